@@ -1,0 +1,3 @@
+//! The `advance` benchmark.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The `broadcast` benchmark.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The `codec` benchmark.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The `light` benchmark.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The `move` benchmark.
+
+fn main() {}

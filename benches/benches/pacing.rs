@@ -1,0 +1,3 @@
+//! The `pacing` benchmark.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The `pairs` benchmark.
+
+fn main() {}

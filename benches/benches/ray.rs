@@ -1,0 +1,3 @@
+//! The `ray` benchmark.
+
+fn main() {}

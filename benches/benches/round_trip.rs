@@ -1,0 +1,3 @@
+//! The `round_trip` benchmark.
+
+fn main() {}

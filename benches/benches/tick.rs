@@ -1,0 +1,3 @@
+//! The `tick` benchmark.
+
+fn main() {}

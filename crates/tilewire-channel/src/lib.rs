@@ -1,0 +1,1 @@
+//! Reliable, ordered message channels for games: in-process or TCP.

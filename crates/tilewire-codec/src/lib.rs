@@ -1,0 +1,1 @@
+//! Length-prefixed packet frames and a big-endian binary codec.

@@ -1,0 +1,1 @@
+//! Exact swept boxes on 2D tile maps.

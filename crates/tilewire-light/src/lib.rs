@@ -1,0 +1,1 @@
+//! Smooth coloured tile lighting that does not leak through walls.

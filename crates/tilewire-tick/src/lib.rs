@@ -1,0 +1,1 @@
+//! A clock-free fixed-timestep scheduler with three independent rates, and a pacer.

@@ -1,0 +1,1 @@
+//! A server-authoritative multiplayer engine for 2D tile games.

@@ -1,0 +1,3 @@
+//! A headless multiplayer match.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! What the Tilewire examples share: level loading and command-line flags.
