@@ -1,0 +1,1 @@
+//! Boxes against boxes: the swept test and the broadphase.

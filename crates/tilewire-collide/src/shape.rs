@@ -1,0 +1,176 @@
+use std::fmt;
+
+use glam::I64Vec2;
+
+use crate::{YAxis, geometry::TILE};
+
+/// What fills a tile. Shapes are named as the player sees them, whichever way y grows.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Shape(Kind);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+enum Kind {
+    #[default]
+    Empty,
+    Solid,
+    OneWay,
+    HalfBottom,
+    HalfTop,
+    HalfLeft,
+    HalfRight,
+    FloorRisingRight,
+    FloorRisingLeft,
+    CeilingRisingRight,
+    CeilingRisingLeft,
+    GentleRisingRightLow,
+    GentleRisingRightHigh,
+    GentleRisingLeftLow,
+    GentleRisingLeftHigh,
+}
+
+impl Shape {
+    /// Nothing.
+    pub const EMPTY: Self = Self(Kind::Empty);
+    /// A full tile.
+    pub const SOLID: Self = Self(Kind::Solid);
+    /// A platform along the tile's top, which blocks only what comes down onto it.
+    pub const ONE_WAY: Self = Self(Kind::OneWay);
+    /// `▄` The bottom half.
+    pub const HALF_BOTTOM: Self = Self(Kind::HalfBottom);
+    /// `▀` The top half.
+    pub const HALF_TOP: Self = Self(Kind::HalfTop);
+    /// `▌` The left half.
+    pub const HALF_LEFT: Self = Self(Kind::HalfLeft);
+    /// `▐` The right half.
+    pub const HALF_RIGHT: Self = Self(Kind::HalfRight);
+    /// `◢` A 45-degree floor.
+    pub const FLOOR_RISING_RIGHT: Self = Self(Kind::FloorRisingRight);
+    /// `◣` A 45-degree floor.
+    pub const FLOOR_RISING_LEFT: Self = Self(Kind::FloorRisingLeft);
+    /// `◤` A 45-degree ceiling.
+    pub const CEILING_RISING_RIGHT: Self = Self(Kind::CeilingRisingRight);
+    /// `◥` A 45-degree ceiling.
+    pub const CEILING_RISING_LEFT: Self = Self(Kind::CeilingRisingLeft);
+    /// A 1:2 floor, from height 0 on the left to a half on the right.
+    pub const GENTLE_RISING_RIGHT_LOW: Self = Self(Kind::GentleRisingRightLow);
+    /// A 1:2 floor, from a half on the left to full height on the right.
+    pub const GENTLE_RISING_RIGHT_HIGH: Self = Self(Kind::GentleRisingRightHigh);
+    /// A 1:2 floor, from height 0 on the right to a half on the left.
+    pub const GENTLE_RISING_LEFT_LOW: Self = Self(Kind::GentleRisingLeftLow);
+    /// A 1:2 floor, from a half on the right to full height on the left.
+    pub const GENTLE_RISING_LEFT_HIGH: Self = Self(Kind::GentleRisingLeftHigh);
+
+    /// Every shape. More may be added, at the end.
+    pub const ALL: &[Self] = &[
+        Self::EMPTY,
+        Self::SOLID,
+        Self::ONE_WAY,
+        Self::HALF_BOTTOM,
+        Self::HALF_TOP,
+        Self::HALF_LEFT,
+        Self::HALF_RIGHT,
+        Self::FLOOR_RISING_RIGHT,
+        Self::FLOOR_RISING_LEFT,
+        Self::CEILING_RISING_RIGHT,
+        Self::CEILING_RISING_LEFT,
+        Self::GENTLE_RISING_RIGHT_LOW,
+        Self::GENTLE_RISING_RIGHT_HIGH,
+        Self::GENTLE_RISING_LEFT_LOW,
+        Self::GENTLE_RISING_LEFT_HIGH,
+    ];
+
+    /// [`SOLID`](Self::SOLID) or [`EMPTY`](Self::EMPTY).
+    #[inline]
+    pub const fn solid_if(solid: bool) -> Self {
+        if solid { Self::SOLID } else { Self::EMPTY }
+    }
+
+    /// What the shape fills, in units from its tile's least corner; `None` if it is empty.
+    ///
+    /// A one-way tile gives the whole square, of which only the top face blocks.
+    #[inline]
+    pub(crate) fn hull(self, y_axis: YAxis) -> Option<Hull> {
+        let upright = HULLS[self.0 as usize]?;
+        Some(match y_axis {
+            YAxis::Up => upright,
+            YAxis::Down => upright.flipped_in_tile(),
+        })
+    }
+}
+
+impl fmt::Debug for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A convex solid: a rectangle, less what lies beyond its slope. The rectangle is a tight bound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Hull {
+    pub(crate) min: I64Vec2,
+    pub(crate) max: I64Vec2,
+    pub(crate) slope: Option<Slope>,
+}
+
+/// A slanted face. A point is behind it, on the solid side, if `normal.dot(point) < limit`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Slope {
+    /// Points out of the solid: x is ±1, and y is ±1 or ±2.
+    pub(crate) normal: I64Vec2,
+    pub(crate) limit: i64,
+}
+
+impl Hull {
+    /// A rectangle, measured in half tiles.
+    const fn halves(min: [i64; 2], max: [i64; 2]) -> Self {
+        Self {
+            min: I64Vec2::new(min[0] * HALF, min[1] * HALF),
+            max: I64Vec2::new(max[0] * HALF, max[1] * HALF),
+            slope: None,
+        }
+    }
+
+    /// Cut along the line through a point, which is measured in half tiles.
+    const fn cut(self, normal: [i64; 2], through: [i64; 2]) -> Self {
+        let slope = Some(Slope {
+            normal: I64Vec2::from_array(normal),
+            limit: (normal[0] * through[0] + normal[1] * through[1]) * HALF,
+        });
+        Self { slope, ..self }
+    }
+
+    #[inline]
+    fn flipped_in_tile(self) -> Self {
+        Self {
+            min: self.min.with_y(TILE - self.max.y),
+            max: self.max.with_y(TILE - self.min.y),
+            slope: self.slope.map(|Slope { normal, limit }| Slope {
+                normal: normal.with_y(-normal.y),
+                limit: limit - normal.y * TILE,
+            }),
+        }
+    }
+}
+
+const HALF: i64 = TILE / 2;
+const FULL: Hull = Hull::halves([0, 0], [2, 2]);
+const BOTTOM: Hull = Hull::halves([0, 0], [2, 1]);
+
+/// With y up, in the order of [`Kind`].
+static HULLS: [Option<Hull>; Shape::ALL.len()] = [
+    None,
+    Some(FULL),
+    Some(FULL),
+    Some(BOTTOM),
+    Some(Hull::halves([0, 1], [2, 2])),
+    Some(Hull::halves([0, 0], [1, 2])),
+    Some(Hull::halves([1, 0], [2, 2])),
+    Some(FULL.cut([-1, 1], [0, 0])),
+    Some(FULL.cut([1, 1], [2, 0])),
+    Some(FULL.cut([1, -1], [0, 0])),
+    Some(FULL.cut([-1, -1], [2, 0])),
+    Some(BOTTOM.cut([-1, 2], [0, 0])),
+    Some(FULL.cut([-1, 2], [0, 1])),
+    Some(BOTTOM.cut([1, 2], [2, 0])),
+    Some(FULL.cut([1, 2], [2, 1])),
+];
