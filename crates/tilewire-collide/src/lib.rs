@@ -1,5 +1,10 @@
 //! Exact swept boxes on 2D tile maps.
-#![allow(dead_code, unused_imports, reason = "the queries are being written")]
+#![allow(
+    dead_code,
+    unused_imports,
+    unreachable_pub,
+    reason = "the queries are being written"
+)]
 
 mod boxes;
 mod error;
