@@ -1,0 +1,151 @@
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::position::{CHUNK_AREA, ChunkPos};
+
+const ID_BYTES: usize = size_of::<i32>();
+
+/// What a map holds: a small value that converts to and from its `i32` id.
+///
+/// `u8`, `u16` and `i32` are tiles as they are. An enum needs `From<Self> for i32` and
+/// `TryFrom<i32>`. A new map is full of the default value.
+pub trait Tile: Copy + Default + Eq + Into<i32> + TryFrom<i32> + Send + Sync + 'static {}
+
+impl<T: Copy + Default + Eq + Into<i32> + TryFrom<i32> + Send + Sync + 'static> Tile for T {}
+
+/// Why bytes are not a chunk. Trying again cannot help.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ChunkError {
+    /// They do not decompress to the expected number of layers.
+    #[error("the bytes are not a compressed chunk of {layers} layers")]
+    Malformed {
+        /// The number of layers that was expected.
+        layers: u8,
+    },
+    /// An id stands for no tile.
+    #[error("there is no tile with the id {0}")]
+    UnknownTile(i32),
+}
+
+/// All layers of a square of [`CHUNK_SIDE`](crate::CHUNK_SIDE) tiles.
+///
+/// A clone shares its tiles, and keeps them as they are when the map is edited.
+#[derive(Clone)]
+pub struct Chunk<T>(Arc<Contents<T>>);
+
+struct Contents<T> {
+    tiles: Box<[T]>,
+    hash: OnceLock<u64>,
+    compressed: OnceLock<Box<[u8]>>,
+}
+
+impl<T: Tile> Chunk<T> {
+    /// Reads what [`compressed`](Self::compressed) gave. `tile` turns each id into its tile, and
+    /// is asked once for a run of equal ids.
+    pub fn decompress(
+        bytes: &[u8],
+        layers: u8,
+        mut tile: impl FnMut(i32) -> Option<T>,
+    ) -> Result<Self, ChunkError> {
+        let count = usize::from(layers) * CHUNK_AREA;
+        let mut planes = vec![0; count * ID_BYTES];
+        if lz4_flex::block::decompress_into(bytes, &mut planes).ok() != Some(planes.len()) {
+            return Err(ChunkError::Malformed { layers });
+        }
+        let mut tiles = Vec::with_capacity(count);
+        let mut run = None;
+        for index in 0..count {
+            let id = i32::from_be_bytes(std::array::from_fn(|byte| planes[byte * count + index]));
+            let value = match run {
+                Some((run_id, value)) if run_id == id => value,
+                _ => tile(id).ok_or(ChunkError::UnknownTile(id))?,
+            };
+            run = Some((id, value));
+            tiles.push(value);
+        }
+        Ok(Self::new(tiles.into()))
+    }
+
+    /// The tiles as one LZ4 block, computed once for each version of the chunk.
+    ///
+    /// The block holds the most significant byte of every id, then the next byte of every id, and
+    /// so on; ids run layer by layer, and row by row within a layer.
+    pub fn compressed(&self) -> &[u8] {
+        let compress = || lz4_flex::block::compress(&self.planes()).into();
+        self.0.compressed.get_or_init(compress)
+    }
+
+    /// A hash of the tiles' ids, the same on every platform, computed once for each version.
+    ///
+    /// A renderer can key a cached mesh on it.
+    pub fn hash(&self) -> u64 {
+        *self.0.hash.get_or_init(|| xxh3_64(&self.planes()))
+    }
+
+    /// Whether both share their tiles, so that neither was edited since one was cloned from the other.
+    pub fn is_same_version(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// The layer, coordinates and value of each tile that differs from `older`, for a chunk at `pos`.
+    pub fn changes_since<'a>(
+        &'a self,
+        older: &'a Self,
+        pos: ChunkPos,
+    ) -> impl Iterator<Item = (u8, [i32; 2], T)> + 'a {
+        let pairs = self.0.tiles.iter().zip(&older.0.tiles).enumerate();
+        let changed = pairs.filter(|(_, (new, old))| new != old);
+        changed.map(move |(index, (&new, _))| {
+            let (layer, tile) = pos.tile_at(index);
+            (layer, tile, new)
+        })
+    }
+
+    pub(crate) fn blank(layers: u8) -> Self {
+        Self::new(vec![T::default(); usize::from(layers) * CHUNK_AREA].into())
+    }
+
+    #[inline]
+    pub(crate) fn tiles(&self) -> &[T] {
+        &self.0.tiles
+    }
+
+    pub(crate) fn set(&mut self, index: usize, value: T) {
+        if let Some(contents) = Arc::get_mut(&mut self.0) {
+            contents.tiles[index] = value;
+            contents.hash.take();
+            contents.compressed.take();
+        } else {
+            let mut tiles = self.0.tiles.clone();
+            tiles[index] = value;
+            *self = Self::new(tiles);
+        }
+    }
+
+    fn new(tiles: Box<[T]>) -> Self {
+        Self(Arc::new(Contents {
+            tiles,
+            hash: OnceLock::new(),
+            compressed: OnceLock::new(),
+        }))
+    }
+
+    // Ids are mostly small, so their high bytes make long runs when they lie together.
+    fn planes(&self) -> Vec<u8> {
+        let mut planes = Vec::with_capacity(self.0.tiles.len() * ID_BYTES);
+        for byte in 0..ID_BYTES {
+            let ids = self.0.tiles.iter().map(|&tile| tile.into());
+            planes.extend(ids.map(|id: i32| id.to_be_bytes()[byte]));
+        }
+        planes
+    }
+}
+
+impl<T> fmt::Debug for Chunk<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Chunk").finish_non_exhaustive()
+    }
+}
