@@ -1,0 +1,135 @@
+//! Lists, sets and maps: a varint count, then the elements.
+//!
+//! An element that has no bytes of its own is written as one zero byte. So a count never exceeds
+//! the bytes that follow it, and the time to decode is bounded by the size of the input.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use crate::{Decode, DecodeError, Encode, EncodeError, Reader, Writer};
+
+#[inline]
+pub(crate) fn write_collection<T>(
+    mut elements: impl ExactSizeIterator<Item = T>,
+    writer: &mut Writer<'_>,
+    write: impl Fn(T, &mut Writer<'_>) -> Result<(), EncodeError>,
+) -> Result<(), EncodeError> {
+    writer.write_varint(elements.len() as u64);
+    writer.nested(|writer| {
+        elements.try_for_each(|element| {
+            let start = writer.out.len();
+            write(element, writer)?;
+            if writer.out.len() == start {
+                writer.write_bytes(&[0]);
+            }
+            Ok(())
+        })
+    })
+}
+
+#[inline]
+pub(crate) fn read_elements<'de, T>(
+    count: usize,
+    reader: &mut Reader<'de>,
+    read: impl Fn(&mut Reader<'de>) -> Result<T, DecodeError>,
+) -> Result<Vec<T>, DecodeError> {
+    let mut elements = Vec::with_capacity(count);
+    for _ in 0..count {
+        let left = reader.rest().len();
+        elements.push(read(reader)?);
+        if reader.rest().len() == left && reader.read::<u8>()? != 0 {
+            return Err(DecodeError::invalid("an empty element's byte is not 0"));
+        }
+    }
+    Ok(elements)
+}
+
+impl<T: Encode> Encode for [T] {
+    #[inline]
+    fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
+        write_collection(self.iter(), writer, T::encode)
+    }
+}
+
+impl<'de: 'a, 'a> Decode<'de> for &'a [u8] {
+    const MIN_SIZE: usize = 1;
+
+    #[inline]
+    fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError> {
+        // Borrowed bytes take no memory.
+        let count = reader.read_count::<()>(1)?;
+        reader.read_bytes(count)
+    }
+}
+
+impl<T: Encode> Encode for Vec<T> {
+    #[inline]
+    fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
+        writer.write(self.as_slice())
+    }
+}
+
+impl<'de, T: Decode<'de>> Decode<'de> for Vec<T> {
+    const MIN_SIZE: usize = 1;
+
+    #[inline]
+    fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError> {
+        let count = reader.read_count::<T>(T::MIN_SIZE)?;
+        reader.nested(|reader| T::decode_vec(count, reader))
+    }
+}
+
+impl<T: Encode> Encode for VecDeque<T> {
+    fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
+        write_collection(self.iter(), writer, T::encode)
+    }
+}
+
+impl<'de, T: Decode<'de>> Decode<'de> for VecDeque<T> {
+    const MIN_SIZE: usize = 1;
+
+    fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError> {
+        reader.read::<Vec<T>>().map(Self::from)
+    }
+}
+
+impl<T: Encode> Encode for BTreeSet<T> {
+    fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
+        write_collection(self.iter(), writer, T::encode)
+    }
+}
+
+impl<'de, T: Decode<'de> + Ord> Decode<'de> for BTreeSet<T> {
+    const MIN_SIZE: usize = 1;
+
+    fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError> {
+        read_unique(reader, Self::len)
+    }
+}
+
+impl<K: Encode, V: Encode> Encode for BTreeMap<K, V> {
+    fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
+        write_collection(self.iter(), writer, |entry, writer| writer.write(&entry))
+    }
+}
+
+impl<'de, K: Decode<'de> + Ord, V: Decode<'de>> Decode<'de> for BTreeMap<K, V> {
+    const MIN_SIZE: usize = 1;
+
+    fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError> {
+        read_unique::<(K, V), _>(reader, Self::len)
+    }
+}
+
+/// Reads a set or a map, and refuses one that would silently lose an entry.
+fn read_unique<'de, T: Decode<'de>, C: FromIterator<T>>(
+    reader: &mut Reader<'de>,
+    len: fn(&C) -> usize,
+) -> Result<C, DecodeError> {
+    let entries: Vec<T> = reader.read()?;
+    let count = entries.len();
+    let collection = C::from_iter(entries);
+    if len(&collection) < count {
+        return Err(DecodeError::invalid("a key occurs twice"));
+    }
+    Ok(collection)
+}

@@ -1,0 +1,195 @@
+use crate::{DEFAULT_MAX_DEPTH, DecodeError, DecodeErrorKind};
+
+/// By default a reader may allocate this much, and [`ALLOCATED_PER_INPUT_BYTE`] more.
+const ALLOCATED_BYTES: usize = 16 << 20;
+/// Enough for a list of empty lists, which takes 24 bytes of memory for each byte of input.
+const ALLOCATED_PER_INPUT_BYTE: usize = 32;
+
+/// A value that can be read from bytes that live for `'de`, and may borrow from them.
+/// Usually derived.
+pub trait Decode<'de>: Sized {
+    /// No value of this type has a shorter encoding. Counts are checked against it; too low a
+    /// figure is harmless.
+    const MIN_SIZE: usize = 0;
+
+    /// Reads the value.
+    fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError>;
+
+    /// Reads the elements of a list. Numbers override this to read in bulk.
+    #[doc(hidden)]
+    #[inline]
+    fn decode_vec(count: usize, reader: &mut Reader<'de>) -> Result<Vec<Self>, DecodeError> {
+        crate::collections::read_elements(count, reader, Self::decode)
+    }
+
+    /// Reads an array. Numbers override this to read in bulk.
+    #[doc(hidden)]
+    #[inline]
+    fn decode_array<const N: usize>(reader: &mut Reader<'de>) -> Result<[Self; N], DecodeError> {
+        crate::compounds::try_array(|| Self::decode(reader))
+    }
+}
+
+/// A value that borrows nothing from the bytes that it is read from.
+pub trait DecodeOwned: for<'de> Decode<'de> {}
+
+impl<T: for<'de> Decode<'de>> DecodeOwned for T {}
+
+/// Reads one value that fills `bytes` exactly.
+#[inline]
+pub fn decode<'de, T: Decode<'de>>(bytes: &'de [u8]) -> Result<T, DecodeError> {
+    let mut reader = Reader::new(bytes);
+    let value = reader.read()?;
+    reader.finish()?;
+    Ok(value)
+}
+
+/// Reads values one after another from a slice, within limits on nesting and on memory.
+#[derive(Clone, Debug)]
+pub struct Reader<'de> {
+    rest: &'de [u8],
+    depth_left: u32,
+    memory_left: usize,
+}
+
+impl<'de> Reader<'de> {
+    /// A reader at the start of `bytes`.
+    #[inline]
+    pub fn new(bytes: &'de [u8]) -> Self {
+        let for_input = bytes.len().saturating_mul(ALLOCATED_PER_INPUT_BYTE);
+        Self {
+            rest: bytes,
+            depth_left: DEFAULT_MAX_DEPTH,
+            memory_left: for_input.saturating_add(ALLOCATED_BYTES),
+        }
+    }
+
+    /// Sets how many boxes and collections may lie inside one another: 64 by default.
+    #[must_use]
+    pub fn with_max_depth(mut self, depth: u32) -> Self {
+        self.depth_left = depth;
+        self
+    }
+
+    /// Sets how much memory the strings, boxes and elements of collections that it reads may take
+    /// in all: by default 16 MiB, plus 32 times the size of the input.
+    ///
+    /// Checking counts is not enough, because one byte can stand for a large value, such as the
+    /// `None` of an `Option<[u8; 4096]>`.
+    #[must_use]
+    pub fn with_max_allocated_bytes(mut self, bytes: usize) -> Self {
+        self.memory_left = bytes;
+        self
+    }
+
+    /// Reads the next value. After an error, the reader stands somewhere inside it.
+    #[inline]
+    pub fn read<T: Decode<'de>>(&mut self) -> Result<T, DecodeError> {
+        T::decode(self)
+    }
+
+    /// Reads the next `len` bytes as they are.
+    #[inline]
+    pub fn read_bytes(&mut self, len: usize) -> Result<&'de [u8], DecodeError> {
+        let Some((bytes, rest)) = self.rest.split_at_checked(len) else {
+            return Err(truncated(len, self.rest.len()));
+        };
+        self.rest = rest;
+        Ok(bytes)
+    }
+
+    /// Reads all the bytes that are left.
+    #[inline]
+    pub fn read_rest(&mut self) -> &'de [u8] {
+        std::mem::take(&mut self.rest)
+    }
+
+    /// Reads an unsigned LEB128 varint. Only the shortest form of a number is accepted.
+    #[inline]
+    pub fn read_varint(&mut self) -> Result<u64, DecodeError> {
+        let first: u8 = self.read()?;
+        if first < 0x80 {
+            return Ok(first.into());
+        }
+        let mut value = u64::from(first & 0x7f);
+        for shift in (7..u64::BITS).step_by(7) {
+            let byte: u8 = self.read()?;
+            let bits = u64::from(byte & 0x7f);
+            if byte == 0 || bits > u64::MAX >> shift {
+                break;
+            }
+            value |= bits << shift;
+            if byte < 0x80 {
+                return Ok(value);
+            }
+        }
+        Err(DecodeErrorKind::BadVarint.into())
+    }
+
+    /// Reads the varint count of a collection of `T`, and checks that so many fit in the bytes
+    /// that are left, at `min_size` bytes each and at least one, and in the memory limit.
+    #[inline]
+    pub fn read_count<T>(&mut self, min_size: usize) -> Result<usize, DecodeError> {
+        let (count, left) = (self.read_varint()?, self.rest.len());
+        if count > (left / min_size.max(1)) as u64 {
+            return Err(DecodeErrorKind::TooLong { count, left }.into());
+        }
+        self.claim_memory(size_of::<T>().saturating_mul(count as usize))?;
+        Ok(count as usize)
+    }
+
+    /// Runs `read` one level deeper. A hand-written type that can contain itself, other than
+    /// through a box or a collection of the standard library, calls this to bound its recursion.
+    #[inline]
+    pub fn nested<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T, DecodeError>,
+    ) -> Result<T, DecodeError> {
+        if self.depth_left == 0 {
+            return Err(DecodeErrorKind::TooDeep.into());
+        }
+        self.depth_left -= 1;
+        let result = read(self);
+        self.depth_left += 1;
+        result
+    }
+
+    /// The bytes that have not been read.
+    #[inline]
+    pub fn rest(&self) -> &'de [u8] {
+        self.rest
+    }
+
+    /// Checks that no bytes are left over.
+    #[inline]
+    pub fn finish(&self) -> Result<(), DecodeError> {
+        match self.rest.len() {
+            0 => Ok(()),
+            left => Err(DecodeErrorKind::LeftOver(left).into()),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn read_array<const N: usize>(&mut self) -> Result<[u8; N], DecodeError> {
+        let Some((bytes, rest)) = self.rest.split_first_chunk() else {
+            return Err(truncated(N, self.rest.len()));
+        };
+        self.rest = rest;
+        Ok(*bytes)
+    }
+
+    #[inline]
+    pub(crate) fn claim_memory(&mut self, needed: usize) -> Result<(), DecodeError> {
+        let left = self.memory_left;
+        if needed > left {
+            return Err(DecodeErrorKind::TooMuchMemory { needed, left }.into());
+        }
+        self.memory_left -= needed;
+        Ok(())
+    }
+}
+
+#[cold]
+fn truncated(needed: usize, left: usize) -> DecodeError {
+    DecodeErrorKind::Truncated { needed, left }.into()
+}

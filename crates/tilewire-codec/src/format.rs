@@ -1,0 +1,147 @@
+use std::any::type_name;
+use std::marker::PhantomData;
+
+use crate::collections::{read_elements, write_collection};
+use crate::compounds::try_array;
+use crate::{Decode, DecodeError, DecodeErrorKind, DecodeOwned, Reader};
+use crate::{Encode, EncodeError, Writer};
+
+/// Another layout for values of type `T`, chosen for a field with `#[wire(with = TheFormat)]`.
+///
+/// Implement it on a marker type to send a type from another crate. Formats nest in options,
+/// arrays and vectors: `#[wire(with = Vec<Varint>)]`.
+pub trait Format<T> {
+    /// Writes `value`.
+    fn encode(value: &T, writer: &mut Writer<'_>) -> Result<(), EncodeError>;
+
+    /// Reads a value.
+    fn decode(reader: &mut Reader<'_>) -> Result<T, DecodeError>;
+}
+
+/// The [`Format`] that gives small integers fewer bytes: LEB128, after zigzag if signed.
+///
+/// 0 to 127, or -64 to 63, take one byte.
+#[derive(Debug)]
+pub struct Varint;
+
+macro_rules! varints {
+    ($to_wire:expr, $from_wire:expr, $wide:ty: $($integer:ty)*) => {$(
+        impl Format<$integer> for Varint {
+            #[inline]
+            fn encode(value: &$integer, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
+                writer.write_varint($to_wire(*value as $wide));
+                Ok(())
+            }
+
+            #[inline]
+            fn decode(reader: &mut Reader<'_>) -> Result<$integer, DecodeError> {
+                let wide: $wide = $from_wire(reader.read_varint()?);
+                wide.try_into().map_err(|_| DecodeErrorKind::BadVarint.into())
+            }
+        }
+    )*};
+}
+
+varints!(u64::from, u64::from, u64: u16 u32 u64 usize);
+varints!(zigzag, unzigzag, i64: i16 i32 i64 isize);
+
+/// Maps 0, -1, 1, -2, ... to 0, 1, 2, 3, ...
+#[inline]
+fn zigzag(value: i64) -> u64 {
+    ((value << 1) ^ (value >> 63)) as u64
+}
+
+#[inline]
+fn unzigzag(value: u64) -> i64 {
+    (value >> 1) as i64 ^ -((value & 1) as i64)
+}
+
+/// The [`Format`] that rounds a float to the nearest `1 / STEPS`, and sends that number of steps
+/// as an `Integer`.
+///
+/// `Quantized<i16, 256>` covers -128 to just under 128 in two bytes. Zero and whole numbers stay
+/// exact. NaN and values out of range are errors, so clamp first where that is what you mean.
+#[derive(Debug)]
+pub struct Quantized<Integer, const STEPS: u32>(PhantomData<Integer>);
+
+impl<Integer, const STEPS: u32> Format<f64> for Quantized<Integer, STEPS>
+where
+    Integer: Encode + DecodeOwned + TryFrom<i64> + Into<f64>,
+{
+    #[inline]
+    fn encode(value: &f64, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
+        let steps = (value * Self::SCALE).round();
+        match Integer::try_from(steps as i64) {
+            Ok(integer) if !steps.is_nan() => writer.write(&integer),
+            _ => Err(EncodeError::invalid(format_args!(
+                "{value} does not fit in {} at {STEPS} steps a unit",
+                type_name::<Integer>()
+            ))),
+        }
+    }
+
+    #[inline]
+    fn decode(reader: &mut Reader<'_>) -> Result<f64, DecodeError> {
+        Ok(reader.read::<Integer>()?.into() / Self::SCALE)
+    }
+}
+
+impl<Integer, const STEPS: u32> Format<f32> for Quantized<Integer, STEPS>
+where
+    Self: Format<f64>,
+{
+    #[inline]
+    fn encode(value: &f32, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
+        <Self as Format<f64>>::encode(&f64::from(*value), writer)
+    }
+
+    #[inline]
+    fn decode(reader: &mut Reader<'_>) -> Result<f32, DecodeError> {
+        <Self as Format<f64>>::decode(reader).map(|value| value as f32)
+    }
+}
+
+impl<Integer, const STEPS: u32> Quantized<Integer, STEPS> {
+    const SCALE: f64 = {
+        assert!(STEPS > 0, "Quantized needs at least one step a unit");
+        STEPS as f64
+    };
+}
+
+impl<T, F: Format<T>> Format<Option<T>> for Option<F> {
+    #[inline]
+    fn encode(value: &Option<T>, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
+        writer.write(&value.is_some())?;
+        value.iter().try_for_each(|value| F::encode(value, writer))
+    }
+
+    #[inline]
+    fn decode(reader: &mut Reader<'_>) -> Result<Option<T>, DecodeError> {
+        bool::decode(reader)?.then(|| F::decode(reader)).transpose()
+    }
+}
+
+impl<T, F: Format<T>, const N: usize> Format<[T; N]> for [F; N] {
+    #[inline]
+    fn encode(values: &[T; N], writer: &mut Writer<'_>) -> Result<(), EncodeError> {
+        values.iter().try_for_each(|value| F::encode(value, writer))
+    }
+
+    #[inline]
+    fn decode(reader: &mut Reader<'_>) -> Result<[T; N], DecodeError> {
+        try_array(|| F::decode(reader))
+    }
+}
+
+impl<T, F: Format<T>> Format<Vec<T>> for Vec<F> {
+    #[inline]
+    fn encode(values: &Vec<T>, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
+        write_collection(values.iter(), writer, F::encode)
+    }
+
+    #[inline]
+    fn decode(reader: &mut Reader<'_>) -> Result<Vec<T>, DecodeError> {
+        let count = reader.read_count::<T>(1)?;
+        reader.nested(|reader| read_elements(count, reader, F::decode))
+    }
+}

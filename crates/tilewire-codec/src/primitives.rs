@@ -1,0 +1,88 @@
+//! Numbers, `bool`, `char` and text.
+
+use crate::{Decode, DecodeError, DecodeErrorKind, Reader};
+use crate::{Encode, EncodeError, EncodeErrorKind, Writer};
+
+macro_rules! numbers {
+    ($($number:ty)*) => {$(
+        impl Encode for $number {
+            #[inline]
+            fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
+                writer.write_bytes(&self.to_be_bytes());
+                Ok(())
+            }
+        }
+
+        impl<'de> Decode<'de> for $number {
+            const MIN_SIZE: usize = size_of::<Self>();
+
+            #[inline]
+            fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError> {
+                reader.read_array().map(Self::from_be_bytes)
+            }
+        }
+    )*};
+}
+
+numbers!(u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 f32 f64);
+
+impl Encode for bool {
+    #[inline]
+    fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
+        writer.write(&u8::from(*self))
+    }
+}
+
+impl<'de> Decode<'de> for bool {
+    const MIN_SIZE: usize = 1;
+
+    #[inline]
+    fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError> {
+        match reader.read()? {
+            0 => Ok(false),
+            1 => Ok(true),
+            byte => Err(DecodeErrorKind::BadBool(byte).into()),
+        }
+    }
+}
+
+impl Encode for str {
+    #[inline]
+    fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
+        let len = u16::try_from(self.len()).map_err(|_| EncodeErrorKind::TooLong {
+            bytes: self.len(),
+            max: u16::MAX.into(),
+        })?;
+        writer.write(&len)?;
+        writer.write_bytes(self.as_bytes());
+        Ok(())
+    }
+}
+
+impl<'de: 'a, 'a> Decode<'de> for &'a str {
+    const MIN_SIZE: usize = u16::MIN_SIZE;
+
+    #[inline]
+    fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError> {
+        let len: u16 = reader.read()?;
+        str::from_utf8(reader.read_bytes(len.into())?).map_err(|_| DecodeErrorKind::BadUtf8.into())
+    }
+}
+
+impl Encode for String {
+    #[inline]
+    fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
+        writer.write(self.as_str())
+    }
+}
+
+impl<'de> Decode<'de> for String {
+    const MIN_SIZE: usize = <&str>::MIN_SIZE;
+
+    #[inline]
+    fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError> {
+        let text: &str = reader.read()?;
+        reader.claim_memory(text.len())?;
+        Ok(text.to_owned())
+    }
+}
