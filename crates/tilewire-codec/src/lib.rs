@@ -22,6 +22,8 @@ pub use frame::Frame;
 pub use frame_decoder::FrameDecoder;
 pub use packet::{DecodePacket, EncodePacket, Packet, PacketId, encode_frame, encode_payload};
 pub use standard_packets::{ConnectionApproved, Login, TileSet};
+#[cfg(feature = "derive")]
+pub use tilewire_derive::{Decode, Encode, Packet, PacketSet};
 
 /// How many boxes and collections may lie inside one another, unless the [`Reader`] or
 /// [`Writer`] is given another limit.

@@ -1,0 +1,126 @@
+//! `#[derive(Encode, Decode)]`.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::spanned::Spanned;
+
+use crate::fields::Owner;
+use crate::item::{Body, Item, Variant};
+use crate::numbering::{self, Number, constant};
+
+pub(crate) fn encode(item: &Item<'_>) -> syn::Result<TokenStream> {
+    let name = item.name();
+    let arms = match &item.body {
+        Body::Struct(fields) => {
+            let (pattern, write) = (fields.pattern(), fields.write(Owner::named(&name)));
+            quote!(#pattern => { #write ::core::result::Result::Ok(()) })
+        }
+        Body::Enum(variants) => each_variant(&name, variants, |variant, owner, tag| {
+            let (pattern, write) = (variant.fields.pattern(), variant.fields.write(owner));
+            quote! {
+                #pattern => {
+                    __writer.write_varint(#tag);
+                    #write
+                    ::core::result::Result::Ok(())
+                }
+            }
+        }),
+    };
+    let (tags, header) = (tags(item)?, item.encode_header(quote!(__codec::Encode)));
+    Ok(quote! {
+        #tags
+        #header {
+            #[inline]
+            fn encode(
+                &self,
+                __writer: &mut __codec::Writer<'_>,
+            ) -> ::core::result::Result<(), __codec::EncodeError> {
+                match *self { #arms }
+            }
+        }
+    })
+}
+
+pub(crate) fn decode(item: &Item<'_>) -> syn::Result<TokenStream> {
+    let name = item.name();
+    let (min_size, body) = match &item.body {
+        Body::Struct(fields) => {
+            let read = fields.read(Owner::named(&name));
+            (fields.min_size(), quote!(::core::result::Result::Ok(#read)))
+        }
+        Body::Enum(variants) => (quote!(1), read_enum(&name, variants)),
+    };
+    let (tags, header) = (
+        tags(item)?,
+        item.decode_header(quote!(__codec::Decode<'__de>)),
+    );
+    Ok(quote! {
+        #tags
+        #header {
+            const MIN_SIZE: usize = #min_size;
+
+            #[inline]
+            fn decode(
+                __reader: &mut __codec::Reader<'__de>,
+            ) -> ::core::result::Result<Self, __codec::DecodeError> {
+                #body
+            }
+        }
+    })
+}
+
+fn read_enum(name: &str, variants: &[Variant<'_>]) -> TokenStream {
+    let arms = each_variant(name, variants, |variant, owner, tag| {
+        let read = variant.fields.read(owner);
+        quote!(#tag => ::core::result::Result::Ok(#read),)
+    });
+    quote! {
+        match __reader.read_varint().map_err(|__error| __error.in_packet(#name))? {
+            #arms
+            __tag => {
+                let __kind = __codec::DecodeErrorKind::UnknownVariant(__tag);
+                ::core::result::Result::Err(__codec::DecodeError::from(__kind).in_packet(#name))
+            }
+        }
+    }
+}
+
+fn each_variant(
+    name: &str,
+    variants: &[Variant<'_>],
+    arm: impl Fn(&Variant<'_>, Owner<'_>, syn::Ident) -> TokenStream,
+) -> TokenStream {
+    let arms = variants.iter().enumerate().map(|(index, variant)| {
+        let owner = Owner {
+            name,
+            variant: Some(&variant.name()),
+        };
+        arm(variant, owner, constant(index))
+    });
+    arms.collect()
+}
+
+/// Declares the tags of an enum, which count on from the last explicit one as discriminants do.
+fn tags(item: &Item<'_>) -> syn::Result<TokenStream> {
+    let Body::Enum(variants) = &item.body else {
+        return Ok(TokenStream::new());
+    };
+    let (mut base, mut offset) = (quote!(0), 0_i128);
+    let mut numbers = Vec::new();
+    for variant in variants {
+        let explicit = variant.attributes.tag.as_ref().or(variant.discriminant);
+        if let Some(tag) = explicit {
+            (base, offset) = (tag.to_token_stream(), 0);
+        } else if let Some(id) = &variant.attributes.id {
+            let message = "`id` is for `derive(PacketSet)`: a variant of a value has a `tag`";
+            return Err(syn::Error::new_spanned(id, message));
+        }
+        numbers.push(Number {
+            owner: variant.name(),
+            value: quote!((#base) as i128 + #offset),
+            span: explicit.map_or(variant.ident.span(), Spanned::span),
+        });
+        offset += 1;
+    }
+    Ok(numbering::tags(&numbers))
+}
