@@ -1,1 +1,16 @@
-//! What the Tilewire examples share: level loading and command-line flags.
+#![doc = include_str!("../README.md")]
+
+mod error;
+mod file;
+mod ldtk;
+mod level;
+mod map_args;
+mod rate_args;
+mod spawns;
+mod text;
+
+pub use error::MapError;
+pub use level::Level;
+pub use map_args::MapArgs;
+pub use rate_args::RateArgs;
+pub use text::glyph;

@@ -1,0 +1,75 @@
+use std::path::{Path, PathBuf};
+
+use tilewire_collide::Size;
+
+use crate::error::{Cause, MapError};
+use crate::{Level, file, ldtk, spawns, text};
+
+/// The flags that choose a level.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Map", about = None, long_about = None)]
+pub struct MapArgs {
+    /// An LDtk project or level file, or a text map [default: a built-in level]
+    #[arg(long, value_name = "FILE")]
+    pub map: Option<PathBuf>,
+
+    /// The LDtk level: its name, World/Name, or its number from 0 [default: the first with room]
+    #[arg(long, requires = "map")]
+    pub level: Option<String>,
+
+    /// The IntGrid layer with the walls [default: one named like "collisions", or else the first]
+    #[arg(long, requires = "map")]
+    pub layer: Option<String>,
+
+    /// The IntGrid values that are solid, as numbers or names, such as 1,stone [default: all but
+    /// 0 and those named like water or ladder]
+    #[arg(long, requires = "map", value_name = "VALUES", value_delimiter = ',')]
+    pub solid: Vec<String>,
+}
+
+impl MapArgs {
+    /// Loads the chosen level or, with no `--map`, the text map `built_in`. The level has at least
+    /// one [spawn](Level::spawns) for a `player` of this size.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read or understood, lacks what a flag names, or has no room.
+    pub fn load(&self, built_in: &str, player: Size) -> Result<Level, MapError> {
+        const BUILT_IN: &str = "built-in level";
+        match &self.map {
+            Some(path) => self
+                .load_file(path, player)
+                .map_err(|cause| MapError::new(path.display(), cause)),
+            None => self
+                .load_text(BUILT_IN, built_in, player)
+                .map_err(|cause| MapError::new(BUILT_IN, cause)),
+        }
+    }
+
+    fn load_file(&self, path: &Path, player: Size) -> Result<Level, Cause> {
+        let text = file::read_text(path)?;
+        let named_ldtk = path
+            .extension()
+            .is_some_and(|end| end == "ldtk" || end == "ldtkl");
+        if named_ldtk || text.trim_start().starts_with('{') {
+            ldtk::load(path, &text, self, player)
+        } else {
+            self.load_text(
+                &path.file_stem().unwrap_or_default().to_string_lossy(),
+                &text,
+                player,
+            )
+        }
+    }
+
+    fn load_text(&self, name: &str, text: &str, player: Size) -> Result<Level, Cause> {
+        if self.level.is_some() || self.layer.is_some() || !self.solid.is_empty() {
+            return Err(Cause::LdtkFlagOnText);
+        }
+        let level = text::parse(name, text)?;
+        if !level.has_room(player) {
+            return Err(spawns::no_room(player, "this map".into()));
+        }
+        Ok(level)
+    }
+}
