@@ -28,6 +28,8 @@
 //! # Ok::<(), tilewire_tick::RatesError>(())
 //! ```
 
+#[cfg(feature = "codec")]
+mod codec;
 #[cfg(feature = "pacer")]
 mod pacer;
 #[cfg(feature = "pacer")]
