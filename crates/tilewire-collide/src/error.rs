@@ -16,6 +16,9 @@ pub enum Error {
     /// A width or height rounds to less than one unit, or is above [`MAX_COORDINATE`].
     #[error("a width or height is not between 1/4096 and {MAX_COORDINATE} tiles")]
     BadSize,
+    /// A setting or a duration breaks the rule that this text states.
+    #[error("{0}")]
+    Invalid(&'static str),
     /// The box is so large, or goes so far, that it would cover more tiles than the limit.
     #[error("the box would cover {tiles} tiles, and the limit is {limit}")]
     TooManyTiles {

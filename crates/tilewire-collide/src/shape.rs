@@ -85,12 +85,18 @@ impl Shape {
         if solid { Self::SOLID } else { Self::EMPTY }
     }
 
+    /// The shape's place in [`ALL`](Self::ALL).
+    #[inline]
+    pub(crate) const fn index(self) -> u8 {
+        self.0 as u8
+    }
+
     /// What the shape fills, in units from its tile's least corner; `None` if it is empty.
     ///
     /// A one-way tile gives the whole square, of which only the top face blocks.
     #[inline]
     pub(crate) fn hull(self, y_axis: YAxis) -> Option<Hull> {
-        let upright = HULLS[self.0 as usize]?;
+        let upright = HULLS[usize::from(self.index())]?;
         Some(match y_axis {
             YAxis::Up => upright,
             YAxis::Down => upright.flipped_in_tile(),

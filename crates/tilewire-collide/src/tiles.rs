@@ -32,6 +32,17 @@ pub enum YAxis {
     Down,
 }
 
+impl YAxis {
+    /// The sign of a displacement upwards.
+    #[inline]
+    pub(crate) fn up(self) -> i64 {
+        match self {
+            Self::Up => 1,
+            Self::Down => -1,
+        }
+    }
+}
+
 /// Marks a map, such as a closure, as one whose y grows downwards.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct YDown<T>(pub T);

@@ -1,0 +1,101 @@
+//! Motion under constant acceleration, in closed form.
+
+use glam::{DVec2, I64Vec2};
+
+use crate::geometry::TILE;
+use crate::{Error, MAX_OFFSET, Offset};
+
+/// A unit is this many of the fractions that a [`Remainder`] counts.
+const FRACTIONS: i64 = 1 << 16;
+
+/// Free flight from some moment on. Times are in seconds from then.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Flight {
+    velocity: DVec2,
+    acceleration: DVec2,
+    /// When the vertical speed stops growing; infinite if it never does.
+    terminal_time: f64,
+}
+
+impl Flight {
+    #[inline]
+    pub(super) fn new(mut velocity: DVec2, acceleration: DVec2, terminal_speed: f32) -> Self {
+        let mut terminal_time = f64::INFINITY;
+        if acceleration.y != 0.0 {
+            let terminal = f64::from(terminal_speed).copysign(acceleration.y);
+            terminal_time = (terminal - velocity.y) / acceleration.y;
+            if terminal_time < 0.0 {
+                (velocity.y, terminal_time) = (terminal, 0.0);
+            }
+        }
+        Self {
+            velocity,
+            acceleration,
+            terminal_time,
+        }
+    }
+
+    #[inline]
+    pub(super) fn velocity(&self, time: f64) -> DVec2 {
+        self.velocity + self.acceleration * self.time_accelerating(time)
+    }
+
+    /// The straight pieces that stand for the first `duration` of the flight: when each ends, and
+    /// its displacement in fractions of a unit. They meet at the apex and at terminal speed.
+    #[inline]
+    pub(super) fn pieces(
+        self,
+        duration: f64,
+    ) -> impl Iterator<Item = Result<(f64, I64Vec2), Error>> {
+        let apex = -self.velocity.y / self.acceleration.y;
+        let splits = [apex, self.terminal_time]
+            .into_iter()
+            .filter(move |&time| 0.0 < time && time < duration);
+        let mut before = I64Vec2::ZERO;
+        splits.chain([duration]).map(move |time| {
+            let total = self.displacement(time)?;
+            Ok((time, total - std::mem::replace(&mut before, total)))
+        })
+    }
+
+    #[inline]
+    fn displacement(&self, time: f64) -> Result<I64Vec2, Error> {
+        let accelerating = self.time_accelerating(time);
+        let tiles =
+            self.velocity * time + self.acceleration * accelerating * (time - accelerating / 2.0);
+        if !tiles.abs().cmple(DVec2::splat(MAX_OFFSET.into())).all() {
+            return Err(Error::TooFar);
+        }
+        Ok((tiles * (TILE * FRACTIONS) as f64).as_i64vec2())
+    }
+
+    #[inline]
+    fn time_accelerating(&self, time: f64) -> DVec2 {
+        DVec2::new(
+            time,
+            if time < self.terminal_time {
+                time
+            } else {
+                self.terminal_time
+            },
+        )
+    }
+}
+
+/// The part of a body's motion that is too small for its position: at most half a unit each way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Remainder(pub(crate) [i32; 2]);
+
+impl Remainder {
+    pub(crate) const MAX: i32 = FRACTIONS as i32 / 2;
+
+    /// Adds `fractions`, and takes out the nearest whole units.
+    #[inline]
+    pub(super) fn carry(&mut self, fractions: I64Vec2) -> Result<Offset, Error> {
+        let total = fractions + I64Vec2::from(self.0.map(i64::from));
+        // A half stays in the remainder, or a body at rest would go back and forth.
+        let units = (total + total.signum() * i64::from(Self::MAX - 1)) / FRACTIONS;
+        self.0 = (total - units * FRACTIONS).as_ivec2().into();
+        Offset::from_wide(units)
+    }
+}

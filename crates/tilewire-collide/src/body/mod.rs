@@ -1,0 +1,212 @@
+//! A box with a velocity, under gravity.
+
+mod flight;
+mod step;
+
+pub(crate) use flight::Remainder;
+
+use glam::Vec2;
+
+use crate::{Aabb, Contacts, Error, MoveOptions, Moved, MovingSolid, Position, Size, Tiles};
+
+/// A box that flies under constant acceleration and collides with tiles.
+///
+/// Its flight is integrated exactly, so a jump is the same at every step rate. Velocities are in
+/// tiles per second, in the map's coordinates: with y down, gravity is positive.
+///
+/// ```
+/// use tilewire_collide::{Aabb, Body, MoveOptions, Shape, TilePos};
+///
+/// let ground = |tile: TilePos| Shape::solid_if(tile.y < 0);
+/// let mut body = Body::new(Aabb::from_tiles(0.0, 3.0, 0.75, 1.75)?).with_acceleration([0.0, -90.0]);
+/// while !body.on_floor() {
+///     body.set_velocity_x(8.0);
+///     body.step(&ground, 1.0 / 60.0, &MoveOptions::new())?;
+/// }
+/// assert_eq!((body.position().to_tiles()[1], body.velocity()), (0.0, [8.0, 0.0]));
+/// # Ok::<(), tilewire_collide::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Body {
+    pub(crate) aabb: Aabb,
+    pub(crate) remainder: Remainder,
+    pub(crate) velocity: Vec2,
+    pub(crate) acceleration: Vec2,
+    pub(crate) terminal_speed: f32,
+    pub(crate) contacts: Contacts,
+}
+
+impl Body {
+    /// A body at rest, with no acceleration and no terminal speed. It has no contacts until it steps.
+    pub fn new(aabb: Aabb) -> Self {
+        Self {
+            aabb,
+            remainder: Remainder::default(),
+            velocity: Vec2::ZERO,
+            acceleration: Vec2::ZERO,
+            terminal_speed: f32::INFINITY,
+            contacts: Contacts::default(),
+        }
+    }
+
+    /// The body with this velocity.
+    #[must_use]
+    pub fn with_velocity(mut self, velocity: impl Into<[f32; 2]>) -> Self {
+        self.set_velocity(velocity);
+        self
+    }
+
+    /// The body with this acceleration, such as gravity.
+    #[must_use]
+    pub fn with_acceleration(mut self, acceleration: impl Into<[f32; 2]>) -> Self {
+        self.set_acceleration(acceleration);
+        self
+    }
+
+    /// The body with this [terminal speed](Self::set_terminal_speed).
+    #[must_use]
+    pub fn with_terminal_speed(mut self, speed: f32) -> Self {
+        self.set_terminal_speed(speed);
+        self
+    }
+
+    /// Advances by `seconds`. Velocity towards a face that blocks the body at the end is lost.
+    ///
+    /// # Errors
+    ///
+    /// If a number is not finite, `seconds` or the terminal speed is negative, or the move breaks
+    /// a limit. The body is then unchanged.
+    #[inline]
+    pub fn step(
+        &mut self,
+        tiles: &(impl Tiles + ?Sized),
+        seconds: impl Into<f64>,
+        options: &MoveOptions,
+    ) -> Result<Moved, Error> {
+        self.advance(tiles, &[], seconds.into(), options, None)
+    }
+
+    /// As [`step`](Self::step), while `solids` move too. They carry and push the body, which takes
+    /// no velocity from them.
+    #[inline]
+    pub fn step_among(
+        &mut self,
+        tiles: &(impl Tiles + ?Sized),
+        solids: &[MovingSolid],
+        seconds: impl Into<f64>,
+        options: &MoveOptions,
+    ) -> Result<Moved, Error> {
+        self.advance(tiles, solids, seconds.into(), options, None)
+    }
+
+    /// As [`step_among`](Self::step_among), and replaces the contents of `path` with positions
+    /// along the way, as [`move_box_traced`](crate::move_box_traced) does.
+    pub fn step_traced(
+        &mut self,
+        tiles: &(impl Tiles + ?Sized),
+        solids: &[MovingSolid],
+        seconds: impl Into<f64>,
+        options: &MoveOptions,
+        path: &mut Vec<Position>,
+    ) -> Result<Moved, Error> {
+        self.advance(tiles, solids, seconds.into(), options, Some(path))
+    }
+
+    /// The body's box.
+    #[inline]
+    pub fn aabb(&self) -> Aabb {
+        self.aabb
+    }
+
+    /// The least corner of the box.
+    #[inline]
+    pub fn position(&self) -> Position {
+        self.aabb.position()
+    }
+
+    /// The size of the box.
+    #[inline]
+    pub fn size(&self) -> Size {
+        self.aabb.size()
+    }
+
+    /// The velocity, in tiles per second.
+    #[inline]
+    pub fn velocity(&self) -> [f32; 2] {
+        self.velocity.into()
+    }
+
+    /// The acceleration, in tiles per second squared.
+    #[inline]
+    pub fn acceleration(&self) -> [f32; 2] {
+        self.acceleration.into()
+    }
+
+    /// The terminal speed; infinite if there is none.
+    #[inline]
+    pub fn terminal_speed(&self) -> f32 {
+        self.terminal_speed
+    }
+
+    /// What the body touched at the end of its last step.
+    #[inline]
+    pub fn contacts(&self) -> &Contacts {
+        &self.contacts
+    }
+
+    /// Whether the last step ended on a floor.
+    #[inline]
+    pub fn on_floor(&self) -> bool {
+        self.contacts.floor().is_some()
+    }
+
+    /// Whether the last step ended against a wall.
+    #[inline]
+    pub fn on_wall(&self) -> bool {
+        self.contacts.wall().is_some()
+    }
+
+    /// Whether the last step ended against a ceiling.
+    #[inline]
+    pub fn on_ceiling(&self) -> bool {
+        self.contacts.ceiling().is_some()
+    }
+
+    /// Teleports or resizes the body, with no regard to tiles. It keeps its velocity, and has no
+    /// contacts until it steps.
+    pub fn set_aabb(&mut self, aabb: Aabb) {
+        self.aabb = aabb;
+        self.remainder = Remainder::default();
+        self.contacts = Contacts::default();
+    }
+
+    /// Sets the velocity. The next step checks it.
+    #[inline]
+    pub fn set_velocity(&mut self, velocity: impl Into<[f32; 2]>) {
+        self.velocity = velocity.into().into();
+    }
+
+    /// Sets the horizontal velocity.
+    #[inline]
+    pub fn set_velocity_x(&mut self, x: f32) {
+        self.velocity.x = x;
+    }
+
+    /// Sets the vertical velocity.
+    #[inline]
+    pub fn set_velocity_y(&mut self, y: f32) {
+        self.velocity.y = y;
+    }
+
+    /// Sets the acceleration, which holds until it is set again.
+    #[inline]
+    pub fn set_acceleration(&mut self, acceleration: impl Into<[f32; 2]>) {
+        self.acceleration = acceleration.into().into();
+    }
+
+    /// Limits the vertical speed in the direction of the acceleration. A faster body slows at once.
+    #[inline]
+    pub fn set_terminal_speed(&mut self, speed: f32) {
+        self.terminal_speed = speed;
+    }
+}

@@ -1,0 +1,226 @@
+//! A whole move: what the moving solids do to the box, then its own legs and their aids.
+
+use glam::I64Vec2;
+
+use super::scene::{Scene, World};
+use super::slide::{Slider, Trail};
+use super::{carry, short};
+use crate::geometry::TILE;
+use crate::{Aabb, Error, Hit, MoveOptions, Moved, MovingSolid, Offset, Response, Tiles};
+
+pub(crate) struct Journey<'a, T: ?Sized> {
+    world: World<'a, T>,
+    options: &'a MoveOptions,
+    trail: Trail<'a>,
+    /// How far solids have pushed the box. Its own motion that way is used up first, so that
+    /// walking away from a pusher adds nothing to the faster of the two.
+    head_start: I64Vec2,
+    pub(crate) moved: Moved,
+}
+
+impl<'a, T: Tiles + ?Sized> Journey<'a, T> {
+    /// Lets the solids move, and carry or push the box. One that is `rising` rides nothing.
+    #[inline]
+    pub(crate) fn begin(
+        tiles: &'a T,
+        solids: &'a [MovingSolid],
+        start: Aabb,
+        rising: bool,
+        options: &'a MoveOptions,
+        mut trail: Trail<'a>,
+    ) -> Result<Self, Error> {
+        options.check()?;
+        if let Some(trail) = &mut trail {
+            trail.clear();
+            trail.push(start.position());
+        }
+        let world = World {
+            tiles,
+            solids,
+            drop_through: options.drop_through,
+            max_tiles: options.max_tiles,
+        };
+        let mut journey = Self {
+            world,
+            options,
+            trail,
+            head_start: I64Vec2::ZERO,
+            moved: Moved::at(start),
+        };
+        if !solids.is_empty() {
+            let shove = carry::shove(world, start, rising)?;
+            if shove.offset != Offset::ZERO {
+                let world = World {
+                    solids: &[],
+                    ..world
+                };
+                journey.moved = slide(world, start, shove.offset, 0, journey.trail.as_deref_mut())?;
+            }
+            journey.head_start = shove.beyond_carry;
+            journey.moved.crushed = shove.crushed;
+        }
+        Ok(journey)
+    }
+
+    /// Moves by `offset`, with the response of the options.
+    pub(super) fn travel(&mut self, mut offset: Offset) -> Result<(), Error> {
+        match self.options.response {
+            Response::Slide => self.slide(offset),
+            Response::Stop => self.sweep(offset).map(drop),
+            Response::Bounce(restitution) => {
+                for _ in 0..MoveOptions::MAX_BOUNCES {
+                    let Some(hit) = self.sweep(offset)? else {
+                        return Ok(());
+                    };
+                    let rest = offset.0.as_dvec2() * (1.0 - hit.time);
+                    let rebound = hit.contact.reflect(rest, restitution.into());
+                    offset = Offset::from_wide(rebound.round().as_i64vec2())?;
+                }
+                self.slide(offset)
+            }
+        }
+    }
+
+    /// Slides by `offset`, with the aids of the options.
+    #[inline]
+    pub(crate) fn slide(&mut self, offset: Offset) -> Result<(), Error> {
+        let offset = self.less_head_start(offset);
+        let rising = offset.0.y * self.up() > 0;
+        if rising && self.options.corner_correction > 0 {
+            self.dodge_corner(offset)?;
+        }
+        let start = self.moved.aabb;
+        self.leg(offset)?;
+        if !rising && self.options.ground_snap > 0 && self.moved.contacts.floor().is_none() {
+            self.snap_to_ground(start)?;
+        }
+        Ok(())
+    }
+
+    /// Moves by `offset`, or up to the first face that blocks it.
+    pub(crate) fn sweep(&mut self, offset: Offset) -> Result<Option<Hit>, Error> {
+        let offset = self.less_head_start(offset);
+        let (leg, hit) = Slider::new(
+            self.world,
+            self.moved.aabb,
+            offset,
+            self.trail.as_deref_mut(),
+        )?
+        .sweep()?;
+        self.moved.extend(&leg, self.world.tiles.y_axis());
+        Ok(hit)
+    }
+
+    #[inline]
+    fn leg(&mut self, offset: Offset) -> Result<(), Error> {
+        let (start, trail) = (self.moved.aabb, self.trail.as_deref_mut());
+        let leg = slide(self.world, start, offset, self.options.step_up, trail)?;
+        self.moved.extend(&leg, self.world.tiles.y_axis());
+        Ok(())
+    }
+
+    /// Puts a box that was on a floor at `start` on a floor close below.
+    fn snap_to_ground(&mut self, start: Aabb) -> Result<(), Error> {
+        if slide(self.world, start, Offset::ZERO, 0, None)?
+            .contacts
+            .floor()
+            .is_none()
+        {
+            return Ok(());
+        }
+        let down = Offset(I64Vec2::new(0, -self.options.ground_snap * self.up()));
+        // A probe that leaves the range has found no floor.
+        let probe = slide(self.world, self.moved.aabb, down, 0, None);
+        if probe.is_ok_and(|probe| probe.contacts.floor().is_some()) {
+            self.leg(down)?;
+        }
+        Ok(())
+    }
+
+    /// Moves the box aside, if a little of that lets it rise by `offset` without a bump.
+    fn dodge_corner(&mut self, offset: Offset) -> Result<(), Error> {
+        if slide(self.world, self.moved.aabb, offset, 0, None)?
+            .hits
+            .ceiling()
+            .is_none()
+        {
+            return Ok(());
+        }
+        let [left, right] = [-1, 1].map(|way| match way * offset.0.x {
+            0.. => self.dodge(offset, way),
+            _ => Ok(None),
+        });
+        let aside = match (left?, right?) {
+            // To favour either side would break the mirror symmetry.
+            (Some(left), Some(right)) if left == right => return Ok(()),
+            (Some(left), right) if right.is_none_or(|right| left < right) => -left,
+            (_, Some(right)) => right,
+            _ => return Ok(()),
+        };
+        self.leg(Offset(I64Vec2::new(aside, 0)))
+    }
+
+    /// The least distance in the direction `way` from which the move does not bump.
+    fn dodge(&self, offset: Offset, way: i64) -> Result<Option<i64>, Error> {
+        let mut distance = 0;
+        while distance <= self.options.corner_correction {
+            let aside = Offset(I64Vec2::new(distance * way, 0));
+            let start = slide(self.world, self.moved.aabb, aside, 0, None)?;
+            if !start.hits.is_empty() {
+                break;
+            }
+            match Slider::new(self.world, start.aabb, offset, None)?.first_bump()? {
+                None => return Ok(Some(distance)),
+                Some((_, ceiling)) if ceiling.is_slope() => break,
+                Some((bumped, _)) => distance += self.overhang(bumped, way)?,
+            }
+        }
+        Ok(None)
+    }
+
+    /// How far a box must go in the direction `way` to be clear of the ceilings that it is under.
+    fn overhang(&self, aabb: Aabb, way: i64) -> Result<i64, Error> {
+        let scene = Scene::new(self.world, aabb, Offset(I64Vec2::new(way, 0)))?;
+        let mut overhang = 1;
+        scene.obstacles(I64Vec2::ZERO, I64Vec2::ZERO, |obstacle| {
+            if obstacle.spans(0) && !obstacle.one_way && obstacle.min.y == 0 {
+                overhang = overhang.max(obstacle.max.x);
+            }
+        });
+        Ok(overhang)
+    }
+
+    #[inline]
+    fn less_head_start(&mut self, offset: Offset) -> Offset {
+        let used = offset.0.clamp(
+            self.head_start.min(I64Vec2::ZERO),
+            self.head_start.max(I64Vec2::ZERO),
+        );
+        self.head_start -= used;
+        Offset(offset.0 - used)
+    }
+
+    #[inline]
+    fn up(&self) -> i64 {
+        self.world.tiles.y_axis().up()
+    }
+}
+
+/// One straight slide, by the quickest way that gives the exact answer.
+pub(super) fn slide<T: Tiles + ?Sized>(
+    world: World<'_, T>,
+    start: Aabb,
+    offset: Offset,
+    step_up: i64,
+    trail: Trail<'_>,
+) -> Result<Moved, Error> {
+    let reach = [start.position().wide() - TILE, start.max().wide() + TILE];
+    if trail.is_none()
+        && world.solids_touching(reach).next().is_none()
+        && let Some(moved) = short::slide(world.tiles, start, offset, world.drop_through)
+        && (step_up == 0 || moved.hits.wall().is_none())
+    {
+        return Ok(moved);
+    }
+    Slider::new(world, start, offset, trail)?.slide(step_up)
+}

@@ -1,0 +1,111 @@
+//! Moving a box among tiles and moving solids.
+
+mod carry;
+mod corridor;
+mod journey;
+mod obstacle;
+mod report;
+mod scene;
+mod short;
+mod slide;
+
+pub(crate) use journey::Journey;
+pub use report::{Hit, Moved};
+pub(crate) use scene::{Cover, Scene, World, within_limit};
+pub(crate) use slide::Trail;
+
+use crate::{Aabb, Error, MoveOptions, MovingSolid, Offset, Position, Tiles};
+
+/// Moves a box by `offset`, along the true diagonal, sliding along whatever blocks it.
+///
+/// A component of the motion is held back while, and only while, a face blocks it. On an exact
+/// corner the horizontal one wins. On a slope it is kept, and the height follows the surface.
+///
+/// # Errors
+///
+/// If the box would end out of range, or cover more than [`MoveOptions::DEFAULT_MAX_TILES`].
+#[inline]
+pub fn move_and_slide(
+    tiles: &(impl Tiles + ?Sized),
+    aabb: Aabb,
+    offset: Offset,
+) -> Result<Moved, Error> {
+    move_box(tiles, aabb, offset, &const { MoveOptions::new() })
+}
+
+/// As [`move_and_slide`], with a character's aids or another response.
+#[inline]
+pub fn move_box(
+    tiles: &(impl Tiles + ?Sized),
+    aabb: Aabb,
+    offset: Offset,
+    options: &MoveOptions,
+) -> Result<Moved, Error> {
+    options.check()?;
+    if options.is_plain()
+        && let Some(moved) = short::slide(tiles, aabb, offset, options.drop_through)
+    {
+        return Ok(moved);
+    }
+    move_box_among(tiles, &[], aabb, offset, options)
+}
+
+/// As [`move_box`], while `solids` move too. They carry and push the box, and then it moves.
+pub fn move_box_among(
+    tiles: &(impl Tiles + ?Sized),
+    solids: &[MovingSolid],
+    aabb: Aabb,
+    offset: Offset,
+    options: &MoveOptions,
+) -> Result<Moved, Error> {
+    travel(tiles, solids, aabb, offset, options, None)
+}
+
+/// As [`move_box_among`], and replaces the contents of `path` with positions along the way.
+///
+/// The box went straight from each to the next, to within a unit.
+/// [`tiles_touched`](crate::tiles_touched) takes such a path.
+pub fn move_box_traced(
+    tiles: &(impl Tiles + ?Sized),
+    solids: &[MovingSolid],
+    aabb: Aabb,
+    offset: Offset,
+    options: &MoveOptions,
+    path: &mut Vec<Position>,
+) -> Result<Moved, Error> {
+    travel(tiles, solids, aabb, offset, options, Some(path))
+}
+
+/// The first face that would block a box on its way along `offset`, with no sliding.
+///
+/// A box that ends just touching a face, or passes along one, has not hit it.
+///
+/// # Errors
+///
+/// As for [`move_and_slide`].
+pub fn sweep(
+    tiles: &(impl Tiles + ?Sized),
+    aabb: Aabb,
+    offset: Offset,
+) -> Result<Option<Hit>, Error> {
+    if short::slide(tiles, aabb, offset, false).is_some_and(|moved| moved.hits.is_empty()) {
+        return Ok(None);
+    }
+    let (_, hit) = slide::Slider::new(World::of_tiles(tiles), aabb, offset, None)?.sweep()?;
+    Ok(hit)
+}
+
+#[inline(never)]
+fn travel<T: Tiles + ?Sized>(
+    tiles: &T,
+    solids: &[MovingSolid],
+    aabb: Aabb,
+    offset: Offset,
+    options: &MoveOptions,
+    trail: Trail<'_>,
+) -> Result<Moved, Error> {
+    let rising = offset.0.y * tiles.y_axis().up() > 0;
+    let mut journey = Journey::begin(tiles, solids, aabb, rising, options, trail)?;
+    journey.travel(offset)?;
+    Ok(journey.moved)
+}

@@ -1,0 +1,114 @@
+use crate::{Aabb, Contact, Contacts, Position, Side, YAxis};
+
+/// What came of a move, or of a [`Body`](crate::Body)'s step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Moved {
+    pub(super) aabb: Aabb,
+    pub(super) peak: Position,
+    pub(super) contacts: Contacts,
+    pub(super) hits: Contacts,
+    pub(super) started_inside: bool,
+    pub(super) crushed: bool,
+}
+
+impl Moved {
+    /// The box, where it ended.
+    #[inline]
+    pub fn aabb(&self) -> Aabb {
+        self.aabb
+    }
+
+    /// The box's position at the end.
+    #[inline]
+    pub fn position(&self) -> Position {
+        self.aabb.position()
+    }
+
+    /// What the box touches at the end. Of several faces on one side, the nearest to its middle.
+    #[inline]
+    pub fn contacts(&self) -> &Contacts {
+        &self.contacts
+    }
+
+    /// What blocked the box on the way, one face for each side, whether or not it still touches.
+    #[inline]
+    pub fn hits(&self) -> &Contacts {
+        &self.hits
+    }
+
+    /// A position at which the box was highest on the way.
+    #[inline]
+    pub fn peak(&self) -> Position {
+        self.peak
+    }
+
+    /// Whether the box set out from inside something solid. [`push_out`](crate::push_out) frees it.
+    #[inline]
+    pub fn started_inside(&self) -> bool {
+        self.started_inside
+    }
+
+    /// Whether a moving solid pushed the box and it had no room to give way.
+    #[inline]
+    pub fn crushed(&self) -> bool {
+        self.crushed
+    }
+
+    /// A move that has not begun.
+    #[inline]
+    pub(super) fn at(aabb: Aabb) -> Self {
+        Self {
+            aabb,
+            peak: aabb.position(),
+            contacts: Contacts::default(),
+            hits: Contacts::default(),
+            started_inside: false,
+            crushed: false,
+        }
+    }
+
+    /// Adds a leg that starts where this move has got to.
+    #[inline]
+    pub(super) fn extend(&mut self, leg: &Self, y_axis: YAxis) {
+        if (leg.peak - self.peak).0.y * y_axis.up() > 0 {
+            self.peak = leg.peak;
+        }
+        for (hit, new) in self.hits.0.iter_mut().zip(leg.hits.0) {
+            *hit = hit.or(new);
+        }
+        self.aabb = leg.aabb;
+        self.contacts = leg.contacts;
+        self.started_inside |= leg.started_inside;
+    }
+}
+
+/// The first face that a box runs into: the answer of [`sweep`](crate::sweep).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    pub(super) time: f64,
+    pub(super) aabb: Aabb,
+    pub(super) side: Side,
+    pub(super) contact: Contact,
+}
+
+impl Hit {
+    /// The share of the move that comes before the hit: at least 0, and less than 1.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    /// The box, against the face.
+    pub fn aabb(&self) -> Aabb {
+        self.aabb
+    }
+
+    /// The side of the box that hit.
+    pub fn side(&self) -> Side {
+        self.side
+    }
+
+    /// The face: its normal and its tile.
+    pub fn contact(&self) -> Contact {
+        self.contact
+    }
+}

@@ -1,0 +1,254 @@
+use glam::I64Vec2;
+
+use super::obstacle::{Frame, Obstacle};
+use crate::geometry::{TILE, TILE_SHIFT};
+use crate::shape::Hull;
+use crate::{
+    Aabb, Contact, Contacts, Error, MovingSolid, Offset, Shape, Side, Surface, TilePos, Tiles,
+};
+
+/// Everything that can be in a box's way.
+pub(crate) struct World<'a, T: ?Sized> {
+    pub(super) tiles: &'a T,
+    /// They block where they end their own motion.
+    pub(super) solids: &'a [MovingSolid],
+    pub(super) drop_through: bool,
+    pub(super) max_tiles: u64,
+}
+
+impl<T: ?Sized> Clone for World<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized> Copy for World<'_, T> {}
+
+/// The world as one straight move sees it: obstacles, in the move's frame.
+pub(crate) struct Scene<'a, T: ?Sized> {
+    world: World<'a, T>,
+    pub(crate) frame: Frame,
+    pub(super) started_inside: bool,
+}
+
+impl<'a, T: Tiles + ?Sized> Scene<'a, T> {
+    /// A scene in which the box may be anywhere, even inside a solid, so that no tile is skipped.
+    ///
+    /// Fails if the move would cover more tiles than the world allows.
+    pub(crate) fn unsettled(
+        world: World<'a, T>,
+        start: Aabb,
+        offset: Offset,
+    ) -> Result<Self, Error> {
+        within_limit(Cover::new(start, offset).swept(), world.max_tiles)?;
+        Ok(Self {
+            world,
+            frame: Frame::new(start, offset, world.tiles.y_axis()),
+            started_inside: true,
+        })
+    }
+
+    /// The scene for a move from `start`.
+    pub(super) fn new(world: World<'a, T>, start: Aabb, offset: Offset) -> Result<Self, Error> {
+        let mut scene = Self::unsettled(world, start, offset)?;
+        let mut inside = false;
+        scene.whole_obstacles(I64Vec2::ZERO, I64Vec2::ZERO, |obstacle| {
+            inside |= obstacle.contains(I64Vec2::ZERO);
+        });
+        if inside {
+            within_limit(Cover::new(start, offset).rescanned(), world.max_tiles)?;
+        }
+        scene.started_inside = inside;
+        Ok(scene)
+    }
+
+    /// Visits at least the obstacles that touch the rectangle from `from` to `to`.
+    ///
+    /// The box must be able to reach some point of the rectangle.
+    pub(super) fn obstacles(&self, from: I64Vec2, to: I64Vec2, mut visit: impl FnMut(&Obstacle)) {
+        self.whole_obstacles(from, to, |obstacle| {
+            if !self.started_inside {
+                visit(&obstacle);
+            } else if let Some(obstacle) = obstacle.yielding() {
+                visit(&obstacle);
+            }
+        });
+    }
+
+    /// As [`obstacles`](Self::obstacles), with no faces pushed in.
+    pub(crate) fn whole_obstacles(
+        &self,
+        from: I64Vec2,
+        to: I64Vec2,
+        mut visit: impl FnMut(Obstacle),
+    ) {
+        let (from, to) = (self.frame.turn(from), self.frame.turn(to));
+        let (least, greatest) = (
+            self.frame.start.position().wide(),
+            self.frame.start.max().wide(),
+        );
+        let reach = [least + from.min(to), greatest + from.max(to)];
+        // What the box covers wherever it is in the rectangle holds nothing that can block it,
+        // so a huge box costs its outline and not its area.
+        let hollow = match self.started_inside {
+            true => [I64Vec2::ZERO; 2],
+            false => [least + from.max(to), greatest + from.min(to)],
+        };
+        let y_axis = self.world.tiles.y_axis();
+        for_tiles_in_ring(reach, hollow, |tile| {
+            let shape = self.world.tiles.shape(tile);
+            let one_way = shape == Shape::ONE_WAY;
+            if let Some(hull) = shape.hull(y_axis)
+                && !(one_way && self.world.drop_through)
+            {
+                let mut obstacle = self
+                    .frame
+                    .obstacle(hull, tile.corner(), Surface::Tile(tile));
+                obstacle.one_way = one_way;
+                visit(obstacle);
+            }
+        });
+        for solid in self.world.solids_touching(reach) {
+            visit(self.frame.solid(solid, solid.end()));
+        }
+    }
+
+    /// What the box touches at `point`.
+    pub(super) fn contacts(&self, point: I64Vec2) -> Contacts {
+        let mut nearest: [Option<(i64, Contact)>; 4] = [None; 4];
+        self.obstacles(point - I64Vec2::Y, point, |obstacle| {
+            if let Some((side, rate, distance)) = touch(obstacle, point) {
+                let contact = self.frame.contact(side, obstacle.surface, rate);
+                let best = &mut nearest[self.frame.side(side) as usize];
+                if best.is_none_or(|(least, other)| {
+                    (distance, contact.surface) < (least, other.surface)
+                }) {
+                    *best = Some((distance, contact));
+                }
+            }
+        });
+        Contacts(nearest.map(|best| best.map(|(_, contact)| contact)))
+    }
+}
+
+impl<'a, T: ?Sized> World<'a, T> {
+    /// The tiles alone, under the default limit.
+    pub(crate) fn of_tiles(tiles: &'a T) -> Self {
+        Self {
+            tiles,
+            solids: &[],
+            drop_through: false,
+            max_tiles: crate::MoveOptions::DEFAULT_MAX_TILES,
+        }
+    }
+
+    /// The solids that can block the box.
+    #[inline]
+    pub(super) fn solids(&self) -> impl Iterator<Item = &'a MovingSolid> {
+        let drop_through = self.drop_through;
+        self.solids
+            .iter()
+            .filter(move |solid| !(drop_through && solid.is_one_way()))
+    }
+
+    /// Those that end up touching a rectangle of the map.
+    #[inline]
+    pub(super) fn solids_touching(
+        &self,
+        [min, max]: [I64Vec2; 2],
+    ) -> impl Iterator<Item = &'a MovingSolid> {
+        self.solids().filter(move |solid| {
+            let end = solid.end();
+            (end.position().wide().cmple(max) & min.cmple(end.max().wide())).all()
+        })
+    }
+}
+
+impl Frame {
+    /// The obstacle that `solid` is when it is at `place`.
+    pub(super) fn solid(&self, solid: &MovingSolid, place: Aabb) -> Obstacle {
+        let hull = Hull {
+            min: place.position().wide(),
+            max: place.max().wide(),
+            slope: None,
+        };
+        let mut obstacle = self.obstacle(hull, I64Vec2::ZERO, Surface::Solid(solid.id()));
+        obstacle.one_way = solid.is_one_way();
+        obstacle
+    }
+}
+
+/// The side on which the box at `point` touches, that face's rate, and how far off its middle is.
+fn touch(obstacle: &Obstacle, point: I64Vec2) -> Option<(Side, i64, i64)> {
+    let (x, height) = (point.x, 2 * point.y);
+    let (top, bottom) = (obstacle.top(x, x), obstacle.bottom(x, x));
+    let distance = obstacle.distance(point);
+    let beside = !obstacle.one_way && bottom.height(x) < height && height < top.height(x);
+    // On a gentle slope, the box may rest half a unit above the surface.
+    if obstacle.spans(x) && (height - 1..=height).contains(&top.height(x)) {
+        Some((Side::Floor, top.rate, distance.x))
+    } else if obstacle.spans(x) && !obstacle.one_way && bottom.height(x) == height {
+        Some((Side::Ceiling, bottom.rate, distance.x))
+    } else if beside && x == obstacle.max.x {
+        Some((Side::Left, 0, distance.y))
+    } else if beside && x == obstacle.min.x {
+        Some((Side::Right, 0, distance.y))
+    } else {
+        None
+    }
+}
+
+/// Visits the tiles that touch the rectangle `outer`, but for those well inside `hollow`.
+fn for_tiles_in_ring(outer: [I64Vec2; 2], hollow: [I64Vec2; 2], mut visit: impl FnMut(TilePos)) {
+    let tile = |units: i64| (units >> TILE_SHIFT) as i32;
+    let (left, right) = (tile(outer[0].x - 1), tile(outer[1].x) + 1);
+    let hollow_rows = tile(hollow[0].y) + 2..tile(hollow[1].y) - 1;
+    let hollow_columns = tile(hollow[0].x) + 2..tile(hollow[1].x) - 1;
+    for y in tile(outer[0].y - 1)..tile(outer[1].y) + 1 {
+        let mut x = left;
+        while x < right {
+            visit(TilePos { x, y });
+            x += 1;
+            if x == hollow_columns.start && hollow_rows.contains(&y) {
+                x = x.max(hollow_columns.end);
+            }
+        }
+    }
+}
+
+/// The size of a move in tiles, from which its cost is known before it is made.
+pub(crate) struct Cover {
+    columns: u64,
+    rows: u64,
+    run: u64,
+    rise: u64,
+}
+
+impl Cover {
+    pub(crate) fn new(aabb: Aabb, offset: Offset) -> Self {
+        let (size, length) = (aabb.size().wide() / TILE + 2, offset.0.abs() / TILE);
+        Self {
+            columns: size.x as u64,
+            rows: size.y as u64,
+            run: length.x as u64,
+            rise: length.y as u64,
+        }
+    }
+
+    /// The tiles under the box, and those that its leading sides pass over.
+    pub(crate) fn swept(&self) -> u64 {
+        self.columns * self.rows + self.run * self.rows + self.rise * self.columns
+    }
+
+    /// The tiles under the box, counted again at each tile line that it crosses.
+    fn rescanned(&self) -> u64 {
+        self.columns * self.rows * (1 + self.run + self.rise)
+    }
+}
+
+pub(crate) fn within_limit(tiles: u64, limit: u64) -> Result<(), Error> {
+    if tiles > limit {
+        return Err(Error::TooManyTiles { tiles, limit });
+    }
+    Ok(())
+}

@@ -1,0 +1,4 @@
+//! Boxes and bodies that move among tiles.
+
+mod cases;
+mod scenes;
