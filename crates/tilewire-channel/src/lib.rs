@@ -1,1 +1,58 @@
 //! Reliable, ordered message channels for games: in-process or TCP.
+//!
+//! A [`Channel`] is one end of a link. It comes from [`local_pair`], from `TcpChannel::connect` or
+//! from a [`Listener`], and [`Conditioned`] makes any of them slow. A server keeps its channels in
+//! a [`Hub`], and cannot tell them apart.
+//!
+//! ```
+//! use std::time::Duration;
+//! use tilewire_channel::{Channel, Event, Hub};
+//! use tilewire_codec::{ConnectionApproved, Login};
+//!
+//! let mut hub = Hub::new();
+//! let (_, mut client) = hub.connect_local();
+//! client.send_packet(&Login { protocol: 1, username: "me" })?;
+//! client.flush();
+//!
+//! let mut buffer = Vec::new();
+//! hub.poll(Duration::ZERO);
+//! while let Some(event) = hub.receive(&mut buffer) {
+//!     if let Event::Message(id, message) = event {
+//!         assert_eq!(message.decode::<Login>()?.username, "me");
+//!         hub.send_packet(id, &ConnectionApproved { player_id: 7 })?;
+//!     }
+//! }
+//! hub.flush();
+//!
+//! let answer = client.receive()?.expect("a local message arrives with the flush");
+//! assert_eq!(answer.decode::<ConnectionApproved>()?.player_id, 7);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod channel;
+mod clock;
+mod conditioner;
+mod disconnect;
+mod hub;
+mod limits;
+mod listener;
+mod local;
+mod lock;
+mod protocol;
+mod queue;
+mod send;
+#[cfg(feature = "tcp")]
+mod tcp;
+
+pub use channel::{Channel, Stats};
+pub use conditioner::{Conditioned, ConditionerHandle, Conditions};
+pub use disconnect::Disconnect;
+pub use hub::{ConnectionId, Event, Hub, ListenerId, UnknownConnection};
+pub use limits::Limits;
+pub use listener::{Listener, LocalConnector, LocalListener};
+pub use local::{LocalChannel, local_pair, local_pair_with};
+pub use protocol::Protocol;
+pub use send::{SendError, SendOptions};
+#[cfg(feature = "tcp")]
+pub use tcp::{ListenOptions, TcpChannel, TcpListener};
+pub use tilewire_codec::{Frame, PacketId};

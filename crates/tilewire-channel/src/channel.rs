@@ -1,0 +1,149 @@
+use std::net::SocketAddr;
+use std::task::Waker;
+use std::time::Duration;
+
+use tilewire_codec::{EncodePacket, Frame};
+
+use crate::send::with_encoded;
+use crate::{Disconnect, Limits, SendError, SendOptions};
+
+/// One end of a reliable, ordered link that carries messages. No method blocks.
+///
+/// Once a frame or a tick: [`poll`](Self::poll), [`receive`](Self::receive) until there is nothing
+/// left, [`send`](Self::send), and [`flush`](Self::flush). Dropping a channel closes it with
+/// [`Disconnect::Quit`].
+pub trait Channel {
+    /// Queues a message until the next flush, with [`SendOptions`].
+    fn send_with(&mut self, message: Frame<'_>, options: SendOptions) -> Result<(), SendError>;
+
+    /// Queues a message until the next flush. One that outgrows a frame is fragmented.
+    fn send(&mut self, message: Frame<'_>) -> Result<(), SendError> {
+        self.send_with(message, SendOptions::default())
+    }
+
+    /// Encodes a packet and [sends](Self::send) it.
+    fn send_packet(&mut self, packet: &dyn EncodePacket) -> Result<(), SendError> {
+        with_encoded(packet, |message| self.send(message))
+    }
+
+    /// Starts all that was sent on its way, in one write.
+    fn flush(&mut self);
+
+    /// Tells the channel the time, as a duration since any origin, for its pings and delays.
+    fn poll(&mut self, now: Duration);
+
+    /// Lends the next message, or gives `None` if none has arrived.
+    ///
+    /// After the last message it gives the reason why the link ended, and the same one from then on.
+    fn receive(&mut self) -> Result<Option<Frame<'_>>, Disconnect>;
+
+    /// How many bytes were sent and have not left yet. A sender with much to say paces itself by it.
+    fn queued_bytes(&self) -> usize;
+
+    /// Ends the link. The peer receives all that was sent, flushed or not, and then `reason`.
+    ///
+    /// This end receives no more messages, only the reason. If the link had ended already, the
+    /// first reason stands.
+    fn close(&mut self, reason: Disconnect);
+
+    /// Whether the link has ended and nothing is left to deliver, so that the process may exit.
+    fn is_finished(&self) -> bool;
+
+    /// The round trip and the counters.
+    fn stats(&self) -> Stats;
+
+    /// The limits that this end keeps.
+    fn limits(&self) -> Limits;
+
+    /// Hands the pings to a wrapper that delays messages, so that they measure its delay too.
+    ///
+    /// From now on the channel neither pings nor answers. `receive` gives ping and pong frames as
+    /// messages with id 0, and `send` takes them.
+    fn relay_pings(&mut self);
+
+    /// Asks for `waker` to be woken each time that there is something new to receive, and when the
+    /// link is finished. It replaces any earlier waker, and may be woken for nothing.
+    fn set_waker(&mut self, waker: &Waker);
+
+    /// When [`poll`](Self::poll) next has work to do, on the caller's clock. It may have passed.
+    fn next_deadline(&self) -> Option<Duration> {
+        None
+    }
+
+    /// The peer's network address, if it has one.
+    fn peer_addr(&self) -> Option<SocketAddr> {
+        None
+    }
+}
+
+/// What one end has measured.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The smoothed time from a ping to its pong; `None` before the first pong.
+    pub round_trip: Option<Duration>,
+    /// The smoothed distance of a single round trip from `round_trip`.
+    pub jitter: Duration,
+    /// Bytes that have left, with headers and control frames.
+    pub bytes_sent: u64,
+    /// Bytes that have arrived, with headers and control frames.
+    pub bytes_received: u64,
+    /// Messages queued. Control frames are not counted, and a fragmented message counts once.
+    pub packets_sent: u64,
+    /// Messages that have arrived, counted in the same way.
+    pub packets_received: u64,
+}
+
+impl<C: Channel + ?Sized> Channel for Box<C> {
+    fn send_with(&mut self, message: Frame<'_>, options: SendOptions) -> Result<(), SendError> {
+        (**self).send_with(message, options)
+    }
+
+    fn flush(&mut self) {
+        (**self).flush();
+    }
+
+    fn poll(&mut self, now: Duration) {
+        (**self).poll(now);
+    }
+
+    fn receive(&mut self) -> Result<Option<Frame<'_>>, Disconnect> {
+        (**self).receive()
+    }
+
+    fn queued_bytes(&self) -> usize {
+        (**self).queued_bytes()
+    }
+
+    fn close(&mut self, reason: Disconnect) {
+        (**self).close(reason);
+    }
+
+    fn is_finished(&self) -> bool {
+        (**self).is_finished()
+    }
+
+    fn stats(&self) -> Stats {
+        (**self).stats()
+    }
+
+    fn limits(&self) -> Limits {
+        (**self).limits()
+    }
+
+    fn relay_pings(&mut self) {
+        (**self).relay_pings();
+    }
+
+    fn set_waker(&mut self, waker: &Waker) {
+        (**self).set_waker(waker);
+    }
+
+    fn next_deadline(&self) -> Option<Duration> {
+        (**self).next_deadline()
+    }
+
+    fn peer_addr(&self) -> Option<SocketAddr> {
+        (**self).peer_addr()
+    }
+}

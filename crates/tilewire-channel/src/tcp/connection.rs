@@ -1,0 +1,207 @@
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::{Shutdown, SocketAddr};
+use std::sync::{Arc, Mutex};
+use std::task::Waker;
+use std::time::Duration;
+
+use mio::net::TcpStream;
+use mio::{Interest, Registry, Token};
+
+use super::driver::Doorbell;
+use crate::{Disconnect, Limits, Protocol};
+
+pub(super) type SharedConnection = Arc<Mutex<Connection>>;
+
+/// What a channel shares with its network thread.
+#[derive(Debug)]
+pub(super) struct Connection {
+    pub(super) protocol: Protocol,
+    pub(super) waker: Option<Waker>,
+    pub(super) peer_addr: Option<SocketAddr>,
+    /// `None` until connected, and again once finished.
+    socket: Option<Socket>,
+}
+
+#[derive(Debug)]
+struct Socket {
+    stream: TcpStream,
+    doorbell: Doorbell,
+    /// Set while the network thread waits for room to write.
+    is_blocked: bool,
+    is_shut_down: bool,
+    /// Set when reading stopped at the cap, with no edge to come for what is left.
+    is_paused: bool,
+}
+
+/// What a connection wants after its turn on the network thread.
+pub(super) enum Next {
+    /// Another turn: the read budget ran out first.
+    Again,
+    /// An event, or the protocol's deadline.
+    Wait,
+}
+
+impl Connection {
+    pub(super) fn new(limits: Limits) -> SharedConnection {
+        Arc::new(Mutex::new(Self {
+            protocol: Protocol::new(limits),
+            waker: None,
+            peer_addr: None,
+            socket: None,
+        }))
+    }
+
+    /// Takes on a stream that has finished connecting.
+    pub(super) fn attach(
+        &mut self,
+        mut stream: TcpStream,
+        registry: &Registry,
+        doorbell: Doorbell,
+    ) -> io::Result<()> {
+        stream.set_nodelay(true)?;
+        // Otherwise the kernel hides megabytes of backlog from `queued_bytes`.
+        #[cfg(any(target_os = "linux", target_os = "android"))]
+        socket2::SockRef::from(&stream).set_tcp_notsent_lowat(64 * 1024)?;
+        registry.register(&mut stream, doorbell.token(), Interest::READABLE)?;
+        self.socket = Some(Socket {
+            stream,
+            doorbell,
+            is_blocked: false,
+            is_shut_down: false,
+            is_paused: false,
+        });
+        Ok(())
+    }
+
+    /// Gives up on the link. A reason that is already known stands.
+    pub(super) fn abort(&mut self, reason: Disconnect) {
+        self.protocol.abort(reason);
+        self.socket = None;
+    }
+
+    /// Writes from the game's thread, and leaves any rest or error to the network thread.
+    pub(super) fn write_now(&mut self) {
+        let Some(socket) = &mut self.socket else {
+            return;
+        };
+        // Rung first, so that the slot is free before the peer can learn of the close and return.
+        if self.protocol.is_closed() && !socket.is_shut_down {
+            socket.doorbell.ring();
+        }
+        if !socket.is_blocked && socket.write(&mut self.protocol).is_err() {
+            socket.doorbell.ring();
+        }
+    }
+
+    /// Has the network thread read on, if it paused and there is room again.
+    pub(super) fn resume_reading(&mut self) {
+        if let Some(socket) = &mut self.socket
+            && socket.is_paused
+            && self.protocol.wants_input()
+        {
+            socket.is_paused = false;
+            socket.doorbell.ring();
+        }
+    }
+
+    /// One turn on the network thread.
+    pub(super) fn serve(&mut self, now: Duration, buffer: &mut [u8], registry: &Registry) -> Next {
+        let Some(socket) = &mut self.socket else {
+            return Next::Wait;
+        };
+        let protocol = &mut self.protocol;
+        let turn = socket.read(protocol, buffer).and_then(|next| {
+            protocol.poll(now);
+            socket.write_or_wait(protocol, registry)?;
+            Ok(next)
+        });
+        let next = turn.unwrap_or_else(|error| {
+            socket.salvage(protocol, buffer);
+            protocol.abort(Disconnect::ConnectionLost(error.to_string()));
+            Next::Wait
+        });
+        if protocol.is_finished() {
+            self.socket = None;
+        }
+        next
+    }
+}
+
+impl Socket {
+    /// Readiness is edge-triggered, so only `WouldBlock` shows that nothing is left.
+    fn read(&mut self, protocol: &mut Protocol, buffer: &mut [u8]) -> io::Result<Next> {
+        let mut budget = protocol.limits().read_budget_bytes;
+        while budget > 0 {
+            self.is_paused = !protocol.wants_input();
+            if self.is_paused {
+                return Ok(Next::Wait);
+            }
+            let room = budget.min(buffer.len());
+            match self.stream.read(&mut buffer[..room]) {
+                Ok(0) => {
+                    protocol.feed_end();
+                    return Ok(Next::Wait);
+                }
+                Ok(count) => {
+                    protocol.feed(&buffer[..count]);
+                    budget -= count;
+                }
+                Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(Next::Wait),
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(Next::Again)
+    }
+
+    /// Reads what arrived before the link broke, since the peer's reason may be in it.
+    fn salvage(&mut self, protocol: &mut Protocol, buffer: &mut [u8]) {
+        while !protocol.is_closed()
+            && let Ok(count @ 1..) = self.stream.read(buffer)
+        {
+            protocol.feed(&buffer[..count]);
+        }
+    }
+
+    /// Writes all that is flushed, or fails: with `WouldBlock` if there is no room.
+    fn write(&mut self, protocol: &mut Protocol) -> io::Result<()> {
+        while !protocol.outgoing().is_empty() {
+            match self.stream.write(protocol.outgoing()) {
+                Ok(0) => return Err(ErrorKind::WriteZero.into()),
+                Ok(count) => protocol.consume_outgoing(count),
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    fn write_or_wait(&mut self, protocol: &mut Protocol, registry: &Registry) -> io::Result<()> {
+        let is_blocked = match self.write(protocol) {
+            Ok(()) => false,
+            Err(error) if error.kind() == ErrorKind::WouldBlock => true,
+            Err(error) => return Err(error),
+        };
+        if is_blocked != self.is_blocked {
+            self.is_blocked = is_blocked;
+            let (token, interest) = self.registration();
+            registry.reregister(&mut self.stream, token, interest)?;
+        }
+        if protocol.is_closed() && !is_blocked && !self.is_shut_down {
+            // Closing with unread input resets the connection, and the peer would lose the reason.
+            self.is_shut_down = true;
+            self.stream.shutdown(Shutdown::Write)?;
+        }
+        Ok(())
+    }
+
+    /// A socket is nearly always writable, so that is of interest only while a write is blocked.
+    fn registration(&self) -> (Token, Interest) {
+        let interest = if self.is_blocked {
+            Interest::READABLE | Interest::WRITABLE
+        } else {
+            Interest::READABLE
+        };
+        (self.doorbell.token(), interest)
+    }
+}

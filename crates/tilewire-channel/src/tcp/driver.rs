@@ -1,0 +1,298 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, ErrorKind};
+use std::mem;
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use mio::net::TcpStream;
+use mio::{Events, Interest, Poll, Token};
+
+use super::acceptor::{Accepted, Acceptor};
+use super::connection::{Connection, Next, SharedConnection};
+use crate::Disconnect;
+use crate::clock::Clock;
+use crate::lock::lock;
+
+const MAILBOX: Token = Token(usize::MAX);
+/// Sorts after every connection, so that a turn frees slots before it fills them.
+const LISTENER: Token = Token(usize::MAX - 1);
+
+const ACCEPTS_PER_TURN: usize = 64;
+const ACCEPT_RETRY: Duration = Duration::from_millis(100);
+
+/// Lets another thread ask for one socket to get a turn.
+#[derive(Debug)]
+pub(super) struct Doorbell {
+    mailbox: Arc<Mailbox>,
+    token: Token,
+}
+
+/// The driver holds this too, because dropping a mio waker loses a pending wake.
+#[derive(Debug)]
+struct Mailbox {
+    waker: mio::Waker,
+    tokens: Mutex<Vec<Token>>,
+}
+
+impl Doorbell {
+    pub(super) fn token(&self) -> Token {
+        self.token
+    }
+
+    pub(super) fn ring(&self) {
+        let mut tokens = lock(&self.mailbox.tokens);
+        tokens.push(self.token);
+        if tokens.len() == 1
+            && let Err(error) = self.mailbox.waker.wake()
+        {
+            log::error!("cannot wake the network thread: {error}");
+        }
+    }
+}
+
+/// The loop of a network thread. It ends when it has neither a listener nor a connection.
+pub(super) struct Driver {
+    poll: Poll,
+    mailbox: Arc<Mailbox>,
+    clock: Clock,
+    acceptor: Option<Acceptor>,
+    peers: BTreeMap<Token, Peer>,
+    /// Never reused, since a batch of events may still name a socket that was removed.
+    next_token: usize,
+    /// Sockets due a turn. No new edge would come for one whose budget ran out.
+    ready: Vec<Token>,
+    timers: BTreeSet<(Duration, Token)>,
+    /// Closed connections that are still delivering their reason.
+    closing: BTreeSet<Token>,
+    buffer: Box<[u8]>,
+}
+
+struct Peer {
+    connection: SharedConnection,
+    timer: Option<Duration>,
+}
+
+impl Driver {
+    pub(super) fn new() -> io::Result<Self> {
+        let poll = Poll::new()?;
+        let mailbox = Arc::new(Mailbox {
+            waker: mio::Waker::new(poll.registry(), MAILBOX)?,
+            tokens: Mutex::default(),
+        });
+        Ok(Self {
+            poll,
+            mailbox,
+            clock: Clock::start(),
+            acceptor: None,
+            peers: BTreeMap::new(),
+            next_token: 0,
+            ready: Vec::new(),
+            timers: BTreeSet::new(),
+            closing: BTreeSet::new(),
+            buffer: vec![0; 64 * 1024].into(),
+        })
+    }
+
+    pub(super) fn listen(&mut self, mut acceptor: Acceptor) -> io::Result<Doorbell> {
+        let registry = self.poll.registry();
+        registry.register(&mut acceptor.socket, LISTENER, Interest::READABLE)?;
+        self.acceptor = Some(acceptor);
+        Ok(self.doorbell(LISTENER))
+    }
+
+    pub(super) fn add(
+        &mut self,
+        connection: &SharedConnection,
+        stream: TcpStream,
+        address: SocketAddr,
+    ) -> io::Result<Token> {
+        let token = Token(self.next_token);
+        self.next_token += 1;
+        let mut locked = lock(connection);
+        locked.attach(stream, self.poll.registry(), self.doorbell(token))?;
+        locked.peer_addr = Some(address);
+        let peer = Peer {
+            connection: Arc::clone(connection),
+            timer: None,
+        };
+        self.peers.insert(token, peer);
+        self.ready.push(token);
+        Ok(token)
+    }
+
+    pub(super) fn run(mut self) {
+        let mut events = Events::with_capacity(1024);
+        let mut turn = Vec::new();
+        while self.acceptor.is_some() || !self.peers.is_empty() {
+            if let Err(error) = self.wait(&mut events) {
+                return self.fail(&error);
+            }
+            mem::swap(&mut turn, &mut self.ready);
+            turn.sort_unstable();
+            turn.dedup();
+            for token in turn.drain(..) {
+                match token {
+                    MAILBOX => {}
+                    LISTENER => self.accept(),
+                    _ => self.serve(token),
+                }
+            }
+        }
+    }
+
+    fn doorbell(&self, token: Token) -> Doorbell {
+        Doorbell {
+            mailbox: Arc::clone(&self.mailbox),
+            token,
+        }
+    }
+
+    /// Sleeps until something is ready. An event's flags may be spurious, so only its token counts.
+    fn wait(&mut self, events: &mut Events) -> io::Result<()> {
+        let timeout = if self.ready.is_empty() {
+            let timer = self.timers.first();
+            timer.map(|(due, _)| due.saturating_sub(self.clock.now()))
+        } else {
+            Some(Duration::ZERO)
+        };
+        match self.poll.poll(events, timeout) {
+            Ok(()) => self.ready.extend(events.iter().map(|event| event.token())),
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+        self.ready.append(&mut lock(&self.mailbox.tokens));
+        let now = self.clock.now();
+        while let Some(&(due, token)) = self.timers.first()
+            && due <= now
+        {
+            self.timers.pop_first();
+            self.ready.push(token);
+            if let Some(peer) = self.peers.get_mut(&token) {
+                peer.timer = None;
+            }
+        }
+        Ok(())
+    }
+
+    fn serve(&mut self, token: Token) {
+        let Some(peer) = self.peers.get_mut(&token) else {
+            return;
+        };
+        let mut connection = lock(&peer.connection);
+        let next = connection.serve(self.clock.now(), &mut self.buffer, self.poll.registry());
+        let protocol = &connection.protocol;
+        let (is_closed, is_finished) = (protocol.is_closed(), protocol.is_finished());
+        let deadline = protocol.next_deadline();
+        let waker = connection.waker.as_ref().filter(|_| protocol.is_readable());
+        let waker = waker.cloned();
+        drop(connection);
+        if let Some(waker) = waker {
+            waker.wake();
+        }
+
+        if let Next::Again = next {
+            self.ready.push(token);
+        }
+        // A timer that fires early costs one idle turn, which is less than moving it at every read.
+        if let Some(deadline) = deadline
+            && peer.timer.is_none_or(|timer| deadline < timer)
+        {
+            if let Some(timer) = peer.timer.replace(deadline) {
+                self.timers.remove(&(timer, token));
+            }
+            self.timers.insert((deadline, token));
+        }
+        if is_finished {
+            self.remove(token);
+        } else if is_closed && self.closing.insert(token) {
+            self.make_room(token);
+        }
+    }
+
+    /// Frees the slot of a closed connection, and bounds how many such sockets stay open.
+    fn make_room(&mut self, closed: Token) {
+        let Some(acceptor) = &mut self.acceptor else {
+            return;
+        };
+        acceptor.release(closed);
+        if self.closing.len() > acceptor.max_closing()
+            && let Some(&oldest) = self.closing.first()
+        {
+            abort(&self.peers[&oldest].connection, Disconnect::TimedOut);
+            self.remove(oldest);
+        }
+    }
+
+    fn remove(&mut self, token: Token) {
+        if let Some(timer) = self.peers.remove(&token).and_then(|peer| peer.timer) {
+            self.timers.remove(&(timer, token));
+        }
+        self.closing.remove(&token);
+        if let Some(acceptor) = &mut self.acceptor {
+            acceptor.release(token);
+        }
+    }
+
+    fn accept(&mut self) {
+        let Some(mut acceptor) = self.acceptor.take() else {
+            return;
+        };
+        let is_unbound = acceptor.is_unbound();
+        // The last turn takes the whole backlog, so that those in it get a reason and not a reset.
+        let budget = if is_unbound {
+            acceptor.backlog()
+        } else {
+            ACCEPTS_PER_TURN
+        };
+        match self.accept_up_to(budget, &mut acceptor) {
+            Ok(Next::Again) => self.ready.push(LISTENER),
+            Ok(Next::Wait) => {}
+            // Out of descriptors, most likely. No new event comes for the connections that wait.
+            Err(error) => {
+                log::warn!("cannot accept a connection: {error}");
+                self.timers.retain(|&(_, token)| token != LISTENER);
+                self.timers
+                    .insert((self.clock.now() + ACCEPT_RETRY, LISTENER));
+            }
+        }
+        if !is_unbound {
+            self.acceptor = Some(acceptor);
+        }
+    }
+
+    fn accept_up_to(&mut self, budget: usize, acceptor: &mut Acceptor) -> io::Result<Next> {
+        for _ in 0..budget {
+            let Some(Accepted { stream, address }) = acceptor.accept()? else {
+                return Ok(Next::Wait);
+            };
+            let connection = Connection::new(acceptor.limits());
+            match self.add(&connection, stream, address) {
+                Ok(token) => acceptor.admit(token, address.ip(), &connection),
+                Err(error) => log::debug!("cannot set up the connection from {address}: {error}"),
+            }
+        }
+        Ok(Next::Again)
+    }
+
+    fn fail(self, error: &io::Error) {
+        log::error!("the network thread cannot go on: {error}");
+        for peer in self.peers.values() {
+            abort(
+                &peer.connection,
+                Disconnect::ConnectionLost(error.to_string()),
+            );
+        }
+    }
+}
+
+/// Gives up on a connection, and tells its owner.
+pub(super) fn abort(connection: &SharedConnection, reason: Disconnect) {
+    let mut connection = lock(connection);
+    connection.abort(reason);
+    let waker = connection.waker.clone();
+    drop(connection);
+    if let Some(waker) = waker {
+        waker.wake();
+    }
+}
