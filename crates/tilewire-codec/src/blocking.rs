@@ -2,7 +2,9 @@
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 
-use crate::{EncodeError, EncodePacket, Frame, FrameDecoder, FrameError, encode_frame};
+use crate::{
+    DecodeError, EncodeError, EncodePacket, Frame, FrameDecoder, FrameError, encode_frame,
+};
 
 /// Reads frames from a file, a pipe or a blocking socket. It buffers, and so reads ahead.
 #[derive(Debug)]
@@ -109,8 +111,8 @@ impl From<EncodeError> for io::Error {
     }
 }
 
-impl From<crate::DecodeError> for io::Error {
-    fn from(error: crate::DecodeError) -> Self {
+impl From<DecodeError> for io::Error {
+    fn from(error: DecodeError) -> Self {
         Self::new(ErrorKind::InvalidData, error)
     }
 }

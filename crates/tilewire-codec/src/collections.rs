@@ -7,31 +7,50 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use crate::{Decode, DecodeError, Encode, EncodeError, Reader, Writer};
 
+/// The standard library's trees allocate room for this many entries at a time.
+const TREE_NODE_ENTRIES: usize = 11;
+
 #[inline]
 pub(crate) fn write_collection<T>(
-    mut elements: impl ExactSizeIterator<Item = T>,
+    elements: impl ExactSizeIterator<Item = T>,
+    fixed_size: Option<usize>,
     writer: &mut Writer<'_>,
     write: impl Fn(T, &mut Writer<'_>) -> Result<(), EncodeError>,
 ) -> Result<(), EncodeError> {
     writer.write_varint(elements.len() as u64);
-    writer.nested(|writer| {
-        elements.try_for_each(|element| {
-            let start = writer.out.len();
-            write(element, writer)?;
-            if writer.out.len() == start {
-                writer.write_bytes(&[0]);
-            }
-            Ok(())
-        })
-    })
+    writer.nested(|writer| write_elements(elements, fixed_size, writer, write))
+}
+
+#[inline]
+pub(crate) fn write_elements<T>(
+    elements: impl ExactSizeIterator<Item = T>,
+    fixed_size: Option<usize>,
+    writer: &mut Writer<'_>,
+    write: impl Fn(T, &mut Writer<'_>) -> Result<(), EncodeError>,
+) -> Result<(), EncodeError> {
+    if let Some(size @ 1..) = fixed_size {
+        return writer.write_records(elements, size, write);
+    }
+    for element in elements {
+        let mark = writer.mark();
+        write(element, writer)?;
+        if writer.mark() == mark {
+            writer.write_bytes(&[0]);
+        }
+    }
+    Ok(())
 }
 
 #[inline]
 pub(crate) fn read_elements<'de, T>(
     count: usize,
+    fixed_size: Option<usize>,
     reader: &mut Reader<'de>,
     read: impl Fn(&mut Reader<'de>) -> Result<T, DecodeError>,
 ) -> Result<Vec<T>, DecodeError> {
+    if let Some(size @ 1..) = fixed_size {
+        return reader.read_records(count, size, read);
+    }
     let mut elements = Vec::with_capacity(count);
     for _ in 0..count {
         let left = reader.rest().len();
@@ -46,7 +65,8 @@ pub(crate) fn read_elements<'de, T>(
 impl<T: Encode> Encode for [T] {
     #[inline]
     fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
-        write_collection(self.iter(), writer, T::encode)
+        writer.write_varint(self.len() as u64);
+        writer.nested(|writer| T::encode_elements(self, writer))
     }
 }
 
@@ -57,7 +77,7 @@ impl<'de: 'a, 'a> Decode<'de> for &'a [u8] {
     fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError> {
         // Borrowed bytes take no memory.
         let count = reader.read_count::<()>(1)?;
-        reader.read_bytes(count)
+        reader.nested(|reader| reader.read_bytes(count))
     }
 }
 
@@ -74,13 +94,13 @@ impl<'de, T: Decode<'de>> Decode<'de> for Vec<T> {
     #[inline]
     fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError> {
         let count = reader.read_count::<T>(T::MIN_SIZE)?;
-        reader.nested(|reader| T::decode_vec(count, reader))
+        reader.nested(|reader| T::decode_elements(count, reader))
     }
 }
 
 impl<T: Encode> Encode for VecDeque<T> {
     fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
-        write_collection(self.iter(), writer, T::encode)
+        write_collection(self.iter(), T::FIXED_SIZE, writer, T::encode)
     }
 }
 
@@ -94,7 +114,7 @@ impl<'de, T: Decode<'de>> Decode<'de> for VecDeque<T> {
 
 impl<T: Encode> Encode for BTreeSet<T> {
     fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
-        write_collection(self.iter(), writer, T::encode)
+        write_collection(self.iter(), T::FIXED_SIZE, writer, T::encode)
     }
 }
 
@@ -108,7 +128,10 @@ impl<'de, T: Decode<'de> + Ord> Decode<'de> for BTreeSet<T> {
 
 impl<K: Encode, V: Encode> Encode for BTreeMap<K, V> {
     fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
-        write_collection(self.iter(), writer, |entry, writer| writer.write(&entry))
+        let size = <(K, V)>::FIXED_SIZE;
+        write_collection(self.iter(), size, writer, |entry, writer| {
+            writer.write(&entry)
+        })
     }
 }
 
@@ -127,6 +150,8 @@ fn read_unique<'de, T: Decode<'de>, C: FromIterator<T>>(
 ) -> Result<C, DecodeError> {
     let entries: Vec<T> = reader.read()?;
     let count = entries.len();
+    reader
+        .claim_memory(size_of::<T>().saturating_mul(count.next_multiple_of(TREE_NODE_ENTRIES)))?;
     let collection = C::from_iter(entries);
     if len(&collection) < count {
         return Err(DecodeError::invalid("a key occurs twice"));

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
+use crate::sizes::{array_size, total_size};
 use crate::{Decode, DecodeError, Encode, EncodeError, Reader, Writer};
 
 macro_rules! tuples {
     ($(($($index:tt $T:ident),*))*) => {$(
         impl<$($T: Encode),*> Encode for ($($T,)*) {
+            const FIXED_SIZE: Option<usize> = total_size(&[$($T::FIXED_SIZE),*]);
+
             #[inline]
             fn encode(&self, _writer: &mut Writer<'_>) -> Result<(), EncodeError> {
                 $(_writer.write(&self.$index)?;)*
@@ -15,6 +18,7 @@ macro_rules! tuples {
         }
 
         impl<'de, $($T: Decode<'de>),*> Decode<'de> for ($($T,)*) {
+            const FIXED_SIZE: Option<usize> = total_size(&[$($T::FIXED_SIZE),*]);
             const MIN_SIZE: usize = 0 $(+ $T::MIN_SIZE)*;
 
             #[inline]
@@ -38,18 +42,25 @@ tuples! {
 }
 
 impl<T: Encode, const N: usize> Encode for [T; N] {
+    const FIXED_SIZE: Option<usize> = array_size(T::FIXED_SIZE, N);
+
     #[inline]
     fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
-        T::encode_each(self, writer)
+        match T::FIXED_SIZE {
+            // These elements are never padded, so they are laid out as those of a list.
+            Some(1..) => T::encode_elements(self, writer),
+            _ => self.iter().try_for_each(|element| writer.write(element)),
+        }
     }
 }
 
 impl<'de, T: Decode<'de>, const N: usize> Decode<'de> for [T; N] {
+    const FIXED_SIZE: Option<usize> = array_size(T::FIXED_SIZE, N);
     const MIN_SIZE: usize = N * T::MIN_SIZE;
 
     #[inline]
     fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError> {
-        T::decode_array(reader)
+        try_array(|| reader.read())
     }
 }
 
@@ -83,6 +94,8 @@ impl<'de, T: Decode<'de>> Decode<'de> for Option<T> {
 }
 
 impl<T: Encode + ?Sized> Encode for &T {
+    const FIXED_SIZE: Option<usize> = T::FIXED_SIZE;
+
     #[inline]
     fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
         T::encode(self, writer)
@@ -101,6 +114,18 @@ macro_rules! pointers {
             fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError> {
                 reader.claim_memory(size_of::<T>())?;
                 reader.nested(T::decode).map(Self::new)
+            }
+        }
+
+        impl<'de, T: Decode<'de>> Decode<'de> for $Pointer<[T]> {
+            fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError> {
+                reader.nested(Vec::decode).map(Self::from)
+            }
+        }
+
+        impl<'de> Decode<'de> for $Pointer<str> {
+            fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError> {
+                reader.nested(String::decode).map(Self::from)
             }
         }
     )*};

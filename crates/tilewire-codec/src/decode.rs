@@ -1,3 +1,5 @@
+use crate::collections::read_elements;
+use crate::sizes::min_size;
 use crate::{DEFAULT_MAX_DEPTH, DecodeError, DecodeErrorKind};
 
 /// By default a reader may allocate this much, and [`ALLOCATED_PER_INPUT_BYTE`] more.
@@ -7,26 +9,26 @@ const ALLOCATED_PER_INPUT_BYTE: usize = 32;
 
 /// A value that can be read from bytes that live for `'de`, and may borrow from them.
 /// Usually derived.
+#[diagnostic::on_unimplemented(
+    note = "derive `Decode`, or give the field a format: `#[wire(with = Varint)]` sends a `usize`"
+)]
 pub trait Decode<'de>: Sized {
-    /// No value of this type has a shorter encoding. Counts are checked against it; too low a
-    /// figure is harmless.
-    const MIN_SIZE: usize = 0;
+    /// The size of the encoding, if it is the same for every value. Lists of such values are read
+    /// faster. A wrong size makes the reading of a list fail.
+    const FIXED_SIZE: Option<usize> = None;
+
+    /// No value has a shorter encoding. Counts are checked against this; too low a figure is
+    /// harmless.
+    const MIN_SIZE: usize = min_size(Self::FIXED_SIZE);
 
     /// Reads the value.
     fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError>;
 
-    /// Reads the elements of a list. Numbers override this to read in bulk.
+    /// Reads the elements of a list. `u8` overrides this with a copy.
     #[doc(hidden)]
     #[inline]
-    fn decode_vec(count: usize, reader: &mut Reader<'de>) -> Result<Vec<Self>, DecodeError> {
-        crate::collections::read_elements(count, reader, Self::decode)
-    }
-
-    /// Reads an array. Numbers override this to read in bulk.
-    #[doc(hidden)]
-    #[inline]
-    fn decode_array<const N: usize>(reader: &mut Reader<'de>) -> Result<[Self; N], DecodeError> {
-        crate::compounds::try_array(|| Self::decode(reader))
+    fn decode_elements(count: usize, reader: &mut Reader<'de>) -> Result<Vec<Self>, DecodeError> {
+        read_elements(count, Self::FIXED_SIZE, reader, Self::decode)
     }
 }
 
@@ -45,6 +47,15 @@ pub fn decode<'de, T: Decode<'de>>(bytes: &'de [u8]) -> Result<T, DecodeError> {
 }
 
 /// Reads values one after another from a slice, within limits on nesting and on memory.
+///
+/// ```
+/// # use tilewire_codec::Reader;
+/// let mut reader = Reader::new(&[0, 7, 1, 0xaa, 0xbb]);
+/// assert_eq!(reader.read::<u16>()?, 7);
+/// assert_eq!(reader.read::<bool>()?, true);
+/// assert_eq!(reader.read_rest(), [0xaa, 0xbb]);
+/// # Ok::<(), tilewire_codec::DecodeError>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Reader<'de> {
     rest: &'de [u8],
@@ -167,6 +178,29 @@ impl<'de> Reader<'de> {
             0 => Ok(()),
             left => Err(DecodeErrorKind::LeftOver(left).into()),
         }
+    }
+
+    /// Reads values that take `size` bytes each. The compiler knows that size, and so removes the
+    /// check for truncation from each of a value's fields.
+    #[inline]
+    pub(crate) fn read_records<T>(
+        &mut self,
+        count: usize,
+        size: usize,
+        read: impl Fn(&mut Self) -> Result<T, DecodeError>,
+    ) -> Result<Vec<T>, DecodeError> {
+        let records = self.read_bytes(count.saturating_mul(size))?;
+        let mut values = Vec::with_capacity(count);
+        let mut reader = self.clone();
+        for record in records.chunks_exact(size) {
+            reader.rest = record;
+            // Rules out the call that grows the list, which would push the fields out of registers.
+            assert!(values.len() < values.capacity());
+            values.push(read(&mut reader)?);
+            reader.finish()?;
+        }
+        self.memory_left = reader.memory_left;
+        Ok(values)
     }
 
     #[inline]

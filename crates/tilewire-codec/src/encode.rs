@@ -1,32 +1,60 @@
+use crate::collections::write_elements;
 use crate::{DEFAULT_MAX_DEPTH, EncodeError, EncodeErrorKind};
 
+const WRONG_FIXED_SIZE: &str = "a value's encoding differs in size from its FIXED_SIZE";
+
 /// A value that can be written as bytes. Usually derived.
+#[diagnostic::on_unimplemented(
+    note = "derive `Encode`, or give the field a format: `#[wire(with = Varint)]` sends a `usize`"
+)]
 pub trait Encode {
+    /// The size of the encoding, if it is the same for every value. Lists of such values are
+    /// written faster. A wrong size makes the writing of a list panic.
+    const FIXED_SIZE: Option<usize> = None;
+
     /// Writes the value.
     fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError>;
 
-    /// Writes values one after another, with no count. Numbers override this to write in bulk.
+    /// Writes the elements of a list. `u8` overrides this with a copy.
     #[doc(hidden)]
     #[inline]
-    fn encode_each(values: &[Self], writer: &mut Writer<'_>) -> Result<(), EncodeError>
+    fn encode_elements(elements: &[Self], writer: &mut Writer<'_>) -> Result<(), EncodeError>
     where
         Self: Sized,
     {
-        values.iter().try_for_each(|value| value.encode(writer))
+        write_elements(elements.iter(), Self::FIXED_SIZE, writer, Self::encode)
     }
 }
 
 /// Appends `value` to `out`. After an error, `out` is as it was before.
 #[inline]
 pub fn encode<T: Encode + ?Sized>(value: &T, out: &mut Vec<u8>) -> Result<(), EncodeError> {
-    Writer::new(out).all_or_nothing(|writer| writer.write(value))
+    all_or_nothing(out, |out| Writer::new(out).write(value))
+}
+
+/// Runs `append`, and takes back what it appended if it fails.
+#[inline]
+pub(crate) fn all_or_nothing(
+    out: &mut Vec<u8>,
+    append: impl FnOnce(&mut Vec<u8>) -> Result<(), EncodeError>,
+) -> Result<(), EncodeError> {
+    let start = out.len();
+    append(out).inspect_err(|_| out.truncate(start))
 }
 
 /// Appends values to a buffer that the caller owns and reuses.
 #[derive(Debug)]
 pub struct Writer<'a> {
-    pub(crate) out: &'a mut Vec<u8>,
+    sink: Sink<'a>,
     depth_left: u32,
+}
+
+#[derive(Debug)]
+enum Sink<'a> {
+    Buffer(&'a mut Vec<u8>),
+    /// What is left of the room for one value of a fixed size. The compiler knows that size, and
+    /// so removes the check for room from each of the value's fields.
+    Record(&'a mut [u8]),
 }
 
 impl<'a> Writer<'a> {
@@ -34,7 +62,7 @@ impl<'a> Writer<'a> {
     #[inline]
     pub fn new(out: &'a mut Vec<u8>) -> Self {
         Self {
-            out,
+            sink: Sink::Buffer(out),
             depth_left: DEFAULT_MAX_DEPTH,
         }
     }
@@ -56,17 +84,20 @@ impl<'a> Writer<'a> {
     /// Writes bytes as they are, with no count.
     #[inline]
     pub fn write_bytes(&mut self, bytes: &[u8]) {
-        self.out.extend_from_slice(bytes);
+        match &mut self.sink {
+            Sink::Buffer(out) => out.extend_from_slice(bytes),
+            Sink::Record(room) => split_off(room, bytes.len()).copy_from_slice(bytes),
+        }
     }
 
     /// Writes an unsigned LEB128 varint: seven bits a byte, the lowest first.
     #[inline]
     pub fn write_varint(&mut self, mut value: u64) {
         while value >= 0x80 {
-            self.out.push(value as u8 | 0x80);
+            self.write_bytes(&[value as u8 | 0x80]);
             value >>= 7;
         }
-        self.out.push(value as u8);
+        self.write_bytes(&[value as u8]);
     }
 
     /// Runs `write` one level deeper. A hand-written type that can contain itself, other than
@@ -85,13 +116,48 @@ impl<'a> Writer<'a> {
         result
     }
 
-    /// Runs `write`, and takes back what it wrote if it fails.
+    /// Writes values that take `size` bytes each, after making room for them all at once.
     #[inline]
-    pub(crate) fn all_or_nothing(
+    pub(crate) fn write_records<T>(
         &mut self,
-        write: impl FnOnce(&mut Self) -> Result<(), EncodeError>,
+        values: impl ExactSizeIterator<Item = T>,
+        size: usize,
+        write: impl Fn(T, &mut Writer<'_>) -> Result<(), EncodeError>,
     ) -> Result<(), EncodeError> {
-        let start = self.out.len();
-        write(self).inspect_err(|_| self.out.truncate(start))
+        let depth_left = self.depth_left;
+        let records = self.make_room(values.len() * size).chunks_exact_mut(size);
+        for (value, record) in values.zip(records) {
+            let sink = Sink::Record(record);
+            let mut writer = Writer { sink, depth_left };
+            write(value, &mut writer)?;
+            assert!(writer.mark() == 0, "{WRONG_FIXED_SIZE}");
+        }
+        Ok(())
     }
+
+    /// A number that changes whenever bytes are written. It is 0 for a record that is full.
+    #[inline]
+    pub(crate) fn mark(&self) -> usize {
+        match &self.sink {
+            Sink::Buffer(out) => out.len(),
+            Sink::Record(room) => room.len(),
+        }
+    }
+
+    #[inline]
+    fn make_room(&mut self, len: usize) -> &mut [u8] {
+        match &mut self.sink {
+            Sink::Buffer(out) => {
+                let start = out.len();
+                out.resize(start + len, 0);
+                &mut out[start..]
+            }
+            Sink::Record(room) => split_off(room, len),
+        }
+    }
+}
+
+#[inline]
+fn split_off<'a>(room: &mut &'a mut [u8], len: usize) -> &'a mut [u8] {
+    room.split_off_mut(..len).expect(WRONG_FIXED_SIZE)
 }

@@ -1,8 +1,10 @@
 use std::any::type_name;
+use std::fmt::Display;
 use std::marker::PhantomData;
 
 use crate::collections::{read_elements, write_collection};
 use crate::compounds::try_array;
+use crate::sizes::{array_size, min_size};
 use crate::{Decode, DecodeError, DecodeErrorKind, DecodeOwned, Reader};
 use crate::{Encode, EncodeError, Writer};
 
@@ -11,6 +13,9 @@ use crate::{Encode, EncodeError, Writer};
 /// Implement it on a marker type to send a type from another crate. Formats nest in options,
 /// arrays and vectors: `#[wire(with = Vec<Varint>)]`.
 pub trait Format<T> {
+    /// The size of the encoding, if it is the same for every value, as in [`Encode::FIXED_SIZE`].
+    const FIXED_SIZE: Option<usize> = None;
+
     /// Writes `value`.
     fn encode(value: &T, writer: &mut Writer<'_>) -> Result<(), EncodeError>;
 
@@ -57,56 +62,67 @@ fn unzigzag(value: u64) -> i64 {
 }
 
 /// The [`Format`] that rounds a float to the nearest `1 / STEPS`, and sends that number of steps
-/// as an `Integer`.
+/// as an `Integer` of 8, 16 or 32 bits.
 ///
 /// `Quantized<i16, 256>` covers -128 to just under 128 in two bytes. Zero and whole numbers stay
 /// exact. NaN and values out of range are errors, so clamp first where that is what you mean.
 #[derive(Debug)]
 pub struct Quantized<Integer, const STEPS: u32>(PhantomData<Integer>);
 
-impl<Integer, const STEPS: u32> Format<f64> for Quantized<Integer, STEPS>
-where
-    Integer: Encode + DecodeOwned + TryFrom<i64> + Into<f64>,
-{
-    #[inline]
-    fn encode(value: &f64, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
-        let steps = (value * Self::SCALE).round();
-        match Integer::try_from(steps as i64) {
-            Ok(integer) if !steps.is_nan() => writer.write(&integer),
-            _ => Err(EncodeError::invalid(format_args!(
-                "{value} does not fit in {} at {STEPS} steps a unit",
-                type_name::<Integer>()
-            ))),
-        }
-    }
-
-    #[inline]
-    fn decode(reader: &mut Reader<'_>) -> Result<f64, DecodeError> {
-        Ok(reader.read::<Integer>()?.into() / Self::SCALE)
-    }
-}
-
-impl<Integer, const STEPS: u32> Format<f32> for Quantized<Integer, STEPS>
-where
-    Self: Format<f64>,
-{
-    #[inline]
-    fn encode(value: &f32, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
-        <Self as Format<f64>>::encode(&f64::from(*value), writer)
-    }
-
-    #[inline]
-    fn decode(reader: &mut Reader<'_>) -> Result<f32, DecodeError> {
-        <Self as Format<f64>>::decode(reader).map(|value| value as f32)
-    }
-}
-
-impl<Integer, const STEPS: u32> Quantized<Integer, STEPS> {
+impl<Integer: TryFrom<i64>, const STEPS: u32> Quantized<Integer, STEPS> {
     const SCALE: f64 = {
         assert!(STEPS > 0, "Quantized needs at least one step a unit");
         STEPS as f64
     };
+
+    /// The nearest number of steps, halves away from zero, if it is in range.
+    #[inline]
+    fn steps(value: f64) -> Option<Integer> {
+        // `round` would be a call into the C library on most x86-64 targets.
+        let steps = value * Self::SCALE + 0.5_f64.copysign(value);
+        Integer::try_from(steps as i64)
+            .ok()
+            .filter(|_| !steps.is_nan())
+    }
+
+    #[cold]
+    fn out_of_range(value: impl Display) -> String {
+        let integer = type_name::<Integer>();
+        format!("{value} does not fit in {integer} at {STEPS} steps a unit")
+    }
 }
+
+macro_rules! quantized {
+    ($($float:ty)*) => {$(
+        impl<Integer, const STEPS: u32> Format<$float> for Quantized<Integer, STEPS>
+        where
+            Integer: Encode + DecodeOwned + TryFrom<i64> + Into<f64>,
+        {
+            const FIXED_SIZE: Option<usize> = <Integer as Encode>::FIXED_SIZE;
+
+            #[inline]
+            fn encode(value: &$float, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
+                match Self::steps(f64::from(*value)) {
+                    Some(steps) => writer.write(&steps),
+                    None => Err(EncodeError::invalid(Self::out_of_range(value))),
+                }
+            }
+
+            #[inline]
+            fn decode(reader: &mut Reader<'_>) -> Result<$float, DecodeError> {
+                let value = (reader.read::<Integer>()?.into() / Self::SCALE) as $float;
+                // An `f32` can round the top of a 32-bit range to beyond it. What a server has
+                // accepted, it must be able to send on.
+                if size_of::<Integer>() >= size_of::<$float>() && Self::steps(value.into()).is_none() {
+                    return Err(DecodeError::invalid(Self::out_of_range(value)));
+                }
+                Ok(value)
+            }
+        }
+    )*};
+}
+
+quantized!(f32 f64);
 
 impl<T, F: Format<T>> Format<Option<T>> for Option<F> {
     #[inline]
@@ -122,6 +138,8 @@ impl<T, F: Format<T>> Format<Option<T>> for Option<F> {
 }
 
 impl<T, F: Format<T>, const N: usize> Format<[T; N]> for [F; N] {
+    const FIXED_SIZE: Option<usize> = array_size(F::FIXED_SIZE, N);
+
     #[inline]
     fn encode(values: &[T; N], writer: &mut Writer<'_>) -> Result<(), EncodeError> {
         values.iter().try_for_each(|value| F::encode(value, writer))
@@ -136,12 +154,12 @@ impl<T, F: Format<T>, const N: usize> Format<[T; N]> for [F; N] {
 impl<T, F: Format<T>> Format<Vec<T>> for Vec<F> {
     #[inline]
     fn encode(values: &Vec<T>, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
-        write_collection(values.iter(), writer, F::encode)
+        write_collection(values.iter(), F::FIXED_SIZE, writer, F::encode)
     }
 
     #[inline]
     fn decode(reader: &mut Reader<'_>) -> Result<Vec<T>, DecodeError> {
-        let count = reader.read_count::<T>(1)?;
-        reader.nested(|reader| read_elements(count, reader, F::decode))
+        let count = reader.read_count::<T>(min_size(F::FIXED_SIZE))?;
+        reader.nested(|reader| read_elements(count, F::FIXED_SIZE, reader, F::decode))
     }
 }

@@ -1,4 +1,28 @@
 //! Length-prefixed packet frames and a big-endian binary codec.
+//!
+//! - Values implement [`Encode`] and [`Decode`], usually by deriving them; [`encode()`] and
+//!   [`decode()`] turn them into bytes and back.
+//! - A [`Packet`] is a value with an id, and an enum that derives `PacketSet` is several.
+//! - [`encode_frame`] writes a packet as `length:u16 id:u16 payload`. A [`FrameDecoder`] takes such
+//!   a stream, cut anywhere, and yields [`Frame`]s.
+//!
+//! ```
+//! use tilewire_codec::{FrameDecoder, TileSet, encode_frame};
+//!
+//! let dug = TileSet { x: 4, y: 9, id: 0 };
+//! let mut stream = Vec::new();
+//! encode_frame(&dug, &mut stream)?;
+//!
+//! let mut decoder = FrameDecoder::new();
+//! decoder.push(&stream[..5]);
+//! assert_eq!(decoder.next_frame()?, None);
+//! decoder.push(&stream[5..]);
+//! assert_eq!(decoder.next_frame()?.unwrap().decode::<TileSet>()?, dug);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! No input makes decoding panic, and a [`Reader`] bounds its depth and its memory. The derives are
+//! the feature `derive`, which is on by default.
 
 mod blocking;
 mod collections;
@@ -11,6 +35,8 @@ mod frame;
 mod frame_decoder;
 mod packet;
 mod primitives;
+#[doc(hidden)]
+pub mod sizes;
 mod standard_packets;
 
 pub use blocking::{FrameReader, FrameWriter};
@@ -28,3 +54,7 @@ pub use tilewire_derive::{Decode, Encode, Packet, PacketSet};
 /// How many boxes and collections may lie inside one another, unless the [`Reader`] or
 /// [`Writer`] is given another limit.
 pub const DEFAULT_MAX_DEPTH: u32 = 64;
+
+#[cfg(all(doctest, feature = "derive"))]
+#[doc = include_str!("../README.md")]
+struct Readme;

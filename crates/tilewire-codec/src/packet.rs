@@ -1,5 +1,6 @@
 use std::fmt;
 
+use crate::encode::all_or_nothing;
 use crate::{Decode, DecodeError, Encode, EncodeError, Frame, Reader, Writer};
 
 /// The number in a frame that says which packet its payload is.
@@ -28,6 +29,8 @@ impl fmt::Display for PacketId {
 }
 
 impl Encode for PacketId {
+    const FIXED_SIZE: Option<usize> = Some(2);
+
     #[inline]
     fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
         writer.write(&self.0)
@@ -35,7 +38,7 @@ impl Encode for PacketId {
 }
 
 impl<'de> Decode<'de> for PacketId {
-    const MIN_SIZE: usize = u16::MIN_SIZE;
+    const FIXED_SIZE: Option<usize> = Some(2);
 
     #[inline]
     fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError> {
@@ -106,11 +109,11 @@ pub fn encode_frame<P: EncodePacket + ?Sized>(
     packet: &P,
     out: &mut Vec<u8>,
 ) -> Result<(), EncodeError> {
-    Writer::new(out).all_or_nothing(|writer| {
-        let start = writer.out.len();
-        writer.write_bytes(&[0; Frame::HEADER_BYTES]);
-        packet.write_payload(writer)?;
-        let (header, payload) = writer.out[start..].split_at_mut(Frame::HEADER_BYTES);
+    all_or_nothing(out, |out| {
+        let start = out.len();
+        out.extend_from_slice(&[0; Frame::HEADER_BYTES]);
+        packet.write_payload(&mut Writer::new(out))?;
+        let (header, payload) = out[start..].split_at_mut(Frame::HEADER_BYTES);
         let filled = Frame::new(packet.id(), payload).header();
         header.copy_from_slice(&filled.map_err(|error| error.in_packet(packet.name()))?);
         Ok(())
@@ -125,6 +128,6 @@ pub fn encode_payload<'a, P: EncodePacket + ?Sized>(
     out: &'a mut Vec<u8>,
 ) -> Result<Frame<'a>, EncodeError> {
     let start = out.len();
-    Writer::new(out).all_or_nothing(|writer| packet.write_payload(writer))?;
+    all_or_nothing(out, |out| packet.write_payload(&mut Writer::new(out)))?;
     Ok(Frame::new(packet.id(), &out[start..]))
 }

@@ -1,4 +1,4 @@
-//! Numbers, `bool`, `char` and text.
+//! Numbers, `bool` and text.
 
 use crate::{Decode, DecodeError, DecodeErrorKind, Reader};
 use crate::{Encode, EncodeError, EncodeErrorKind, Writer};
@@ -6,6 +6,8 @@ use crate::{Encode, EncodeError, EncodeErrorKind, Writer};
 macro_rules! numbers {
     ($($number:ty)*) => {$(
         impl Encode for $number {
+            const FIXED_SIZE: Option<usize> = Some(size_of::<Self>());
+
             #[inline]
             fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
                 writer.write_bytes(&self.to_be_bytes());
@@ -14,7 +16,7 @@ macro_rules! numbers {
         }
 
         impl<'de> Decode<'de> for $number {
-            const MIN_SIZE: usize = size_of::<Self>();
+            const FIXED_SIZE: Option<usize> = Some(size_of::<Self>());
 
             #[inline]
             fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError> {
@@ -24,9 +26,40 @@ macro_rules! numbers {
     )*};
 }
 
-numbers!(u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 f32 f64);
+numbers!(u16 u32 u64 u128 i8 i16 i32 i64 i128 f32 f64);
+
+impl Encode for u8 {
+    const FIXED_SIZE: Option<usize> = Some(1);
+
+    #[inline]
+    fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
+        Self::encode_elements(&[*self], writer)
+    }
+
+    #[inline]
+    fn encode_elements(elements: &[u8], writer: &mut Writer<'_>) -> Result<(), EncodeError> {
+        writer.write_bytes(elements);
+        Ok(())
+    }
+}
+
+impl<'de> Decode<'de> for u8 {
+    const FIXED_SIZE: Option<usize> = Some(1);
+
+    #[inline]
+    fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError> {
+        reader.read_array().map(|[byte]| byte)
+    }
+
+    #[inline]
+    fn decode_elements(count: usize, reader: &mut Reader<'de>) -> Result<Vec<u8>, DecodeError> {
+        reader.read_bytes(count).map(Vec::from)
+    }
+}
 
 impl Encode for bool {
+    const FIXED_SIZE: Option<usize> = Some(1);
+
     #[inline]
     fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
         writer.write(&u8::from(*self))
@@ -34,7 +67,7 @@ impl Encode for bool {
 }
 
 impl<'de> Decode<'de> for bool {
-    const MIN_SIZE: usize = 1;
+    const FIXED_SIZE: Option<usize> = Some(1);
 
     #[inline]
     fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError> {

@@ -1,5 +1,6 @@
 //! The three packets whose layout is fixed.
 
+use crate::sizes::total_size;
 use crate::{Decode, DecodeError, Encode, EncodeError, Packet, PacketId, Reader, Writer};
 
 /// Packet 1, from client to server: asks to join.
@@ -38,6 +39,8 @@ macro_rules! packet {
         }
 
         impl<$($a)?> Encode for $Name<$($a)?> {
+            const FIXED_SIZE: Option<usize> = total_size(&[$(<$Type as Encode>::FIXED_SIZE),*]);
+
             #[inline]
             fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
                 $(writer
@@ -48,6 +51,7 @@ macro_rules! packet {
         }
 
         impl<'de $(: $a, $a)?> Decode<'de> for $Name<$($a)?> {
+            const FIXED_SIZE: Option<usize> = <Self as Encode>::FIXED_SIZE;
             const MIN_SIZE: usize = 0 $(+ <$Type>::MIN_SIZE)*;
 
             #[inline]

@@ -80,8 +80,9 @@ impl<'a> Fields<'a> {
     /// Statements that write the fields to `__writer`.
     pub(crate) fn write(&self, owner: Owner<'_>) -> TokenStream {
         let statements = self.sent().map(|field| {
-            let (write, locate) = (field.write(), self.locate(field, owner));
-            quote!(#write.map_err(|__error| __error.#locate)?;)
+            let implementation = field.implementation(&encode_trait());
+            let (binding, locate) = (&field.binding, self.locate(field, owner));
+            quote!(#implementation::encode(#binding, __writer).map_err(|__error| __error.#locate)?;)
         });
         statements.collect()
     }
@@ -94,16 +95,28 @@ impl<'a> Fields<'a> {
             if field.attributes.skip {
                 return quote_spanned!(field.ty.span()=> #member: ::core::default::Default::default());
             }
-            let (read, locate) = (field.read(), self.locate(field, owner));
-            quote!(#member: #read.map_err(|__error| __error.#locate)?)
+            let implementation = field.implementation(&decode_trait());
+            let locate = self.locate(field, owner);
+            quote!(#member: #implementation::decode(__reader).map_err(|__error| __error.#locate)?)
         });
         quote!(#constructor { #(#values),* })
     }
 
+    /// A constant expression for the size of the fields, as the trait `codec` knows it.
+    pub(crate) fn fixed_size(&self, codec: &TokenStream) -> TokenStream {
+        let implementations = self.sent().map(|field| field.implementation(codec));
+        quote!(__codec::sizes::total_size(&[#(#implementations::FIXED_SIZE),*]))
+    }
+
     /// A constant expression for the fewest bytes that the fields take.
     pub(crate) fn min_size(&self) -> TokenStream {
-        let plain = self.sent().filter(|field| field.attributes.with.is_none());
-        let sizes = plain.map(|Field { ty, .. }| quote!(<#ty as __codec::Decode<'__de>>::MIN_SIZE));
+        let sizes = self.sent().map(|field| {
+            let implementation = field.implementation(&decode_trait());
+            match field.attributes.with {
+                Some(_) => quote!(__codec::sizes::min_size(#implementation::FIXED_SIZE)),
+                None => quote!(#implementation::MIN_SIZE),
+            }
+        });
         quote!(0 #(+ #sizes)*)
     }
 
@@ -128,7 +141,7 @@ impl<'a> Fields<'a> {
 
 impl Field<'_> {
     pub(crate) fn encode_bound(&self) -> Option<WherePredicate> {
-        let bound = self.bound(quote!(__codec::Encode));
+        let bound = self.bound(encode_trait());
         bound.filter(|_| !self.attributes.skip)
     }
 
@@ -136,7 +149,7 @@ impl Field<'_> {
         if self.attributes.skip {
             self.bound(quote!(::core::default::Default))
         } else {
-            self.bound(quote!(__codec::Decode<'__de>))
+            self.bound(decode_trait())
         }
     }
 
@@ -148,19 +161,20 @@ impl Field<'_> {
         })
     }
 
-    fn write(&self) -> TokenStream {
-        let Self { ty, binding, .. } = self;
-        match &self.attributes.with {
-            Some(format) => quote!(<#format as __codec::Format<#ty>>::encode(#binding, __writer)),
-            None => quote!(<#ty as __codec::Encode>::encode(#binding, __writer)),
-        }
-    }
-
-    fn read(&self) -> TokenStream {
+    /// `<Type as Trait>`: the field's format if it has one, or else its own type as `codec`.
+    fn implementation(&self, codec: &TokenStream) -> TokenStream {
         let ty = self.ty;
         match &self.attributes.with {
-            Some(format) => quote!(<#format as __codec::Format<#ty>>::decode(__reader)),
-            None => quote!(<#ty as __codec::Decode<'__de>>::decode(__reader)),
+            Some(format) => quote!(<#format as __codec::Format<#ty>>),
+            None => quote!(<#ty as #codec>),
         }
     }
+}
+
+pub(crate) fn encode_trait() -> TokenStream {
+    quote!(__codec::Encode)
+}
+
+pub(crate) fn decode_trait() -> TokenStream {
+    quote!(__codec::Decode<'__de>)
 }

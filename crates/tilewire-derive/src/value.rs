@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 
-use crate::fields::Owner;
+use crate::fields::{Owner, decode_trait, encode_trait};
 use crate::item::{Body, Item, Variant};
 use crate::numbering::{self, Number, constant};
 
@@ -26,10 +26,13 @@ pub(crate) fn encode(item: &Item<'_>) -> syn::Result<TokenStream> {
             }
         }),
     };
-    let (tags, header) = (tags(item)?, item.encode_header(quote!(__codec::Encode)));
+    let (tags, header) = (tags(item)?, item.encode_header(encode_trait()));
+    let fixed_size = fixed_size(item, &encode_trait());
     Ok(quote! {
         #tags
         #header {
+            const FIXED_SIZE: ::core::option::Option<usize> = #fixed_size;
+
             #[inline]
             fn encode(
                 &self,
@@ -43,6 +46,7 @@ pub(crate) fn encode(item: &Item<'_>) -> syn::Result<TokenStream> {
 
 pub(crate) fn decode(item: &Item<'_>) -> syn::Result<TokenStream> {
     let name = item.name();
+    let fixed_size = fixed_size(item, &decode_trait());
     let (min_size, body) = match &item.body {
         Body::Struct(fields) => {
             let read = fields.read(Owner::named(&name));
@@ -50,13 +54,11 @@ pub(crate) fn decode(item: &Item<'_>) -> syn::Result<TokenStream> {
         }
         Body::Enum(variants) => (quote!(1), read_enum(&name, variants)),
     };
-    let (tags, header) = (
-        tags(item)?,
-        item.decode_header(quote!(__codec::Decode<'__de>)),
-    );
+    let (tags, header) = (tags(item)?, item.decode_header(decode_trait()));
     Ok(quote! {
         #tags
         #header {
+            const FIXED_SIZE: ::core::option::Option<usize> = #fixed_size;
             const MIN_SIZE: usize = #min_size;
 
             #[inline]
@@ -67,6 +69,23 @@ pub(crate) fn decode(item: &Item<'_>) -> syn::Result<TokenStream> {
             }
         }
     })
+}
+
+/// An enum has a fixed size if no variant has fields and every tag takes one byte.
+fn fixed_size(item: &Item<'_>, codec: &TokenStream) -> TokenStream {
+    match &item.body {
+        Body::Struct(fields) => fields.fixed_size(codec),
+        Body::Enum(variants) if variants.iter().all(|v| v.fields.iter().next().is_none()) => {
+            let tags = (0..variants.len()).map(constant);
+            quote! {
+                match 0_u64 #(| #tags)* {
+                    0..0x80 => ::core::option::Option::Some(1),
+                    _ => ::core::option::Option::None,
+                }
+            }
+        }
+        Body::Enum(_) => quote!(::core::option::Option::None),
+    }
 }
 
 fn read_enum(name: &str, variants: &[Variant<'_>]) -> TokenStream {

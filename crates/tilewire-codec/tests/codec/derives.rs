@@ -257,3 +257,29 @@ fn the_codec_may_be_reached_through_another_crate() {
     struct Score(u8);
     assert_layout(Score(3), &[3]);
 }
+
+#[test]
+fn a_size_is_fixed_only_if_every_value_has_it() {
+    #[derive(Debug, PartialEq, Encode, Decode)]
+    enum Near {
+        A,
+        B = 127,
+    }
+    #[derive(Debug, PartialEq, Encode, Decode)]
+    enum Far {
+        A,
+        B = 128,
+    }
+    #[derive(Debug, PartialEq, Encode, Decode)]
+    struct Record(
+        Near,
+        #[wire(with = [Quantized<i16, 2>; 1])] [f32; 1],
+        #[wire(skip)] String,
+    );
+
+    assert_eq!(<Record as Encode>::FIXED_SIZE, Some(3));
+    assert_eq!(<Record as Decode>::FIXED_SIZE, Some(3));
+    let records = [Near::A, Near::B].map(|near| Record(near, [1.0], String::new()));
+    assert_layout(Vec::from(records), &[2, 0, 0, 2, 127, 0, 2]);
+    assert_layout(vec![Far::A, Far::B], &[2, 0, 0x80, 1]);
+}

@@ -37,7 +37,7 @@ where
         Frame::take(&mut bytes).unwrap().unwrap().decode(),
         Ok(packet)
     );
-    assert_eq!(bytes, []);
+    assert!(bytes.is_empty());
 }
 
 fn frame(id: u16, payload: &[u8]) -> Frame<'_> {
