@@ -1,11 +1,11 @@
 //! Open-loop bots: what one does follows from its name and the seed, never from what it sees.
 
 use fastrand::Rng;
-use tilewire_channel::{Channel, SendError};
+use tilewire_channel::Channel;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::Result;
-use crate::client::Role;
+use crate::client::{Role, send};
 use crate::protocol::{Input, ToClient, ToServer};
 
 /// Updates come at least once a second, so with this lead the server never starves.
@@ -39,11 +39,7 @@ impl Bot {
         let second = u64::from(script.physics_rate);
         while script.next.step < steps_played + SECONDS_AHEAD * second {
             let inputs = (0..second).map(|_| script.next_input()).collect();
-            match channel.send_packet(&ToServer::Inputs(inputs)) {
-                // `receive` will give the reason.
-                Err(SendError::Closed) => break,
-                sent => sent?,
-            }
+            send(channel, &ToServer::Inputs(inputs))?;
         }
         Ok(())
     }

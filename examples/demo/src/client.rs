@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tilewire_channel::{Channel, Disconnect};
+use tilewire_channel::{Channel, Disconnect, SendError};
 use tilewire_codec::Login;
 
 use crate::Result;
@@ -28,10 +28,13 @@ impl Client {
         mut channel: impl Channel + 'static,
         role: impl Role + 'static,
     ) -> Result<Self> {
-        channel.send_packet(&ToServer::Login(Login {
-            protocol: PROTOCOL,
-            username: name,
-        }))?;
+        send(
+            &mut channel,
+            &ToServer::Login(Login {
+                protocol: PROTOCOL,
+                username: name,
+            }),
+        )?;
         Ok(Self {
             name: name.into(),
             channel: Box::new(channel),
@@ -63,5 +66,13 @@ impl Client {
             }
             Err(reason) => Err(format!("{} lost the server: {reason}", self.name).into()),
         }
+    }
+}
+
+/// A link that has ended is no error here, because `receive` will give the reason.
+pub(crate) fn send(channel: &mut dyn Channel, packet: &ToServer<'_>) -> Result {
+    match channel.send_packet(packet) {
+        Ok(()) | Err(SendError::Closed) => Ok(()),
+        Err(error) => Err(error.into()),
     }
 }

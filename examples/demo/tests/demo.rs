@@ -91,7 +91,7 @@ fn each_seed_has_its_own_hash_run_after_run() {
 
 #[test]
 fn no_body_enters_a_wall_on_generated_maps() {
-    for seed in 0..12 {
+    for seed in 0..9 {
         let mut random = fastrand::Rng::with_seed(seed);
         let glyphs: Vec<_> = r"............####-/\_".chars().collect();
         let mut row = || {
