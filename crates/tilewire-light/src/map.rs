@@ -122,8 +122,8 @@ impl LightMap {
     /// `tile_at` and `sees_sky` take world tile coordinates, up to [`margin`](Self::margin) outside
     /// the window. The sky lights only open tiles directly, whatever `sees_sky` says of walls.
     ///
-    /// A new origin reads and relights
-    /// everything. Otherwise only marked edits are read, and only what a change can reach is relit.
+    /// A new origin reads and relights everything. Otherwise only marked edits are read, and only
+    /// what a change can reach is relit.
     ///
     /// Returns about how many tiles it relit, margin included. At 0 the texture is as it was.
     pub fn update(

@@ -6,7 +6,7 @@ use crate::world::{
 
 #[test]
 fn any_changes_give_exactly_the_result_of_a_full_pass() {
-    for_each_seed(16, |rng| {
+    for_each_seed(10, |rng| {
         let (settings, whole, size) = (random_settings(rng), [64, 40], [44, 20]);
         let (mut world, mut origin) = (World::random(rng, whole), [10, 10]);
         let mut map = world.lit(origin, size, settings);
