@@ -1,9 +1,12 @@
 use glam::IVec2;
 
 use super::Layers;
+use crate::geometry::TILE_SHIFT;
 
 /// A run of this many entries or fewer is scanned, not searched.
-const SCAN: usize = 16;
+const SCAN: usize = 32;
+/// Entries are sorted only to columns of a quarter tile, which saves a pass of the sort.
+pub(super) const COLUMN_SHIFT: u32 = TILE_SHIFT - 2;
 
 /// A box in the broadphase.
 #[derive(Clone, Copy, Debug)]
@@ -15,12 +18,11 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    pub(super) const UNSET: Self = Self {
-        min: IVec2::ZERO,
-        max: IVec2::ZERO,
-        layers: Layers::NONE,
-        index: 0,
-    };
+    /// Whether it starts in a later column than `x`, as each entry after it in its band then does.
+    #[inline]
+    pub(super) fn is_past(&self, x: i32) -> bool {
+        self.min.x > (x | ((1 << COLUMN_SHIFT) - 1))
+    }
 }
 
 /// The boxes that reach into one horizontal strip of the world.
@@ -30,7 +32,7 @@ pub(super) struct Band<'a> {
     pub(super) floor: i32,
     /// The least y past the strip.
     pub(super) ceiling: i32,
-    /// In order of `min.x`.
+    /// In order of the column that holds `min.x`.
     pub(super) entries: &'a [Entry],
     /// As [`measure_reach`] leaves it.
     pub(super) reach: &'a [i32],
@@ -44,7 +46,7 @@ impl Band<'_> {
         if entries.len() <= SCAN {
             let overlaps = |entry: &&Entry| (entry.min.cmplt(max) & min.cmplt(entry.max)).all();
             entries.iter().filter(overlaps).for_each(visit);
-        } else if entries[0].min.x < max.x && min.x < reach[middle] {
+        } else if !entries[0].is_past(max.x) && min.x < reach[middle] {
             for half in [0..middle, middle..entries.len()] {
                 let (entries, reach) = (&entries[half.clone()], &reach[half]);
                 let half = Band {

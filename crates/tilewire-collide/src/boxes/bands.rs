@@ -1,4 +1,6 @@
-use super::band::{Band, Entry, measure_reach};
+use glam::IVec2;
+
+use super::band::{Band, COLUMN_SHIFT, Entry, measure_reach};
 use super::cuts::Cuts;
 use super::radix;
 
@@ -12,8 +14,8 @@ pub(super) struct Bands {
     entries: Vec<Entry>,
     reach: Vec<i32>,
     cuts: Cuts,
-    /// Each box's `min.x`, above its index.
-    order: Vec<u64>,
+    /// Each box's column, above its index.
+    keys: Vec<u64>,
     spare: Vec<u64>,
 }
 
@@ -27,17 +29,15 @@ struct Extent {
 
 impl Bands {
     pub(super) fn rebuild(&mut self, boxes: &[Entry]) {
-        self.lay_out(boxes);
-        self.sort_by_x(boxes);
-        self.entries.resize(2 * boxes.len(), Entry::UNSET);
+        self.bands.clear();
+        let corners = boxes.iter().map(|entry| (entry.min, entry.max));
+        let Some((min, max)) = corners.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else {
+            return;
+        };
+        self.lay_out(boxes, min, max);
+        self.sort_by_column(boxes, min, max);
+        self.fill(boxes);
         self.reach.resize(2 * boxes.len(), 0);
-        for &key in &self.order {
-            let index = key as u32 as usize;
-            for band in &mut self.bands[self.cuts.bands_of(index)] {
-                self.entries[band.end] = boxes[index];
-                band.end += 1;
-            }
-        }
         for &Extent { start, end, .. } in &self.bands {
             measure_reach(&self.entries[start..end], &mut self.reach[start..end]);
         }
@@ -62,11 +62,10 @@ impl Bands {
     }
 
     /// Makes the bands, each empty and with room for its entries.
-    fn lay_out(&mut self, boxes: &[Entry]) {
-        self.bands.clear();
+    fn lay_out(&mut self, boxes: &[Entry], min: IVec2, max: IVec2) {
         self.bands.reserve(Cuts::max_bands(boxes.len()));
         let (mut floor, mut start) = (i32::MIN, 0);
-        self.cuts.choose(boxes, |ceiling, entries| {
+        self.cuts.choose(boxes, [min.y, max.y], |ceiling, entries| {
             self.bands.push(Extent {
                 floor,
                 ceiling,
@@ -77,16 +76,33 @@ impl Bands {
         });
     }
 
-    fn sort_by_x(&mut self, boxes: &[Entry]) {
-        let widen = |(least, most): (i32, i32), x| (least.min(x), most.max(x));
-        let xs = boxes.iter().map(|entry| entry.min.x);
-        let (least, most) = xs.fold((i32::MAX, i32::MIN), widen);
-        let key = |entry: &Entry| {
-            (u64::from(entry.min.x.abs_diff(least)) << u32::BITS) | u64::from(entry.index)
-        };
-        self.order.clear();
-        self.order.extend(boxes.iter().map(key));
-        let x_bits = u32::BITS..u32::BITS + radix::bit_width(most.abs_diff(least));
-        radix::sort(&mut self.order, &mut self.spare, x_bits);
+    fn sort_by_column(&mut self, boxes: &[Entry], min: IVec2, max: IVec2) {
+        let column = |x: i32| ((x >> COLUMN_SHIFT) - (min.x >> COLUMN_SHIFT)).cast_unsigned();
+        let key =
+            |entry: &Entry| (u64::from(column(entry.min.x)) << u32::BITS) | u64::from(entry.index);
+        self.keys.clear();
+        self.keys.extend(boxes.iter().map(key));
+        let column_bits = u32::BITS..u32::BITS + radix::bit_width(column(max.x));
+        radix::sort(&mut self.keys, &mut self.spare, column_bits);
+    }
+
+    fn fill(&mut self, boxes: &[Entry]) {
+        self.entries.resize(2 * boxes.len(), boxes[0]);
+        let (bands, entries) = (&mut self.bands[..], &mut self.entries[..]);
+        for &key in &self.keys {
+            let index = key as u32 as usize;
+            let (entry, [first, last]) = (boxes[index], self.cuts.bands_of(index));
+            // If these are one band, it is written twice, which costs less than a branch would.
+            for (band, end) in [(first, bands[first].end), (last, bands[last].end)] {
+                entries[end] = entry;
+                bands[band].end = end + 1;
+            }
+            if last > first + 1 {
+                for band in &mut bands[first + 1..last] {
+                    entries[band.end] = entry;
+                    band.end += 1;
+                }
+            }
+        }
     }
 }

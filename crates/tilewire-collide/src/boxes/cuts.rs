@@ -1,90 +1,83 @@
-use std::ops::Range;
-
 use super::band::Entry;
 
-/// One sampled height in this many becomes a candidate, which evens out the gaps between them.
-const SAMPLES_PER_CUT: usize = 4;
-/// 2^32 over the golden ratio. Its multiples never fall in step with a pattern in the boxes' order.
-const SAMPLE_STRIDE: u32 = 0x9E37_79B9;
+const BOXES_PER_SLICE: usize = 8;
+const MAX_SLICES: usize = 1 << u16::BITS;
 
 /// Chooses the heights at which to cut the world into bands.
 ///
-/// The candidates are quantiles of the boxes' heights, so empty space costs nothing. One is kept
-/// only if it cuts no more boxes than have started since the last, so the bands hold at most twice
-/// as many entries as there are boxes, whatever their sizes.
+/// It counts the boxes in thin, equal slices, and joins those into bands that hold enough boxes, so
+/// empty space costs nothing. No cut goes through more boxes than have started since the last one,
+/// so the bands hold at most twice as many entries as there are boxes, whatever their sizes.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Cuts {
-    candidates: Vec<i32>,
-    /// One below each candidate, and one above the last.
-    slots: Vec<Slot>,
-    /// The first and last slot of each box.
+    slices: Vec<Slice>,
+    /// The first and last slice of each box.
     spans: Vec<[u16; 2]>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Slot {
-    starts: usize,
-    ends: usize,
-    band: usize,
+struct Slice {
+    starts: u32,
+    ends: u32,
+    band: u32,
 }
 
 impl Cuts {
+    /// The most bands that [`choose`](Self::choose) makes for so many boxes.
+    pub(super) fn max_bands(boxes: usize) -> usize {
+        boxes.isqrt() / 3 + 1
+    }
+
     /// Calls `band` with the ceiling and the number of entries of each band, from the least y.
-    pub(super) fn choose(&mut self, boxes: &[Entry], mut band: impl FnMut(i32, usize)) {
-        self.sample(boxes);
-        self.count(boxes);
+    ///
+    /// The boxes lie from `least_y` to just below `past_y`.
+    pub(super) fn choose(
+        &mut self,
+        boxes: &[Entry],
+        [least_y, past_y]: [i32; 2],
+        mut band: impl FnMut(i32, usize),
+    ) {
+        let shift = self.count(boxes, least_y, past_y);
+        let enough = (boxes.len() / Self::max_bands(boxes.len())) as u32;
         let (mut bands, mut carried, mut started, mut cut) = (0, 0, 0, 0);
-        let ceilings = self.candidates.iter().copied().chain([i32::MAX]);
-        for (slot, ceiling) in self.slots.iter_mut().zip(ceilings) {
-            slot.band = bands;
-            started += slot.starts;
-            cut = cut + slot.starts - slot.ends;
-            if cut <= started {
-                band(ceiling, carried + started);
+        let last = self.slices.len() - 1;
+        for (number, slice) in self.slices.iter_mut().enumerate() {
+            slice.band = bands;
+            started += slice.starts;
+            cut = cut + slice.starts - slice.ends;
+            if started > enough.max(cut) && number < last {
+                let ceiling = least_y.wrapping_add_unsigned((number as u32 + 1) << shift);
+                band(ceiling, (carried + started) as usize);
                 (bands, carried, started) = (bands + 1, cut, 0);
             }
         }
+        band(i32::MAX, (carried + started) as usize);
     }
 
-    /// The most bands that [`choose`](Self::choose) makes for so many boxes.
-    pub(super) fn max_bands(boxes: usize) -> usize {
-        boxes.isqrt() / 2 + 1
+    /// The first and last band that a box reaches into.
+    #[inline]
+    pub(super) fn bands_of(&self, index: usize) -> [usize; 2] {
+        self.spans[index].map(|slice| self.slices[usize::from(slice)].band as usize)
     }
 
-    /// The bands that a box reaches into.
-    pub(super) fn bands_of(&self, index: usize) -> Range<usize> {
-        let [first, last] = self.spans[index].map(|slot| self.slots[usize::from(slot)].band);
-        first..last + 1
-    }
+    /// Returns the shift that turns a height above `least_y` into a slice.
+    fn count(&mut self, boxes: &[Entry], least_y: i32, past_y: i32) -> u32 {
+        let most_slices = (boxes.len() / BOXES_PER_SLICE + 2).min(MAX_SLICES);
+        let height = past_y.abs_diff(least_y) as usize;
+        let shift = (height / most_slices + 1).next_power_of_two().ilog2();
+        self.slices.clear();
+        self.slices.reserve(most_slices);
+        self.slices.resize((height >> shift) + 1, Slice::default());
 
-    fn sample(&mut self, boxes: &[Entry]) {
-        let cuts = Self::max_bands(boxes.len()) - 1;
-        let samples = (0..(cuts * SAMPLES_PER_CUT) as u32).map(|sample| {
-            let share = u64::from(sample.wrapping_mul(SAMPLE_STRIDE));
-            boxes[((share * boxes.len() as u64) >> u32::BITS) as usize]
-                .min
-                .y
-        });
-        self.candidates.clear();
-        self.candidates.extend(samples);
-        self.candidates.sort_unstable();
-        for cut in 0..cuts {
-            self.candidates[cut] = self.candidates[cut * SAMPLES_PER_CUT + SAMPLES_PER_CUT / 2];
-        }
-        self.candidates.truncate(cuts);
-    }
-
-    fn count(&mut self, boxes: &[Entry]) {
-        self.slots.clear();
-        self.slots
-            .resize(self.candidates.len() + 1, Slot::default());
+        let slices = &mut self.slices[..];
+        let slice = move |y: i32| (y.wrapping_sub(least_y).cast_unsigned() >> shift) as u16;
         self.spans.clear();
-        self.spans.extend(boxes.iter().map(|entry| {
-            let first = self.candidates.partition_point(|&y| y <= entry.min.y);
-            let last = self.candidates.partition_point(|&y| y < entry.max.y);
-            self.slots[first].starts += 1;
-            self.slots[last].ends += 1;
-            [first as u16, last as u16]
+        self.spans.extend(boxes.iter().map(move |entry| {
+            let [first, last] = [slice(entry.min.y), slice(entry.max.y - 1)];
+            slices[usize::from(first)].starts += 1;
+            slices[usize::from(last)].ends += 1;
+            [first, last]
         }));
+        shift
     }
 }

@@ -15,10 +15,9 @@ pub struct TooManyPairs {
 /// Sweeps bands from left to right, and collects the pairs that overlap.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Pairs {
-    /// The first `count` are pairs, each with one index above the other. The rest is room.
+    /// Each pair, with its first index above its second.
     keys: Vec<u64>,
     spare: Vec<u64>,
-    count: usize,
     limit: usize,
     index_bits: u32,
 }
@@ -54,16 +53,21 @@ impl Split {
 
 impl Pairs {
     pub(super) fn start(&mut self, boxes: usize, limit: usize) {
-        self.count = 0;
+        self.keys.clear();
         self.limit = limit;
         self.index_bits = radix::bit_width(boxes as u32);
     }
 
     /// Finds the pairs among `entries`, each with its lesser index first.
     pub(super) fn sweep(&mut self, entries: &[Entry], floor: i32) -> Result<(), TooManyPairs> {
-        let mut rest = entries;
-        while let Some(entry) = rest.split_off_first() {
-            self.scan(entry, rest, floor, |a, b| [a.min(b), a.max(b)])?;
+        for start in (0..entries.len()).step_by(u64::BITS as usize) {
+            let mut suspects = suspects(&entries[start..]);
+            while suspects != 0 {
+                let at = start + suspects.trailing_zeros() as usize;
+                let in_order = |a: u32, b| [a.min(b), a.max(b)];
+                self.scan(&entries[at], &entries[at + 1..], floor, in_order)?;
+                suspects &= suspects - 1;
+            }
         }
         Ok(())
     }
@@ -79,7 +83,6 @@ impl Pairs {
     /// Adds the pairs to `out`, in order.
     pub(super) fn finish(&mut self, out: &mut Vec<(usize, usize)>) {
         let bits = self.index_bits;
-        self.keys.truncate(self.count);
         radix::sort(&mut self.keys, &mut self.spare, 0..2 * bits);
         let indices = |key: &u64| ((key >> bits) as usize, (key & ((1 << bits) - 1)) as usize);
         out.extend(self.keys.iter().map(indices));
@@ -103,8 +106,8 @@ impl Pairs {
         Ok(())
     }
 
-    /// Pairs `entry` with those of `others` that it overlaps. None of them starts to its left.
-    #[inline(always)]
+    /// Pairs `entry` with those of `others` that it overlaps. None starts in an earlier column.
+    #[inline]
     fn scan(
         &mut self,
         entry: &Entry,
@@ -112,22 +115,44 @@ impl Pairs {
         floor: i32,
         order: impl Fn(u32, u32) -> [u32; 2],
     ) -> Result<(), TooManyPairs> {
-        if self.keys.len() < self.count + others.len() {
-            self.keys.resize(self.count + others.len(), 0);
-        }
-        let mut count = self.count;
-        for other in others.iter().take_while(|other| other.min.x < entry.max.x) {
-            let [high, low] = order(entry.index, other.index).map(u64::from);
-            // Writing every candidate, and keeping some, spares a branch that is hard to predict.
-            self.keys[count] = (high << self.index_bits) | low;
+        let Entry {
+            min, max, index, ..
+        } = *entry;
+        for other in others.iter().take_while(|other| !other.is_past(max.x)) {
+            let start = min.max(other.min);
+            let overlaps = start.y < max.y.min(other.max.y) && start.x < max.x.min(other.max.x);
             // Two boxes may share many bands, but their overlap starts in only one.
-            let start = entry.min.y.max(other.min.y);
-            count += usize::from((start >= floor) & (start < entry.max.y.min(other.max.y)));
-        }
-        self.count = count;
-        if count > self.limit {
-            return Err(TooManyPairs { limit: self.limit });
+            if overlaps && start.y >= floor {
+                self.push(order(index, other.index))?;
+            }
         }
         Ok(())
     }
+
+    #[inline]
+    fn push(&mut self, [first, second]: [u32; 2]) -> Result<(), TooManyPairs> {
+        if self.keys.len() == self.limit {
+            return Err(TooManyPairs { limit: self.limit });
+        }
+        let key = (u64::from(first) << self.index_bits) | u64::from(second);
+        self.keys.push(key);
+        Ok(())
+    }
+}
+
+/// A bit for each of the first 64 entries, set unless a glance shows that it overlaps no later one.
+///
+/// Most overlap none. Ruling them out with no branch is much quicker than a scan of each.
+fn suspects(entries: &[Entry]) -> u64 {
+    let count = entries.len().min(u64::BITS as usize);
+    let mut suspects = u64::MAX >> (u64::BITS as usize - count);
+    for (bit, window) in entries.windows(4).take(count).enumerate() {
+        let Entry { min, max, .. } = window[0];
+        let misses = |other: &Entry| {
+            (other.min.x >= max.x) | (other.min.y >= max.y) | (other.max.y <= min.y)
+        };
+        let is_clear = misses(&window[1]) & misses(&window[2]) & window[3].is_past(max.x);
+        suspects ^= u64::from(is_clear) << bit;
+    }
+    suspects
 }

@@ -1,7 +1,7 @@
 use std::mem;
 use std::ops::Range;
 
-const MAX_DIGIT_BITS: u32 = 11;
+const MAX_DIGIT_BITS: u32 = 12;
 /// Below this many keys, clearing the counters costs more than comparing does.
 const MIN_KEYS: usize = 256;
 
@@ -12,7 +12,7 @@ pub(super) fn bit_width(value: u32) -> u32 {
 
 /// Sorts keys that have no bit set above `bits`, and are already in order by the bits below.
 pub(super) fn sort(keys: &mut Vec<u64>, spare: &mut Vec<u64>, bits: Range<u32>) {
-    if keys.len() < MIN_KEYS {
+    if keys.len() < MIN_KEYS || u32::try_from(keys.len()).is_err() {
         return keys.sort_unstable();
     }
     // The two trade places, so each needs the room that the other has.
@@ -27,7 +27,7 @@ pub(super) fn sort(keys: &mut Vec<u64>, spare: &mut Vec<u64>, bits: Range<u32>) 
 }
 
 fn sort_by_digit(keys: &[u64], sorted: &mut [u64], shift: u32, digit_bits: u32) {
-    let mut places = [0_usize; 1 << MAX_DIGIT_BITS];
+    let mut places = [0_u32; 1 << MAX_DIGIT_BITS];
     let mask = ((1 << digit_bits) - 1) % places.len();
     let digit = |key: u64| (key >> shift) as usize & mask;
     for &key in keys {
@@ -39,7 +39,7 @@ fn sort_by_digit(keys: &[u64], sorted: &mut [u64], shift: u32, digit_bits: u32) 
     }
     for &key in keys {
         let place = &mut places[digit(key)];
-        sorted[*place] = key;
+        sorted[*place as usize] = key;
         *place += 1;
     }
 }

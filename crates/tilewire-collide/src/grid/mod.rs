@@ -122,9 +122,8 @@ impl Grid {
             width: self.width,
             height: self.height,
         })?;
-        let code = Shape::ALL.iter().take_while(|&&s| s != shape).count() as u8;
         let byte = &mut self.packed[byte];
-        *byte = (*byte & !(TILE_MASK << shift)) | (code << shift);
+        *byte = (*byte & !(TILE_MASK << shift)) | (shape.index() << shift);
         Ok(())
     }
 

@@ -9,7 +9,7 @@ use super::crossing::{Crossing, Face, Impact, Line, Side, Time};
 use super::walk::Walk;
 use crate::geometry::TILE_SHIFT;
 use crate::shape::Hull;
-use crate::{Shape, TilePos, Tiles, YAxis};
+use crate::{Shape, TilePos, Tiles};
 
 /// A map, as one line sees it.
 pub(super) struct Obstacles<'a, T: ?Sized> {
@@ -73,10 +73,7 @@ impl<T: Tiles + ?Sized> Obstacles<'_, T> {
     }
 
     fn blocks(&self, shape: Shape, normal: I64Vec2) -> bool {
-        let up = match self.tiles.y_axis() {
-            YAxis::Up => I64Vec2::Y,
-            YAxis::Down => I64Vec2::NEG_Y,
-        };
+        let up = I64Vec2::new(0, self.tiles.y_axis().up());
         shape != Shape::ONE_WAY || (self.one_way_blocks && normal == up)
     }
 

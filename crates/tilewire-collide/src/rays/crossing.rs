@@ -210,7 +210,7 @@ impl Impact {
 
     #[inline]
     pub(crate) fn unit_normal(self) -> Option<[f32; 2]> {
-        self.normal.as_vec2().try_normalize().map(Into::into)
+        Some(self.normal.as_dvec2().try_normalize()?.as_vec2().into())
     }
 
     /// The part of `delta` that comes before the impact, rounded away from the face, or else
