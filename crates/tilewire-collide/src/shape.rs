@@ -8,7 +8,9 @@ use crate::{YAxis, geometry::TILE};
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Shape(Kind);
 
+/// Non-exhaustive, so that a `match` on the constants needs a wildcard and shapes can be added.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 enum Kind {
     #[default]
     Empty,

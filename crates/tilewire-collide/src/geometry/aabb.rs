@@ -1,3 +1,5 @@
+use glam::IVec2;
+
 use crate::{Error, Offset, Position, Size};
 
 /// An axis-aligned box that lies wholly in range.
@@ -54,6 +56,13 @@ impl Aabb {
     #[inline]
     pub fn moved_by(self, offset: Offset) -> Result<Self, Error> {
         Self::new(self.position.moved_by(offset)?, self.size)
+    }
+
+    /// As [`moved_by`](Self::moved_by), for a caller who knows that the box stays in range.
+    #[inline]
+    pub(crate) fn nudged(self, by: IVec2) -> Self {
+        let position = Position(self.position.0 + by);
+        Self { position, ..self }
     }
 
     /// Whether the boxes share some area.

@@ -6,9 +6,10 @@ use std::cmp::Reverse;
 
 use glam::I64Vec2;
 
-use super::journey::slide;
+use super::journey::probe;
 use super::obstacle::{Frame, Obstacle};
 use super::scene::World;
+use crate::rays::Line;
 use crate::{Aabb, Error, Offset, Tiles};
 
 /// The solids' effect on a box, in the map's coordinates.
@@ -44,16 +45,7 @@ pub(super) fn shove<T: Tiles + ?Sized>(
         let offset = Offset(frame.turn(room.nearest(carry)));
         let mut reached = I64Vec2::ZERO;
         if offset != Offset::ZERO {
-            let moved = slide(
-                World {
-                    solids: &[],
-                    ..world
-                },
-                start,
-                offset,
-                0,
-                None,
-            )?;
+            let moved = probe(world.without_solids(), start, offset)?;
             reached = frame.turn((moved.position() - start.position()).0);
         }
         // Only the earliest pushes count: they may take the box out of the way of the others.
@@ -88,10 +80,7 @@ impl Mover {
 
     /// A box on several solids rides the one that ends highest, then the one most under it.
     fn claim(&self) -> impl Ord + use<> {
-        let nearness = Reverse((
-            self.obstacle.distance(I64Vec2::ZERO).x,
-            self.obstacle.surface,
-        ));
+        let nearness = Reverse(self.obstacle.level_rank(0, 0));
         (self.motion.y, nearness, self.motion.x)
     }
 
@@ -100,9 +89,10 @@ impl Mover {
         let Obstacle {
             min, max, one_way, ..
         } = self.obstacle;
-        let (time, normal) = enters(shift - self.motion, min, max)?;
+        let (from, delta) = (I64Vec2::ZERO, shift - self.motion);
+        let impact = Line { from, delta }.enters(min, max)?;
         let mut room = Room::UNBOUNDED;
-        match normal {
+        match impact.unit_normal()?.map(|part| part as i8) {
             [0, 1] if one_way => room.platform = max.y + self.motion.y,
             _ if one_way => return None,
             [0, 1] => room.min.y = max.y + self.motion.y,
@@ -110,7 +100,7 @@ impl Mover {
             [1, _] => room.min.x = max.x + self.motion.x,
             _ => room.max.x = min.x + self.motion.x,
         }
-        Some((time, room))
+        Some((impact.time.to_f64(), room))
     }
 }
 
@@ -148,22 +138,4 @@ impl Room {
         let wanted = I64Vec2::select(self.min.cmple(self.max), wanted, I64Vec2::ZERO);
         wanted.clamp(self.min.min(self.max), self.min.max(self.max))
     }
-}
-
-/// When, and by which face, the line from the origin to `delta` gets into a rectangle.
-fn enters(delta: I64Vec2, min: I64Vec2, max: I64Vec2) -> Option<(f64, [i64; 2])> {
-    let (a, b) = (
-        min.as_dvec2() / delta.as_dvec2(),
-        max.as_dvec2() / delta.as_dvec2(),
-    );
-    let (entry, exit) = (a.min(b), a.max(b));
-    let time = entry.max_element();
-    let normal = if entry.y >= entry.x {
-        [0, -delta.y.signum()]
-    } else {
-        [-delta.x.signum(), 0]
-    };
-    let hits =
-        !a.is_nan() && !b.is_nan() && (0.0..1.0).contains(&time) && time < exit.min_element();
-    hits.then_some((time, normal))
 }

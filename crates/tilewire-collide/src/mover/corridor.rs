@@ -2,8 +2,8 @@
 
 use glam::I64Vec2;
 
-use super::obstacle::{Edge, Obstacle};
-use crate::{Side, Surface};
+use super::obstacle::{Edge, Obstacle, Rank};
+use crate::Side;
 
 /// The box's place on its way, with no rounding, and its heading.
 ///
@@ -54,9 +54,7 @@ impl Course {
 pub(super) struct Face {
     pub(super) side: Side,
     pub(super) edge: Edge,
-    pub(super) surface: Surface,
-    /// How far its middle is from the box's.
-    distance: i64,
+    pub(super) rank: Rank,
 }
 
 impl Face {
@@ -76,20 +74,19 @@ impl Face {
         Some(Self {
             side,
             edge,
-            surface: obstacle.surface,
-            distance: obstacle.distance(I64Vec2::new(x, 0)).x,
+            rank: obstacle.level_rank(x, edge.rate),
         })
     }
 
     /// Of faces on one side, the box at `x` meets the one with the least of this first.
-    pub(super) fn remoteness(&self, x: i64) -> (i64, i64, Surface) {
+    fn remoteness(&self, x: i64) -> (i64, Rank) {
         let height = self.edge.height(x);
         let depth = if self.side == Side::Floor {
             -height
         } else {
             height
         };
-        (depth, self.distance, self.surface)
+        (depth, self.rank)
     }
 
     /// Takes the slot, if the box at `x` meets this face before the one that is in it.
@@ -113,8 +110,7 @@ impl Face {
 /// The upright faces that the box is against, as one.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Wall {
-    pub(super) surface: Surface,
-    distance: i64,
+    pub(super) rank: Rank,
     /// The fine heights between which it is known to block.
     pub(super) bottom: i128,
     pub(super) top: i128,
@@ -138,7 +134,7 @@ pub(super) struct Corridor {
     course: Course,
     pub(super) end: i64,
     pub(super) wall: Option<Wall>,
-    /// The nearest face of each rate.
+    /// The nearest face of each rate that there is, and then no more.
     floors: [Option<Face>; 5],
     ceilings: [Option<Face>; 5],
 }
@@ -172,14 +168,18 @@ impl Corridor {
     /// The floor or ceiling that the fine height `y`, at `x`, is behind.
     pub(super) fn face_stopping(&self, x: i64, y: i128) -> Option<Face> {
         let mut faces = self.bounds(x).into_iter().flatten();
-        faces.find(|face| face.stops(&self.course, x, y))
+        faces.find(|face| face.stops(&self.course, x, y)).copied()
     }
 
     pub(super) fn guide(&self, x: i64) -> Guide {
         if let [Some(floor), Some(ceiling)] = self.bounds(x)
             && floor.edge.height(x) > ceiling.edge.height(x)
         {
-            return Guide::Wedged(if floor.edge.rate > 0 { floor } else { ceiling });
+            return Guide::Wedged(if floor.edge.rate > 0 {
+                *floor
+            } else {
+                *ceiling
+            });
         }
         self.face_stopping(x, self.course.free(x))
             .map_or(Guide::Free, Guide::Along)
@@ -193,11 +193,11 @@ impl Corridor {
         let (mut kept, mut lost) = (self.course.x + 1, self.end);
         while lost - kept > 1 {
             let middle = kept.midpoint(lost);
-            *if self.guide(middle) == guide {
-                &mut kept
+            if self.guide(middle) == guide {
+                kept = middle;
             } else {
-                &mut lost
-            } = middle;
+                lost = middle;
+            }
         }
         kept
     }
@@ -214,15 +214,19 @@ impl Corridor {
         self.clamp(x, y - 1) == self.clamp(x, y + 1)
     }
 
-    fn bounds(&self, x: i64) -> [Option<Face>; 2] {
-        let nearest = |faces: &[Option<Face>]| {
-            faces
-                .iter()
-                .flatten()
-                .min_by_key(|face| face.remoteness(x))
-                .copied()
-        };
-        [nearest(&self.floors), nearest(&self.ceilings)]
+    /// The highest floor and the lowest ceiling at `x`.
+    #[inline]
+    fn bounds(&self, x: i64) -> [Option<&Face>; 2] {
+        [&self.floors, &self.ceilings].map(|faces| {
+            let faces = faces.iter().map_while(Option::as_ref);
+            faces.reduce(|a, b| {
+                if b.remoteness(x) < a.remoteness(x) {
+                    b
+                } else {
+                    a
+                }
+            })
+        })
     }
 
     fn end_by(&mut self, x: i64) {
@@ -245,21 +249,20 @@ impl Corridor {
             Side::Floor => &mut self.floors,
             _ => &mut self.ceilings,
         };
-        face.compete(&mut faces[(face.edge.rate + 2) as usize], self.course.x);
+        let is_slot =
+            |slot: &&mut Option<Face>| slot.is_none_or(|other| other.edge.rate == face.edge.rate);
+        if let Some(slot) = faces.iter_mut().find(is_slot) {
+            face.compete(slot, self.course.x);
+        }
     }
 
     fn add_wall(&mut self, obstacle: &Obstacle) {
         let [bottom, top] = obstacle
             .span(self.course.x)
             .map(|height| self.course.fine(height));
-        let (surface, distance) = (obstacle.surface, obstacle.distance(self.course.point()).y);
-        let wall = self.wall.get_or_insert(Wall {
-            surface,
-            distance,
-            bottom,
-            top,
-        });
-        (wall.distance, wall.surface) = (wall.distance, wall.surface).min((distance, surface));
+        let rank = obstacle.wall_rank(self.course.point().y);
+        let wall = self.wall.get_or_insert(Wall { rank, bottom, top });
+        wall.rank = wall.rank.min(rank);
         wall.bottom = wall.bottom.min(bottom);
         wall.top = wall.top.max(top);
     }

@@ -50,11 +50,14 @@ impl<'a, T: Tiles + ?Sized> Journey<'a, T> {
         if !solids.is_empty() {
             let shove = carry::shove(world, start, rising)?;
             if shove.offset != Offset::ZERO {
-                let world = World {
-                    solids: &[],
-                    ..world
-                };
-                journey.moved = slide(world, start, shove.offset, 0, journey.trail.as_deref_mut())?;
+                let trail = journey.trail.as_deref_mut();
+                slide_on(
+                    &mut journey.moved,
+                    world.without_solids(),
+                    shove.offset,
+                    0,
+                    trail,
+                )?;
             }
             journey.head_start = shove.beyond_carry;
             journey.moved.crushed = shove.crushed;
@@ -100,38 +103,34 @@ impl<'a, T: Tiles + ?Sized> Journey<'a, T> {
     /// Moves by `offset`, or up to the first face that blocks it.
     pub(crate) fn sweep(&mut self, offset: Offset) -> Result<Option<Hit>, Error> {
         let offset = self.less_head_start(offset);
-        let (leg, hit) = Slider::new(
-            self.world,
-            self.moved.aabb,
-            offset,
-            self.trail.as_deref_mut(),
-        )?
-        .sweep()?;
+        let (start, trail) = (self.moved.aabb, self.trail.as_deref_mut());
+        let (leg, hit) = Slider::new(self.world, start, offset, trail)?.sweep()?;
         self.moved.extend(&leg, self.world.tiles.y_axis());
         Ok(hit)
     }
 
     #[inline]
     fn leg(&mut self, offset: Offset) -> Result<(), Error> {
-        let (start, trail) = (self.moved.aabb, self.trail.as_deref_mut());
-        let leg = slide(self.world, start, offset, self.options.step_up, trail)?;
-        self.moved.extend(&leg, self.world.tiles.y_axis());
-        Ok(())
+        let trail = self.trail.as_deref_mut();
+        slide_on(
+            &mut self.moved,
+            self.world,
+            offset,
+            self.options.step_up,
+            trail,
+        )
     }
 
     /// Puts a box that was on a floor at `start` on a floor close below.
     fn snap_to_ground(&mut self, start: Aabb) -> Result<(), Error> {
-        if slide(self.world, start, Offset::ZERO, 0, None)?
-            .contacts
-            .floor()
-            .is_none()
-        {
+        let before = probe(self.world, start, Offset::ZERO)?;
+        if before.contacts.floor().is_none() {
             return Ok(());
         }
         let down = Offset(I64Vec2::new(0, -self.options.ground_snap * self.up()));
         // A probe that leaves the range has found no floor.
-        let probe = slide(self.world, self.moved.aabb, down, 0, None);
-        if probe.is_ok_and(|probe| probe.contacts.floor().is_some()) {
+        let below = probe(self.world, self.moved.aabb, down);
+        if below.is_ok_and(|below| below.contacts.floor().is_some()) {
             self.leg(down)?;
         }
         Ok(())
@@ -139,11 +138,8 @@ impl<'a, T: Tiles + ?Sized> Journey<'a, T> {
 
     /// Moves the box aside, if a little of that lets it rise by `offset` without a bump.
     fn dodge_corner(&mut self, offset: Offset) -> Result<(), Error> {
-        if slide(self.world, self.moved.aabb, offset, 0, None)?
-            .hits
-            .ceiling()
-            .is_none()
-        {
+        let unaided = probe(self.world, self.moved.aabb, offset)?;
+        if unaided.hits.ceiling().is_none() {
             return Ok(());
         }
         let [left, right] = [-1, 1].map(|way| match way * offset.0.x {
@@ -165,7 +161,7 @@ impl<'a, T: Tiles + ?Sized> Journey<'a, T> {
         let mut distance = 0;
         while distance <= self.options.corner_correction {
             let aside = Offset(I64Vec2::new(distance * way, 0));
-            let start = slide(self.world, self.moved.aabb, aside, 0, None)?;
+            let start = probe(self.world, self.moved.aabb, aside)?;
             if !start.hits.is_empty() {
                 break;
             }
@@ -206,21 +202,38 @@ impl<'a, T: Tiles + ?Sized> Journey<'a, T> {
     }
 }
 
-/// One straight slide, by the quickest way that gives the exact answer.
-pub(super) fn slide<T: Tiles + ?Sized>(
+/// What would come of one plain slide.
+pub(super) fn probe<T: Tiles + ?Sized>(
     world: World<'_, T>,
     start: Aabb,
     offset: Offset,
+) -> Result<Moved, Error> {
+    let mut moved = Moved::at(start);
+    slide_on(&mut moved, world, offset, 0, None)?;
+    Ok(moved)
+}
+
+/// Adds one straight slide to `moved`, by the quickest way that gives the exact answer.
+fn slide_on<T: Tiles + ?Sized>(
+    moved: &mut Moved,
+    world: World<'_, T>,
+    offset: Offset,
     step_up: i64,
     trail: Trail<'_>,
-) -> Result<Moved, Error> {
+) -> Result<(), Error> {
+    let (start, y_axis) = (moved.aabb, world.tiles.y_axis());
     let reach = [start.position().wide() - TILE, start.max().wide() + TILE];
     if trail.is_none()
         && world.solids_touching(reach).next().is_none()
-        && let Some(moved) = short::slide(world.tiles, start, offset, world.drop_through)
-        && (step_up == 0 || moved.hits.wall().is_none())
+        && let Some(leg) = short::slide(world.tiles, start, offset, world.drop_through)
+        && (step_up == 0 || leg.hits.wall().is_none())
     {
-        return Ok(moved);
+        moved.extend(&leg, y_axis);
+    } else {
+        moved.extend(
+            &Slider::new(world, start, offset, trail)?.slide(step_up)?,
+            y_axis,
+        );
     }
-    Slider::new(world, start, offset, trail)?.slide(step_up)
+    Ok(())
 }

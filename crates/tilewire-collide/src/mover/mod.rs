@@ -47,7 +47,9 @@ pub fn move_box(
     {
         return Ok(moved);
     }
-    move_box_among(tiles, &[], aabb, offset, options)
+    // By way of a local, so that the report above can stay in registers.
+    let moved = travel(tiles, &[], aabb, offset, options, None)?;
+    Ok(moved)
 }
 
 /// As [`move_box`], while `solids` move too. They carry and push the box, and then it moves.

@@ -114,6 +114,17 @@ impl Edge {
     }
 }
 
+/// Of faces that a box meets at once, it reports the one with the least of this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Rank {
+    /// Twice the distance, along the face, from the box's middle to the obstacle's.
+    distance: i64,
+    slant: i8,
+    falls: bool,
+    height: i64,
+    pub(super) surface: Surface,
+}
+
 /// An open convex region that the box may not enter: a rectangle, less what a slope cuts off.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Obstacle {
@@ -127,10 +138,12 @@ pub(crate) struct Obstacle {
 }
 
 impl Obstacle {
-    /// The top edge from `from` to `to`, between which it has no kink. At a kink, the level one.
+    /// The top edge from `from` to `to`, between which it has no kink.
+    ///
+    /// At the kink itself it is the slope, so that a long ramp has one normal across its seams.
     pub(super) fn top(&self, from: i64, to: i64) -> Edge {
         match self.top_slope {
-            Some(slope) if slope.height(from) + slope.height(to) < 4 * self.max.y => slope,
+            Some(slope) if slope.height(from) + slope.height(to) <= 4 * self.max.y => slope,
             _ => Edge::level(self.max.y),
         }
     }
@@ -138,7 +151,7 @@ impl Obstacle {
     /// The bottom edge, as for [`top`](Self::top).
     pub(super) fn bottom(&self, from: i64, to: i64) -> Edge {
         match self.bottom_slope {
-            Some(slope) if slope.height(from) + slope.height(to) > 4 * self.min.y => slope,
+            Some(slope) if slope.height(from) + slope.height(to) >= 4 * self.min.y => slope,
             _ => Edge::level(self.min.y),
         }
     }
@@ -166,9 +179,23 @@ impl Obstacle {
         }
     }
 
-    /// Twice the distance, along each axis, from the box's middle at `point` to the obstacle's.
-    pub(super) fn distance(&self, point: I64Vec2) -> I64Vec2 {
-        (self.min + self.max - 2 * point).abs()
+    /// How a face of this obstacle ranks, if it climbs at `rate` and the box is at `x`.
+    pub(super) fn level_rank(&self, x: i64, rate: i64) -> Rank {
+        Rank {
+            distance: (self.min.x + self.max.x - 2 * x).abs(),
+            slant: rate.abs() as i8,
+            falls: rate < 0,
+            height: self.min.y,
+            surface: self.surface,
+        }
+    }
+
+    /// How an upright face of this obstacle ranks, if the box is at `y`.
+    pub(super) fn wall_rank(&self, y: i64) -> Rank {
+        Rank {
+            distance: (self.min.y + self.max.y - 2 * y).abs(),
+            ..self.level_rank(0, 0)
+        }
     }
 
     /// What blocks a box that starts at the origin, if anything does.

@@ -68,13 +68,15 @@ impl Moved {
     }
 
     /// Adds a leg that starts where this move has got to.
-    #[inline]
+    #[inline(always)]
     pub(super) fn extend(&mut self, leg: &Self, y_axis: YAxis) {
         if (leg.peak - self.peak).0.y * y_axis.up() > 0 {
             self.peak = leg.peak;
         }
-        for (hit, new) in self.hits.0.iter_mut().zip(leg.hits.0) {
-            *hit = hit.or(new);
+        for side in Side::ALL {
+            if let Some(hit) = leg.hits.on(side) {
+                self.hits.add(side, hit);
+            }
         }
         self.aabb = leg.aabb;
         self.contacts = leg.contacts;

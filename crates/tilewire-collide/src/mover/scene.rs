@@ -1,10 +1,11 @@
 use glam::I64Vec2;
 
-use super::obstacle::{Frame, Obstacle};
+use super::obstacle::{Frame, Obstacle, Rank};
 use crate::geometry::{TILE, TILE_SHIFT};
 use crate::shape::Hull;
 use crate::{
-    Aabb, Contact, Contacts, Error, MovingSolid, Offset, Shape, Side, Surface, TilePos, Tiles,
+    Aabb, Contact, Contacts, Error, MoveOptions, MovingSolid, Offset, Shape, Side, Surface,
+    TilePos, Tiles,
 };
 
 /// Everything that can be in a box's way.
@@ -115,15 +116,13 @@ impl<'a, T: Tiles + ?Sized> Scene<'a, T> {
 
     /// What the box touches at `point`.
     pub(super) fn contacts(&self, point: I64Vec2) -> Contacts {
-        let mut nearest: [Option<(i64, Contact)>; 4] = [None; 4];
+        let mut nearest: [Option<(Rank, Contact)>; 4] = [None; 4];
         self.obstacles(point - I64Vec2::Y, point, |obstacle| {
-            if let Some((side, rate, distance)) = touch(obstacle, point) {
+            if let Some((side, rate, rank)) = touch(obstacle, point) {
                 let contact = self.frame.contact(side, obstacle.surface, rate);
                 let best = &mut nearest[self.frame.side(side) as usize];
-                if best.is_none_or(|(least, other)| {
-                    (distance, contact.surface) < (least, other.surface)
-                }) {
-                    *best = Some((distance, contact));
+                if best.is_none_or(|(least, _)| rank < least) {
+                    *best = Some((rank, contact));
                 }
             }
         });
@@ -138,8 +137,13 @@ impl<'a, T: ?Sized> World<'a, T> {
             tiles,
             solids: &[],
             drop_through: false,
-            max_tiles: crate::MoveOptions::DEFAULT_MAX_TILES,
+            max_tiles: MoveOptions::DEFAULT_MAX_TILES,
         }
+    }
+
+    pub(super) fn without_solids(self) -> Self {
+        let solids = &[];
+        Self { solids, ..self }
     }
 
     /// The solids that can block the box.
@@ -178,21 +182,25 @@ impl Frame {
     }
 }
 
-/// The side on which the box at `point` touches, that face's rate, and how far off its middle is.
-fn touch(obstacle: &Obstacle, point: I64Vec2) -> Option<(Side, i64, i64)> {
+/// The side on which the box at `point` touches, that face's rate, and its rank.
+fn touch(obstacle: &Obstacle, point: I64Vec2) -> Option<(Side, i64, Rank)> {
     let (x, height) = (point.x, 2 * point.y);
     let (top, bottom) = (obstacle.top(x, x), obstacle.bottom(x, x));
-    let distance = obstacle.distance(point);
+
     let beside = !obstacle.one_way && bottom.height(x) < height && height < top.height(x);
     // On a gentle slope, the box may rest half a unit above the surface.
     if obstacle.spans(x) && (height - 1..=height).contains(&top.height(x)) {
-        Some((Side::Floor, top.rate, distance.x))
+        Some((Side::Floor, top.rate, obstacle.level_rank(x, top.rate)))
     } else if obstacle.spans(x) && !obstacle.one_way && bottom.height(x) == height {
-        Some((Side::Ceiling, bottom.rate, distance.x))
+        Some((
+            Side::Ceiling,
+            bottom.rate,
+            obstacle.level_rank(x, bottom.rate),
+        ))
     } else if beside && x == obstacle.max.x {
-        Some((Side::Left, 0, distance.y))
+        Some((Side::Left, 0, obstacle.wall_rank(point.y)))
     } else if beside && x == obstacle.min.x {
-        Some((Side::Right, 0, distance.y))
+        Some((Side::Right, 0, obstacle.wall_rank(point.y)))
     } else {
         None
     }

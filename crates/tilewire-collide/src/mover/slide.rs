@@ -5,7 +5,7 @@ use glam::I64Vec2;
 use super::corridor::{Corridor, Course, Face, Guide, Wall};
 use super::scene::{Scene, World};
 use crate::geometry::TILE;
-use crate::{Aabb, Contact, Contacts, Error, Hit, Moved, Offset, Position, Side, Surface, Tiles};
+use crate::{Aabb, Contact, Contacts, Error, Hit, Moved, Offset, Position, Side, Tiles};
 
 /// Where the corners of a box's path are put, if anyone wants them.
 pub(crate) type Trail<'a> = Option<&'a mut Vec<Position>>;
@@ -114,14 +114,14 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
         let corridor = self.corridor(self.course);
         let x = self.course.x;
         if let Some(wall) = corridor.wall {
-            self.hit(Side::Right, wall.surface, 0);
+            self.hit_wall(wall);
             return Some(x as f64 / self.motion.x as f64);
         }
         let Some(face) = corridor.face_stopping(x + 1, self.course.free(x + 1)) else {
             self.follow(&corridor, Guide::Free);
             return None;
         };
-        self.hit(face.side, face.surface, face.edge.rate);
+        self.hit_face(face);
         self.go(x, corridor.clamp(x, self.course.fine(face.edge.height(x))));
         Some(self.time_at(face))
     }
@@ -153,7 +153,7 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
     fn follow(&mut self, corridor: &Corridor, guide: Guide) {
         let (from, end) = (self.course, corridor.end_of(guide));
         if let Guide::Along(face) = guide {
-            self.hit(face.side, face.surface, face.edge.rate);
+            self.hit_face(face);
             // The path has its corner here, within a unit of where the box met the face.
             self.go(from.x + 1, from.fine(face.edge.height(from.x + 1)));
         }
@@ -161,11 +161,11 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
         self.rise -= from.free(end) - from.y;
     }
 
-    /// Ends a move whose x has less than a unit to go.
+    /// Ends a move whose x cannot go another whole unit.
     fn settle(&mut self, corridor: &Corridor) {
         let (x, y) = (self.course.x, self.course.y + self.rise);
         if let Some(face) = corridor.face_stopping(x, y) {
-            self.hit(face.side, face.surface, face.edge.rate);
+            self.hit_face(face);
         }
         self.go(x, corridor.clamp(x, y));
         self.stop();
@@ -175,17 +175,13 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
         if let Some(y) = self.top_of_step(wall, step_up) {
             return self.go(self.course.x, y);
         }
-        self.hit(Side::Right, wall.surface, 0);
+        self.hit_wall(wall);
         let way_round = if self.rise < 0 { wall.bottom } else { wall.top };
         self.move_vertically(way_round - self.course.y);
     }
 
     fn meet_wedge(&mut self, corridor: &Corridor, face: Face) {
-        let contact = self
-            .scene
-            .frame
-            .contact(face.side, face.surface, face.edge.rate);
-        self.hits.add(self.scene.frame.side(Side::Right), contact);
+        self.hit(Side::Right, self.contact(face));
         if corridor.is_tight() {
             // The box may be at the very mouth of the wedge, and free to pass over or under it.
             self.move_vertically(self.rise.signum());
@@ -203,14 +199,20 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
             .min(self.course.fine(2 * TILE));
         let target = y + distance * self.rise.signum();
         if let Some(face) = self.face_before(target) {
-            self.hit(face.side, face.surface, face.edge.rate);
+            self.hit_face(face);
             self.go(x, self.course.fine(face.edge.height(x)));
             self.stop();
             return Some(face);
         }
         self.go(x, target);
         self.rise -= target - y;
-        self.last_x = x + self.rise.checked_div(climb).unwrap_or(0) as i64 * self.motion.x.signum();
+        // Time has passed, so x has less far to go; nowhere, if nothing moves it off the wall.
+        let run = if self.motion.x == 0 {
+            None
+        } else {
+            self.rise.checked_div(climb)
+        };
+        self.last_x = x + run.unwrap_or(0) as i64;
         None
     }
 
@@ -270,10 +272,23 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
         (self.last_x, self.rise) = (self.course.x, 0);
     }
 
-    fn hit(&mut self, side: Side, surface: Surface, rate: i64) {
-        let frame = &self.scene.frame;
-        self.hits
-            .add(frame.side(side), frame.contact(side, surface, rate));
+    fn hit_face(&mut self, face: Face) {
+        self.hit(face.side, self.contact(face));
+    }
+
+    fn hit_wall(&mut self, wall: Wall) {
+        let contact = self.scene.frame.contact(Side::Right, wall.rank.surface, 0);
+        self.hit(Side::Right, contact);
+    }
+
+    fn hit(&mut self, side: Side, contact: Contact) {
+        self.hits.add(self.scene.frame.side(side), contact);
+    }
+
+    fn contact(&self, face: Face) -> Contact {
+        self.scene
+            .frame
+            .contact(face.side, face.rank.surface, face.edge.rate)
     }
 
     fn report(&self) -> Result<Moved, Error> {

@@ -1,7 +1,7 @@
 //! Short ways to write scenes down. All numbers are in tiles.
 
 use tilewire_collide::{
-    Aabb, MoveOptions, Moved, MovingSolid, Offset, Shape, TilePos, Tiles, move_box,
+    Aabb, Body, MoveOptions, Moved, MovingSolid, Offset, Shape, TilePos, Tiles, move_box,
 };
 
 pub(crate) const PLAIN: MoveOptions = MoveOptions::new();
@@ -37,6 +37,8 @@ pub(crate) fn empty() -> impl Tiles + Copy {
 }
 
 /// A map from a picture whose last line is row 0. All around it is empty.
+///
+/// `=` is one-way, `ab` is a gentle slope up to the right, and `dc` is one down.
 pub(crate) fn drawn(rows: &[&str]) -> impl Tiles + use<> {
     let shape = |symbol| {
         Shape::ALL[".#=▄▀▌▐◢◣◤◥abcd"
@@ -75,4 +77,9 @@ pub(crate) fn repeat(
 
 pub(crate) fn slide(tiles: &impl Tiles, aabb: Aabb, dx: f64, dy: f64) -> Moved {
     move_box(tiles, aabb, offset(dx, dy), &PLAIN).unwrap()
+}
+
+/// A body 0.75 by 1.75 tiles, under gravity 90.
+pub(crate) fn player(x: f64, y: f64) -> Body {
+    Body::new(aabb(x, y, 0.75, 1.75)).with_acceleration([0.0, -90.0])
 }
