@@ -2,9 +2,6 @@ use std::time::Duration;
 
 use crate::offset::{Offset, duration};
 
-/// An input that is overdue by more than this was held back, and not by the frame rate.
-const MAX_OVERDUE: Duration = Duration::from_millis(100);
-
 /// The server time for which a client should be sending input now.
 ///
 /// Each input carries a [`stamp`](Self::stamp). The server subtracts it from its own time at
@@ -15,6 +12,7 @@ const MAX_OVERDUE: Duration = Duration::from_millis(100);
 #[derive(Clone, Debug, Default)]
 pub struct InputClock {
     local: Duration,
+    last_frame: Duration,
     offset: Offset,
 }
 
@@ -24,9 +22,10 @@ impl InputClock {
         self.offset = Offset::guess(server_time.as_secs_f64() - self.local.as_secs_f64());
     }
 
-    /// Lets real time pass.
+    /// Lets a frame's real time pass.
     pub fn advance(&mut self, elapsed: Duration) {
         self.local = self.local.saturating_add(elapsed);
+        self.last_frame = elapsed;
         self.offset.advance(elapsed);
     }
 
@@ -39,7 +38,8 @@ impl InputClock {
     ///
     /// It is dated back to that moment, so that the wait for the next frame counts as transit.
     pub fn stamp(&self, due: Duration) -> Duration {
-        let overdue = self.now().saturating_sub(due).min(MAX_OVERDUE);
+        // What fell due before the last frame was held back by something else.
+        let overdue = self.now().saturating_sub(due).min(self.last_frame);
         self.local.saturating_sub(overdue)
     }
 

@@ -42,6 +42,11 @@ impl<T> Track<T> {
         self.samples.back().map(|sample| &sample.value)
     }
 
+    /// Whether any sample is later than `time`.
+    pub fn is_ahead_of(&self, time: Duration) -> bool {
+        self.samples.back().is_some_and(|sample| sample.time > time)
+    }
+
     /// The value of the last sample at or before `time`, for what cannot be blended.
     pub fn at(&self, time: Duration) -> Option<&T> {
         Some(&self.samples[self.index_at(time)?].value)

@@ -1,1 +1,49 @@
-//! A server-authoritative multiplayer engine for 2D tile games.
+#![doc = include_str!("../README.md")]
+
+// The derives name the codec through this crate.
+extern crate self as tilewire;
+
+mod client;
+mod clock;
+mod commands;
+mod context;
+mod file;
+mod game;
+mod identity;
+mod ids;
+mod protocol;
+mod replay;
+mod replication;
+#[cfg(feature = "native")]
+mod secret_file;
+mod server;
+mod simulation;
+mod state;
+pub mod testing;
+mod world;
+
+pub use client::{ActError, Client, ClientEvent, ClientStats, Seen};
+pub use clock::Clock;
+pub use commands::{Argument, Arguments, CommandError, Commands, Text};
+pub use context::PlayerContext;
+pub use file::{FileError, FileErrorKind};
+pub use game::{Data, Denied, Game};
+pub use identity::{Identity, MAX_NAME_CHARS, Secret, printable};
+pub use ids::{EntityId, PlayerId};
+pub use protocol::{FIRST_GAME_PACKET, PlayerInfo};
+pub use replay::{Playback, Replay, VerifyError};
+pub use server::{Applicant, SaveError, Server, Settings, Status};
+#[cfg(feature = "native")]
+pub use server::{Host, Stopped};
+pub use state::{OldValue, StateHash, StateKind};
+pub use world::{Entities, Entity, Events, Platform, Player, Terrain, World};
+
+pub use tilewire_channel::Disconnect;
+pub use tilewire_codec::{Decode, Encode, Packet, PacketSet};
+pub use tilewire_collide::{Aabb, Body, MoveOptions, Shape};
+pub use tilewire_tick::Rates;
+pub use tilewire_world::TileMap;
+pub use {
+    tilewire_channel as channel, tilewire_codec as codec, tilewire_collide as collide,
+    tilewire_light as light, tilewire_sync as sync, tilewire_tick as tick, tilewire_world as tiles,
+};

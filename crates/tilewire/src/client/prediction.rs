@@ -1,0 +1,173 @@
+use std::collections::VecDeque;
+
+use tilewire_codec::encode;
+use tilewire_collide::Body;
+use tilewire_world::Mark;
+
+use super::remote::lerp;
+use crate::context::{Avatar, Stage};
+use crate::world::is_teleport;
+use crate::{Clock, Game, PlayerContext, PlayerId};
+
+/// The client's own player, run ahead of the last state that the server confirmed.
+pub(super) struct Prediction<G: Game> {
+    game: G,
+    player: PlayerId,
+    pub(super) avatar: Avatar<G>,
+    /// The body a tick earlier, for drawing between the two.
+    earlier_body: Body,
+    /// The first tick that the server has not confirmed.
+    first_tick: u64,
+    /// That tick, and each since.
+    ticks: VecDeque<PredictedTick<G>>,
+    /// The actions that were sent and have not been run, each with its tick.
+    actions: VecDeque<(u64, G::Action)>,
+    actions_run: u64,
+    /// Undoes the predicted tile edits.
+    edits: Option<Mark>,
+    spare_outcomes: Vec<Vec<u8>>,
+    pub(super) corrections: u64,
+}
+
+struct PredictedTick<G: Game> {
+    input: G::Input,
+    /// The encoded body and owner-only state after the tick.
+    outcome: Vec<u8>,
+}
+
+/// The server's word on the player, as of the start of `tick`.
+pub(super) struct Confirmed<'a, G: Game> {
+    pub(super) tick: u64,
+    pub(super) actions_run: u64,
+    pub(super) avatar: Avatar<G>,
+    pub(super) body_bytes: &'a [u8],
+    pub(super) owned_bytes: &'a [u8],
+}
+
+impl<G: Game> Prediction<G> {
+    pub(super) fn new(game: G, player: PlayerId, confirmed: Confirmed<'_, G>) -> Self {
+        Self {
+            game,
+            player,
+            earlier_body: confirmed.avatar.body,
+            avatar: confirmed.avatar,
+            first_tick: confirmed.tick,
+            ticks: VecDeque::new(),
+            actions: VecDeque::new(),
+            actions_run: confirmed.actions_run,
+            edits: None,
+            spare_outcomes: Vec::new(),
+            corrections: 0,
+        }
+    }
+
+    pub(super) fn first_unconfirmed_tick(&self) -> u64 {
+        self.first_tick
+    }
+
+    pub(super) fn next_tick(&self) -> u64 {
+        self.first_tick.saturating_add(self.ticks.len() as u64)
+    }
+
+    pub(super) fn waiting_actions(&self) -> usize {
+        self.actions.len()
+    }
+
+    pub(super) fn action(&self, number: u64) -> Option<&G::Action> {
+        let index = usize::try_from(number.checked_sub(self.actions_run)?).ok()?;
+        self.actions.get(index).map(|(_, action)| action)
+    }
+
+    /// Adds an action to the next tick, and returns its number.
+    pub(super) fn add_action(&mut self, action: G::Action) -> u64 {
+        self.actions.push_back((self.next_tick(), action));
+        self.actions_run.wrapping_add(self.actions.len() as u64 - 1)
+    }
+
+    /// Runs the next tick for the first time. Its events are left on the stage.
+    pub(super) fn predict(&mut self, input: G::Input, stage: &mut Stage<G>) {
+        let outcome = self.spare_outcomes.pop().unwrap_or_default();
+        self.ticks.push_back(PredictedTick { input, outcome });
+        self.simulate(self.ticks.len() - 1, stage);
+    }
+
+    /// Takes back the predicted tile edits, so that the server's can be made.
+    pub(super) fn undo_edits(&mut self, stage: &mut Stage<G>) {
+        if let Some(mark) = self.edits.take() {
+            stage.terrain.map.undo(mark);
+        }
+    }
+
+    /// Starts again from the server's state, and runs the ticks that it has yet to confirm.
+    pub(super) fn reconcile(&mut self, confirmed: Confirmed<'_, G>, stage: &mut Stage<G>) {
+        let count = confirmed.tick.saturating_sub(self.first_tick);
+        let compared = count
+            .checked_sub(1)
+            .and_then(|index| self.ticks.get(index.try_into().ok()?));
+        let is_right = |tick: &PredictedTick<G>| {
+            tick.outcome.strip_prefix(confirmed.body_bytes) == Some(confirmed.owned_bytes)
+        };
+        let was_wrong = compared.is_some_and(|tick| !is_right(tick));
+        self.corrections += u64::from(was_wrong);
+        if was_wrong || count > self.ticks.len() as u64 {
+            self.earlier_body = confirmed.avatar.body;
+        }
+
+        let done = self
+            .ticks
+            .drain(..count.min(self.ticks.len() as u64) as usize);
+        self.spare_outcomes.extend(done.map(|tick| tick.outcome));
+        let run = confirmed.actions_run.saturating_sub(self.actions_run);
+        self.actions
+            .drain(..run.min(self.actions.len() as u64) as usize);
+        (self.first_tick, self.actions_run) = (confirmed.tick, confirmed.actions_run);
+        self.avatar = confirmed.avatar;
+
+        let events = stage.events.len();
+        for index in 0..self.ticks.len() {
+            self.simulate(index, stage);
+        }
+        stage.events.truncate(events);
+    }
+
+    /// The position `alpha` of the way through the latest tick.
+    pub(super) fn position(&self, alpha: f64, clock: &Clock) -> [f64; 2] {
+        let (from, to) = (&self.earlier_body, &self.avatar.body);
+        let from = if is_teleport(from, to, clock.rates()) {
+            to
+        } else {
+            from
+        };
+        lerp(
+            &from.position().to_tiles(),
+            &to.position().to_tiles(),
+            alpha,
+        )
+    }
+
+    /// One player's share of `Simulation::tick`.
+    fn simulate(&mut self, index: usize, stage: &mut Stage<G>) {
+        let number = self.first_tick.saturating_add(index as u64);
+        let tick = &mut self.ticks[index];
+        self.edits.get_or_insert_with(|| stage.terrain.map.begin());
+        self.earlier_body = self.avatar.body;
+        stage.clock = Clock::at(stage.clock.epoch, number);
+
+        for step in 0..stage.clock.rates().steps_per_tick() {
+            stage.terrain.begin_step(&stage.clock, &stage.global);
+            let mut context = PlayerContext::on_client(stage, &mut self.avatar, self.player);
+            // The server runs a late action as soon as it can.
+            let is_due =
+                |&&(stamp, _): &&(u64, _)| step == 0 && stamp.max(self.first_tick) == number;
+            for (_, action) in self.actions.iter().filter(is_due) {
+                // Only the server's refusal is reported.
+                context.act(&self.game, action).ok();
+            }
+            self.game.step_player(&mut context, &tick.input);
+            stage.clock.finish_step();
+        }
+        tick.outcome.clear();
+        // State that cannot be encoded matches nothing that the server sends.
+        encode(&(&self.avatar.body, &self.avatar.owned), &mut tick.outcome).ok();
+    }
+}

@@ -1,0 +1,159 @@
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use tilewire_codec::{DecodeError, Reader, decode};
+use tilewire_sync::Track;
+
+use crate::protocol::{Change, Pose};
+use crate::{EntityId, Game, PlayerId};
+
+/// An entity as it is to be drawn.
+#[non_exhaustive]
+pub struct Seen<'a, G: Game> {
+    /// Its id.
+    pub id: EntityId,
+    /// The player that it is, if it is one.
+    pub player: Option<PlayerId>,
+    /// The least corner of its box, in tiles.
+    pub position: [f64; 2],
+    /// Its box's width and height, in tiles.
+    pub size: [f64; 2],
+    /// What the game shows of it.
+    pub view: &'a G::View,
+}
+
+impl<G: Game> Seen<'_, G> {
+    /// The middle of its box, in tiles.
+    pub fn center(&self) -> [f64; 2] {
+        [0, 1].map(|axis| self.position[axis] + self.size[axis] / 2.0)
+    }
+}
+
+/// The entities that the server has told of, with their recent past.
+pub(super) struct RemoteEntities<G: Game> {
+    by_id: BTreeMap<EntityId, Remote<G>>,
+}
+
+struct Remote<G: Game> {
+    /// The baseline of the next change.
+    pose: Pose,
+    view: Vec<u8>,
+    teleported: bool,
+    positions: Track<[f64; 2]>,
+    /// Its size and view, or `None` from when it is gone.
+    looks: Track<Option<([f64; 2], G::View)>>,
+}
+
+impl<G: Game> RemoteEntities<G> {
+    pub(super) fn new() -> Self {
+        let by_id = BTreeMap::new();
+        Self { by_id }
+    }
+
+    /// Takes the changes in the update for `time`.
+    pub(super) fn update(&mut self, changes: &[u8], time: Duration) -> Result<(), DecodeError> {
+        let (mut reader, mut id) = (Reader::new(changes), EntityId(0));
+        while !reader.rest().is_empty() {
+            id.0 = id.0.wrapping_add(reader.read_varint()?);
+            self.by_id
+                .entry(id)
+                .or_insert_with(Remote::new)
+                .change(&mut reader, time)?;
+        }
+        for remote in self.by_id.values_mut() {
+            remote.add_position(time);
+        }
+        Ok(())
+    }
+
+    /// Forgets what drawing at `time` or later does not need.
+    pub(super) fn forget_before(&mut self, time: Duration) {
+        self.by_id.retain(|_, remote| {
+            remote.positions.forget_before(time);
+            remote.looks.forget_before(time);
+            remote.is_present() || remote.looks.is_ahead_of(time)
+        });
+    }
+
+    pub(super) fn ids(&self) -> impl Iterator<Item = EntityId> {
+        self.by_id.keys().copied()
+    }
+
+    /// An entity at `time` or, without one, as the latest update has it.
+    pub(super) fn get(&self, id: EntityId, time: Option<Duration>) -> Option<Seen<'_, G>> {
+        self.by_id.get(&id)?.seen(id, time)
+    }
+}
+
+impl<G: Game> Remote<G> {
+    fn new() -> Self {
+        Self {
+            pose: Pose::default(),
+            view: Vec::new(),
+            teleported: false,
+            positions: Track::default(),
+            looks: Track::default(),
+        }
+    }
+
+    fn is_present(&self) -> bool {
+        self.looks.latest().is_some_and(Option::is_some)
+    }
+
+    fn change(&mut self, reader: &mut Reader<'_>, time: Duration) -> Result<(), DecodeError> {
+        let (is_new, old_size) = (!self.is_present(), self.pose.size());
+        match self.pose.read_change(&mut self.view, time, reader)? {
+            Change::Gone => {
+                self.pose = Pose::default();
+                self.view.clear();
+                self.looks.push(time, None);
+                // Or it would be extrapolated until it vanishes, through the wall that it hit.
+                if let Some(&last) = self.positions.latest() {
+                    self.positions.push(time, last);
+                }
+            }
+            Change::Present {
+                teleported,
+                new_view,
+            } => {
+                self.teleported = teleported || is_new;
+                if is_new || new_view || self.pose.size() != old_size {
+                    self.looks
+                        .push(time, Some((self.pose.size(), decode(&self.view)?)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_position(&mut self, time: Duration) {
+        if !self.is_present() {
+            return;
+        }
+        let position = self.pose.position_at(time);
+        if std::mem::take(&mut self.teleported) {
+            self.positions.push_jump(time, position);
+        } else {
+            self.positions.push(time, position);
+        }
+    }
+
+    fn seen(&self, id: EntityId, time: Option<Duration>) -> Option<Seen<'_, G>> {
+        let (look, position) = match time {
+            Some(time) => (self.looks.at(time), self.positions.sample(time, lerp)),
+            None => (self.looks.latest(), self.positions.latest().copied()),
+        };
+        let (size, view) = look?.as_ref()?;
+        Some(Seen {
+            id,
+            player: None,
+            position: position?,
+            size: *size,
+            view,
+        })
+    }
+}
+
+pub(super) fn lerp(from: &[f64; 2], to: &[f64; 2], t: f64) -> [f64; 2] {
+    [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * t)
+}

@@ -1,0 +1,201 @@
+//! What a client gives to whoever draws it.
+
+use std::time::Duration;
+
+use tilewire_channel::{Disconnect, Stats};
+use tilewire_collide::{Aabb, Body};
+use tilewire_world::TileMap;
+
+use super::prediction::Prediction;
+use super::{Client, Seen, Session};
+use crate::{Clock, EntityId, Game, Platform, PlayerId, PlayerInfo, Terrain};
+
+/// How a client's link and prediction are doing, for an overlay.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ClientStats {
+    /// The ping, its jitter, and the bytes and packets so far.
+    pub link: Stats,
+    /// How many updates had the own player's body or owner-only state other than predicted, by any bit.
+    pub corrections: u64,
+    /// How long the updates in hand will last: the depth of the interpolation buffer.
+    pub buffered: Duration,
+    /// How many ticks are predicted past the latest update.
+    pub predicted_ticks: u64,
+}
+
+impl<G: Game> Client<G> {
+    /// The tiles near the player, with its own edits predicted. The rest are not loaded.
+    pub fn tiles(&self) -> &TileMap<G::Tile> {
+        self.terrain().tiles()
+    }
+
+    /// The same tiles, for collision queries.
+    pub fn terrain(&self) -> &Terrain<G> {
+        &self.session.mirror.stage.terrain
+    }
+
+    /// The entities in view, in the order of their ids: the own player predicted, the others
+    /// interpolated.
+    pub fn entities(&self) -> impl Iterator<Item = Seen<'_, G>> {
+        let own = self.own_entity();
+        let ids = self.session.mirror.entities.ids();
+        ids.filter_map(move |id| self.draw(id, own))
+    }
+
+    /// One entity, if it is in view.
+    pub fn entity(&self, id: EntityId) -> Option<Seen<'_, G>> {
+        self.draw(id, self.own_entity())
+    }
+
+    /// The own player's entity or, in a replay, the followed one's.
+    pub fn me(&self) -> Option<Seen<'_, G>> {
+        self.entity(self.own_entity()?)
+    }
+
+    /// The own player's body after the latest predicted tick.
+    pub fn body(&self) -> Option<&Body> {
+        self.prediction().map(|own| &own.avatar.body)
+    }
+
+    /// The own player's owner-only state after the latest predicted tick.
+    pub fn owned(&self) -> Option<&G::Owned> {
+        self.prediction().map(|own| &own.avatar.owned)
+    }
+
+    /// The global state in the latest update.
+    pub fn global(&self) -> &G::Global {
+        &self.session.mirror.stage.global
+    }
+
+    /// Replaces the contents of `out` with the platforms, as they stand beside the own player.
+    pub fn platforms(&self, out: &mut Vec<Platform>) {
+        let (game, global) = (&self.terrain().game, self.global());
+        out.clear();
+        let Some(own) = self.shown_prediction() else {
+            return game.platforms(global, self.render_time(), out);
+        };
+        // Blended between the same two ticks as the player, or a rider would sink in at each turn.
+        let epoch = self.session.mirror.stage.clock.epoch;
+        game.platforms(global, epoch.start_of(own.next_tick()), out);
+        let count = out.len();
+        game.platforms(
+            global,
+            epoch.start_of(own.next_tick().saturating_sub(1)),
+            out,
+        );
+        let (later, earlier) = out.split_at_mut(count);
+        for (later, earlier) in later.iter_mut().zip(earlier) {
+            later.aabb = blend(earlier.aabb, later.aabb, self.session.alpha(own));
+        }
+        out.truncate(count);
+    }
+
+    /// Everyone who is in the game, in the order in which they joined.
+    pub fn players(&self) -> &[PlayerInfo] {
+        &self.session.mirror.players
+    }
+
+    /// The own player, once it has been let in; in a replay, the followed one.
+    pub fn player(&self) -> Option<PlayerId> {
+        self.session.player
+    }
+
+    /// The game time at which the others are drawn. It runs smoothly, so animations can use it.
+    pub fn render_time(&self) -> Duration {
+        let playback = self.playback.as_ref();
+        playback.map_or(self.session.playout.now(), |playback| playback.time())
+    }
+
+    /// The tick that will be predicted next, and the rates; `None` before the first update.
+    pub fn clock(&self) -> Option<Clock> {
+        let confirmed = self.session.mirror.confirmed?;
+        let predicted = self
+            .prediction()
+            .map(|own| Clock::at(confirmed.epoch, own.next_tick()));
+        predicted.or(Some(confirmed))
+    }
+
+    /// Whether the server is paused.
+    pub fn is_paused(&self) -> bool {
+        self.session.mirror.paused
+    }
+
+    /// Why the link has ended, if it has.
+    pub fn disconnect_reason(&self) -> Option<&Disconnect> {
+        self.ended.as_ref()
+    }
+
+    /// Figures for an overlay.
+    pub fn stats(&self) -> ClientStats {
+        let own = self.prediction();
+        ClientStats {
+            link: self.channel.stats(),
+            corrections: own.map_or(0, |own| own.corrections),
+            buffered: self.session.playout.buffered(),
+            predicted_ticks: own.map_or(0, |own| own.next_tick() - own.first_unconfirmed_tick()),
+        }
+    }
+
+    fn prediction(&self) -> Option<&Prediction<G>> {
+        self.session.mirror.prediction.as_ref()
+    }
+
+    fn shown_prediction(&self) -> Option<&Prediction<G>> {
+        self.prediction()
+            .filter(|_| self.session.shows_prediction && self.playback.is_none())
+    }
+
+    fn own_entity(&self) -> Option<EntityId> {
+        let own = self
+            .players()
+            .binary_search_by_key(&self.player()?, |player| player.id);
+        Some(self.players()[own.ok()?].entity)
+    }
+
+    fn draw(&self, id: EntityId, own: Option<EntityId>) -> Option<Seen<'_, G>> {
+        let session = &self.session;
+        let predicted = self.shown_prediction().filter(|_| own == Some(id));
+        let time = (session.interpolates && predicted.is_none()).then(|| self.render_time());
+        let mut seen = session.mirror.entities.get(id, time)?;
+        let player = self
+            .players()
+            .binary_search_by_key(&id, |player| player.entity);
+        seen.player = player.ok().map(|index| self.players()[index].id);
+        if let Some(predicted) = predicted {
+            let (position, offset) = (session.predicted_position()?, session.smoother.offset());
+            seen.position = [0, 1].map(|axis| position[axis] + offset[axis]);
+            seen.size = predicted.avatar.body.size().to_tiles();
+        }
+        Some(seen)
+    }
+}
+
+impl<G: Game> Session<G> {
+    /// Where the own player is drawn, before smoothing.
+    pub(super) fn predicted_position(&self) -> Option<[f64; 2]> {
+        let own = self.mirror.prediction.as_ref()?;
+        Some(own.position(self.alpha(own), &self.mirror.stage.clock))
+    }
+
+    /// How far the clock has run into the tick that is not due yet.
+    fn alpha(&self, own: &Prediction<G>) -> f64 {
+        let epoch = self.mirror.stage.clock.epoch;
+        let since = self
+            .controls
+            .clock
+            .now()
+            .saturating_sub(epoch.start_of(own.next_tick()));
+        (since.as_secs_f64() * f64::from(epoch.rates.tickrate())).clamp(0.0, 1.0)
+    }
+}
+
+fn blend(from: Aabb, to: Aabb, alpha: f64) -> Aabb {
+    let [x, y] = super::remote::lerp(
+        &from.position().to_tiles(),
+        &to.position().to_tiles(),
+        alpha,
+    );
+    let [width, height] = to.size().to_tiles();
+    Aabb::from_tiles(x, y, width, height).unwrap_or(to)
+}

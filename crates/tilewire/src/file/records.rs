@@ -1,0 +1,151 @@
+use std::fmt::Display;
+use std::io::Write;
+
+use tilewire_codec::{Decode, Encode, Reader, decode, encode};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::FileErrorKind;
+
+const HEADER_BYTES: usize = 12;
+/// A record's kind and length.
+const HEAD_BYTES: usize = 5;
+const CHECK_BYTES: usize = 4;
+
+/// A kind of file.
+pub(crate) struct Format {
+    pub(crate) name: &'static str,
+    pub(crate) magic: [u8; 8],
+    pub(crate) version: u32,
+}
+
+// The seed ties a record to its place, so that one that is lost or moved is noticed.
+fn checksum(bytes: &[u8], offset: u64) -> [u8; CHECK_BYTES] {
+    (xxh3_64_with_seed(bytes, offset) as u32).to_be_bytes()
+}
+
+/// Writes a file's header and then its records.
+pub(crate) struct RecordWriter<W> {
+    pub(crate) out: W,
+    offset: u64,
+    payload: Vec<u8>,
+}
+
+impl<W: Write> RecordWriter<W> {
+    pub(crate) fn new(mut out: W, format: &Format) -> Result<Self, FileErrorKind> {
+        out.write_all(&format.magic)?;
+        out.write_all(&format.version.to_be_bytes())?;
+        Ok(Self {
+            out,
+            offset: HEADER_BYTES as u64,
+            payload: Vec::new(),
+        })
+    }
+
+    pub(crate) fn write(&mut self, kind: u8, value: &impl Encode) -> Result<(), FileErrorKind> {
+        self.payload.clear();
+        encode(value, &mut self.payload)?;
+        super::check_size(
+            self.offset + (HEAD_BYTES + self.payload.len() + 2 * CHECK_BYTES) as u64,
+        )?;
+        let [a, b, c, d] = (self.payload.len() as u32).to_be_bytes();
+        // The head has its own checksum, or a damaged length would pass for a file cut short.
+        for part in [&[kind, a, b, c, d][..], &self.payload] {
+            self.out.write_all(part)?;
+            self.out.write_all(&checksum(part, self.offset))?;
+            self.offset += (part.len() + CHECK_BYTES) as u64;
+        }
+        Ok(())
+    }
+}
+
+/// A record whose checksums are right.
+#[derive(Clone, Copy)]
+pub(crate) struct Record<'a> {
+    pub(crate) offset: usize,
+    pub(crate) kind: u8,
+    pub(crate) payload: &'a [u8],
+}
+
+impl<'a> Record<'a> {
+    pub(crate) fn decode<T: Decode<'a>>(&self) -> Result<T, FileErrorKind> {
+        decode(self.payload).map_err(|error| self.unreadable(error))
+    }
+
+    pub(crate) fn unreadable(&self, problem: impl Display) -> FileErrorKind {
+        FileErrorKind::Unreadable {
+            offset: self.offset as u64,
+            problem: problem.to_string(),
+        }
+    }
+}
+
+/// Reads a file's records in order.
+pub(crate) struct Records<'a> {
+    file: &'a [u8],
+    pub(crate) offset: usize,
+}
+
+impl<'a> Records<'a> {
+    pub(crate) fn open(file: &'a [u8], format: &Format) -> Result<Self, FileErrorKind> {
+        match Reader::new(file).read::<([u8; 8], u32)>() {
+            Ok((magic, found)) if magic == format.magic && found > format.version => {
+                let supported = format.version;
+                Err(FileErrorKind::NewerFormat { found, supported })
+            }
+            Ok((magic, 1..)) if magic == format.magic => Ok(Self::resume(file, HEADER_BYTES)),
+            _ => Err(FileErrorKind::WrongKind(format.name)),
+        }
+    }
+
+    /// Goes on from the record that begins at `offset`.
+    pub(crate) fn resume(file: &'a [u8], offset: usize) -> Self {
+        Self { file, offset }
+    }
+
+    /// The next record, or `None` if the file ends before that record does.
+    pub(crate) fn next(&mut self) -> Result<Option<Record<'a>>, FileErrorKind> {
+        let Some(&[kind, a, b, c, d]) = self.checked(self.offset, HEAD_BYTES)? else {
+            return Ok(None);
+        };
+        let start = self.offset + HEAD_BYTES + CHECK_BYTES;
+        let Some(payload) = self.checked(start, u32::from_be_bytes([a, b, c, d]) as usize)? else {
+            return Ok(None);
+        };
+        let offset = std::mem::replace(&mut self.offset, start + payload.len() + CHECK_BYTES);
+        Ok(Some(Record {
+            offset,
+            kind,
+            payload,
+        }))
+    }
+
+    /// The next record, which must be there and be of this kind.
+    pub(crate) fn expect(&mut self, kind: u8) -> Result<Record<'a>, FileErrorKind> {
+        match self.next()? {
+            Some(record) if record.kind == kind => Ok(record),
+            Some(record) => Err(record.unreadable(format_args!("it is not of kind {kind}"))),
+            None => Err(self.damaged("the file is cut short")),
+        }
+    }
+
+    pub(crate) fn expect_end(&self) -> Result<(), FileErrorKind> {
+        if self.offset < self.file.len() {
+            return Err(self.damaged("bytes follow the last record"));
+        }
+        Ok(())
+    }
+
+    fn checked(&self, start: usize, length: usize) -> Result<Option<&'a [u8]>, FileErrorKind> {
+        let parts = self.file[start..].split_at_checked(length);
+        match parts.and_then(|(bytes, rest)| Some((bytes, rest.first_chunk()?))) {
+            Some((bytes, check)) if *check == checksum(bytes, start as u64) => Ok(Some(bytes)),
+            Some(_) => Err(self.damaged("wrong checksum")),
+            None => Ok(None),
+        }
+    }
+
+    fn damaged(&self, problem: &'static str) -> FileErrorKind {
+        let offset = self.offset as u64;
+        FileErrorKind::Damaged { offset, problem }
+    }
+}

@@ -1,0 +1,139 @@
+use std::time::Duration;
+
+use tilewire_codec::{DecodeOwned, Encode};
+use tilewire_collide::{Body, Shape, YAxis};
+use tilewire_world::Tile;
+
+use crate::{Commands, Entity, OldValue, Platform, PlayerContext, PlayerId, World};
+
+/// A value that the engine can copy, send and save: derive `Clone`, `Encode` and `Decode`.
+pub trait Data: Clone + Encode + DecodeOwned + Send + Sync + 'static {}
+
+impl<T: Clone + Encode + DecodeOwned + Send + Sync + 'static> Data for T {}
+
+/// An action's refusal. See [`Game::act`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Denied;
+
+/// An action that needs a tile outside the map is refused.
+impl From<tilewire_world::NoSuchTile> for Denied {
+    fn from(_: tilewire_world::NoSuchTile) -> Self {
+        Self
+    }
+}
+
+/// An action whose numbers are out of range is refused.
+impl From<tilewire_collide::Error> for Denied {
+    fn from(_: tilewire_collide::Error) -> Self {
+        Self
+    }
+}
+
+/// A game's rules, written once for the server, the client's prediction and replays.
+///
+/// The value holds only what never changes, and is cloned for each of them. The hooks must be
+/// deterministic: all that they remember lives in the associated types. Use `()` for any that the
+/// game does not need.
+///
+/// A tick runs every player's [`act`](Self::act); then for each physics step every player's
+/// [`step_player`](Self::step_player) and one [`step_world`](Self::step_world); then
+/// [`tick`](Self::tick). Players take their turns in the order in which they joined.
+#[expect(unused_variables, reason = "the docs show the parameters' names")]
+pub trait Game: Clone + Send + Sync + 'static {
+    /// Tells this game's files and clients from another's.
+    const NAME: &'static str;
+    /// The number in a Login. Raise it when clients and servers of two builds cannot play together.
+    const PROTOCOL: i32 = 1;
+    /// Raise it when the encoding of saved state changes, and handle the old one in
+    /// [`migrate`](Self::migrate).
+    const DATA_VERSION: u32 = 1;
+    /// Raise it when the rules change, so that old replays are not simulated with the new ones.
+    const REVISION: u32 = 1;
+    /// Which way y grows.
+    const Y_AXIS: YAxis = YAxis::Up;
+    /// What lies outside the map.
+    const OUTSIDE: Shape = Shape::SOLID;
+    /// How many tiles to each side of a player, across and along y, its client is told about.
+    const VIEW_DISTANCE: [u16; 2] = [64, 40];
+    /// How far back [`World::as_seen_by`] looks at most.
+    const MAX_REWIND: Duration = Duration::from_millis(250);
+
+    /// What the map is made of.
+    type Tile: Tile;
+    /// What a player holds down during a tick. It comes from the client: trust none of it.
+    type Input: Data + Default;
+    /// What a player does once. It comes from the client: trust none of it.
+    type Action: Data;
+    /// What the server announces once, such as a line of chat or a sound.
+    type Event: Data;
+    /// An entity's state beside its body. It stays on the server.
+    type Entity: Data;
+    /// What the clients near an entity see of it, beside its box. It may be quantised.
+    type View: Data;
+    /// A player's state that only its own client gets, and predicts, such as an inventory.
+    type Owned: Data;
+    /// State that every client gets, such as the score.
+    type Global: Data + Default;
+    /// State that no client gets, such as a random number generator.
+    type ServerOnly: Data + Default;
+
+    /// What a tile of layer 0 is to a moving box.
+    fn shape(&self, tile: Self::Tile) -> Shape;
+
+    /// The keys in an input, up to 64. The client sees to it that a key which is down for one frame
+    /// reaches exactly one tick. For the rest of the input, a tick gets the latest value.
+    fn keys(input: &mut Self::Input) -> impl IntoIterator<Item = &mut bool>;
+
+    /// The body and state of a player who has none saved.
+    fn new_player(&self, world: &mut World<Self>) -> (Body, Self::Entity, Self::Owned);
+
+    /// What clients see of an entity. It is sent whenever its encoding changes.
+    fn view(&self, entity: &Entity<Self>) -> Self::View;
+
+    /// Whether an entity mostly flies free, as a bullet does. Its flight is then sent once, and
+    /// again only when it strays by 1/32 tile, instead of its position in every update.
+    fn is_ballistic(&self, entity: &Entity<Self>) -> bool {
+        false
+    }
+
+    /// Moves a player by one physics step. Predicted.
+    fn step_player(&self, ctx: &mut PlayerContext<'_, Self>, input: &Self::Input);
+
+    /// Carries out an action. Predicted.
+    ///
+    /// A refusal undoes the changes to the player's body, its owner-only state and the tiles, and
+    /// takes back the events. It does not undo what else was done through
+    /// [`PlayerContext::server`], so do that last.
+    fn act(&self, ctx: &mut PlayerContext<'_, Self>, action: &Self::Action) -> Result<(), Denied> {
+        Err(Denied)
+    }
+
+    /// Lists the lifts and pushers as they stand at `time`, always in the same order. Predicted.
+    ///
+    /// They depend on nothing else, so they cost no bandwidth. For one that a switch starts, keep
+    /// the time of its start in the global state.
+    fn platforms(&self, global: &Self::Global, time: Duration, out: &mut Vec<Platform>) {}
+
+    /// Moves everything but the players by one physics step. Server only.
+    fn step_world(&self, world: &mut World<Self>) {}
+
+    /// Ends a tick. Server only.
+    fn tick(&self, world: &mut World<Self>) {}
+
+    /// Runs after a player, new or returning, has entered the world. Server only.
+    fn join(&self, world: &mut World<Self>, player: PlayerId) {}
+
+    /// Runs before a player leaves the world. Server only.
+    fn leave(&self, world: &mut World<Self>, player: PlayerId) {}
+
+    /// Adds the game's console commands. They are recorded in replays.
+    fn commands(&self, commands: &mut Commands<World<Self>>) {}
+
+    /// Brings one value from a file of an earlier [`DATA_VERSION`](Self::DATA_VERSION) up to date,
+    /// with [`OldValue::convert`]. A value that is left alone is read as it is.
+    ///
+    /// By default such files are refused, because old bytes could pass for other values.
+    fn migrate(&self, old: &mut OldValue) -> Result<(), Box<dyn std::error::Error>> {
+        Err("the game has no migration".into())
+    }
+}

@@ -1,0 +1,204 @@
+use std::error::Error;
+use std::time::Duration;
+
+use tilewire_channel::{ConnectionId, Disconnect, Hub, LocalChannel};
+
+use super::Replay;
+use super::cursor::{Cursor, Passed};
+use crate::replication::{Acknowledgement, Link, Replicator, Viewer};
+use crate::{FileError, Game, PlayerId, World};
+
+const MAX_SPEED: f64 = 64.0;
+
+/// Stands in for the server of a [`Client::replay`](crate::Client::replay).
+pub struct Playback<G: Game> {
+    replay: Replay<G>,
+    /// It runs up to a tick ahead of `time`, so that the client can interpolate.
+    cursor: Cursor<G>,
+    time: Duration,
+    speed: f64,
+    /// Whom the user has asked to follow.
+    wanted: Option<PlayerId>,
+    followed: Option<PlayerId>,
+    /// `None` when the client has to start afresh.
+    viewer: Option<Viewer<G>>,
+    replicator: Replicator,
+    hub: std::sync::Mutex<Hub>,
+    connection: ConnectionId,
+}
+
+impl<G: Game> Playback<G> {
+    /// The replay that is playing.
+    pub fn replay(&self) -> &Replay<G> {
+        &self.replay
+    }
+
+    /// The whole world, up to a tick ahead of what is drawn.
+    pub fn world(&self) -> &World<G> {
+        &self.cursor.simulation.world
+    }
+
+    /// The game time that is drawn.
+    pub fn time(&self) -> Duration {
+        self.time
+    }
+
+    /// Whether the end has been reached.
+    pub fn is_finished(&self) -> bool {
+        self.time >= self.replay.0.index.end.time()
+    }
+
+    /// Goes to the start of a tick, as [`Replay::world_at`] does.
+    pub fn seek(&mut self, tick: u64) -> Result<(), FileError> {
+        self.cursor = Cursor::at(&self.replay, tick)?;
+        self.time = self.world().clock.time();
+        self.viewer = None;
+        Ok(())
+    }
+
+    /// Seconds of game time for each second of real time.
+    pub fn speed(&self) -> f64 {
+        self.speed
+    }
+
+    /// Sets the speed, from 0, which pauses, to 64.
+    pub fn set_speed(&mut self, speed: f64) {
+        self.speed = if speed > 0.0 {
+            speed.clamp(0.0, MAX_SPEED)
+        } else {
+            0.0
+        };
+    }
+
+    /// Shows what this player saw, whenever it is in the game. Otherwise the one who has been in
+    /// it for longest is followed.
+    pub fn follow(&mut self, player: PlayerId) {
+        self.wanted = Some(player);
+    }
+
+    /// The player whose surroundings and owner-only state are shown.
+    pub fn followed(&self) -> Option<PlayerId> {
+        self.followed
+    }
+
+    pub(crate) fn new(replay: &Replay<G>) -> (Self, LocalChannel) {
+        let cursor = Cursor::at_keyframe(replay, 0).expect("opening has read the first keyframe");
+        let mut hub = Hub::new();
+        let (connection, channel) = hub.connect_local();
+        let playback = Self {
+            replay: replay.clone(),
+            time: cursor.simulation.world.clock.time(),
+            cursor,
+            speed: 1.0,
+            wanted: None,
+            followed: None,
+            viewer: None,
+            replicator: Replicator::default(),
+            hub: hub.into(),
+            connection,
+        };
+        (playback, channel)
+    }
+
+    /// Plays on, and sends the client what it would have been sent.
+    pub(crate) fn advance(&mut self, elapsed: Duration) {
+        if let Err(error) = self.try_advance(elapsed) {
+            let connection = self.connection;
+            hub(&mut self.hub)
+                .close(connection, Disconnect::ConnectionLost(error.to_string()))
+                .ok();
+        }
+    }
+
+    fn try_advance(&mut self, elapsed: Duration) -> Result<(), Box<dyn Error>> {
+        let played = Duration::try_from_secs_f64(elapsed.as_secs_f64() * self.speed);
+        let time = self.time.saturating_add(played.unwrap_or(Duration::MAX));
+        self.time = time.min(self.replay.0.index.end.time());
+
+        let has_moved = if self.replay.can_simulate() {
+            // The client needs the state before this frame's ticks too, to draw between the two.
+            self.send_if(false)?;
+            self.simulate()?
+        } else {
+            self.step_through_keyframes()?
+        };
+        self.send_if(has_moved)
+    }
+
+    fn simulate(&mut self) -> Result<bool, FileError> {
+        let start = self.cursor.tick();
+        while self.world().clock.time() < self.time
+            && let Some(passed) = self.cursor.next(&self.replay)?
+        {
+            let world = &mut self.cursor.simulation.world;
+            match passed {
+                Passed::Cause(cause) => self.replicator.announce_cause(cause, world),
+                Passed::Tick(_) => self.replicator.collect_events(world),
+                Passed::Keyframe(_) => {}
+            }
+        }
+        Ok(self.cursor.tick() > start)
+    }
+
+    fn step_through_keyframes(&mut self) -> Result<bool, FileError> {
+        let keyframes = &self.replay.0.index.keyframes;
+        let index = keyframes
+            .partition_point(|(_, clock)| clock.time() <= self.time)
+            .saturating_sub(1);
+        let is_new = keyframes[index].1.tick() != self.cursor.tick();
+        if is_new {
+            self.cursor = Cursor::at_keyframe(&self.replay, index)?;
+            self.viewer = None;
+        }
+        Ok(is_new)
+    }
+
+    /// Sends an update if the world has moved, or the client has to start afresh.
+    fn send_if(&mut self, has_moved: bool) -> Result<(), Box<dyn Error>> {
+        let world = &self.cursor.simulation.world;
+        let wanted = self
+            .wanted
+            .filter(|&player| world.entities.player(player).is_some());
+        let followed = wanted.or(world.entities.players.first().map(|&(player, _)| player));
+        if followed != std::mem::replace(&mut self.followed, followed) {
+            self.viewer = None;
+        }
+        if self.viewer.is_some() && !has_moved {
+            return Ok(());
+        }
+        let link = &mut Link(hub(&mut self.hub), self.connection);
+        let viewer = match &mut self.viewer {
+            Some(viewer) => viewer,
+            none => {
+                // The client will have nothing earlier to draw.
+                self.time = self.time.max(world.clock.time());
+                none.insert(Viewer::welcome(
+                    followed,
+                    false,
+                    world,
+                    &self.replicator,
+                    link,
+                )?)
+            }
+        };
+        self.replicator.begin_round(world, false);
+        viewer.send_update(
+            world,
+            &mut self.replicator,
+            Acknowledgement::default(),
+            usize::MAX,
+            link,
+        )?;
+        self.replicator.end_round([&*viewer].into_iter());
+        link.0.flush();
+        // Nothing that a spectator sends matters, but it must not pile up.
+        while link.0.receive(&mut Vec::new()).is_some() {}
+        Ok(())
+    }
+}
+
+/// The mutex is never locked. It makes a client `Sync`, which a hub is not.
+fn hub(hub: &mut std::sync::Mutex<Hub>) -> &mut Hub {
+    hub.get_mut()
+        .unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,0 +1,131 @@
+use std::ops::Range;
+use std::time::Duration;
+
+use tilewire_codec::{EncodeError, encode};
+use tilewire_collide::Aabb;
+
+use crate::protocol::Pose;
+use crate::{EntityId, Game, World};
+
+/// What clients may know of a world at one update. It is the baseline of those who got that update.
+#[derive(Clone, Default)]
+pub(super) struct Picture {
+    /// Counts from 1. The empty picture, which a new client has, is 0.
+    serial: u64,
+    pub(super) time: Duration,
+    /// Sorted by id.
+    pub(super) entries: Vec<Entry>,
+    views: Vec<u8>,
+    pub(super) global: Vec<u8>,
+}
+
+#[derive(Clone)]
+pub(super) struct Entry {
+    pub(super) id: EntityId,
+    pub(super) aabb: Aabb,
+    pose: Pose,
+    view: Range<usize>,
+}
+
+impl Picture {
+    pub(super) fn take<G: Game>(&mut self, world: &World<G>, previous: &Self) {
+        self.serial = previous.serial + 1;
+        self.time = world.clock.time();
+        self.entries.clear();
+        self.views.clear();
+        let game = world.game();
+        for entity in world.entities.iter() {
+            let start = self.views.len();
+            if let Err(error) = encode(&game.view(entity), &mut self.views) {
+                log::error!(
+                    "entity {} is hidden, as its view cannot be sent: {error}",
+                    entity.id
+                );
+                continue;
+            }
+            let mut pose = Pose::of(&entity.body, entity.teleports);
+            if game.is_ballistic(entity) {
+                let earlier = previous
+                    .index_of(entity.id)
+                    .map(|index| &previous.entries[index].pose);
+                pose = pose.in_flight(&entity.body, self.time, earlier);
+            }
+            self.entries.push(Entry {
+                id: entity.id,
+                aabb: entity.body.aabb(),
+                pose,
+                view: start..self.views.len(),
+            });
+        }
+        self.global.clear();
+        if let Err(error) = encode(&world.global, &mut self.global) {
+            log::error!("the global state cannot be sent: {error}");
+            self.global.clone_from(&previous.global);
+        }
+    }
+
+    fn index_of(&self, id: EntityId) -> Option<usize> {
+        self.entries
+            .binary_search_by_key(&id, |entry| entry.id)
+            .ok()
+    }
+
+    fn pose_and_view(&self, index: usize) -> (&Pose, &[u8]) {
+        let entry = &self.entries[index];
+        (&entry.pose, &self.views[entry.view.clone()])
+    }
+}
+
+/// This round's changes to entities, each encoded when first needed and once for each baseline.
+#[derive(Default)]
+pub(super) struct Changes {
+    /// The serials of the baselines in use, and for each a slot for every entity in `slots`.
+    baselines: Vec<u64>,
+    slots: Vec<Option<Range<u32>>>,
+    bytes: Vec<u8>,
+}
+
+/// Where the changes from one baseline are kept.
+#[derive(Clone, Copy)]
+pub(super) struct Since(usize);
+
+impl Changes {
+    pub(super) fn clear(&mut self) {
+        self.baselines.clear();
+        self.slots.clear();
+        self.bytes.clear();
+    }
+
+    pub(super) fn since(&mut self, baseline: Option<&Picture>, now: &Picture) -> Since {
+        let serial = baseline.map_or(0, |baseline| baseline.serial);
+        let known = self.baselines.iter().position(|&other| other == serial);
+        let index = known.unwrap_or_else(|| {
+            self.baselines.push(serial);
+            self.slots
+                .resize(self.baselines.len() * now.entries.len(), None);
+            self.baselines.len() - 1
+        });
+        Since(index * now.entries.len())
+    }
+
+    /// The change to the entity at `index` in `now`, from its entry in the baseline or from nothing.
+    pub(super) fn get(
+        &mut self,
+        since: Since,
+        old: Option<(&Picture, usize)>,
+        (now, index): (&Picture, usize),
+    ) -> Result<&[u8], EncodeError> {
+        let slot = &mut self.slots[since.0 + index];
+        let range = match slot {
+            Some(range) => range,
+            None => {
+                let (start, nothing) = (self.bytes.len(), Pose::default());
+                let old = old.map_or((&nothing, &[][..]), |(old, index)| old.pose_and_view(index));
+                let (pose, view) = now.pose_and_view(index);
+                pose.write_change(view, old, now.time, &mut self.bytes)?;
+                slot.insert(start as u32..self.bytes.len() as u32)
+            }
+        };
+        Ok(&self.bytes[range.start as usize..range.end as usize])
+    }
+}

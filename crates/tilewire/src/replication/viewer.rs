@@ -1,0 +1,234 @@
+use std::sync::Arc;
+
+use tilewire_channel::SendError;
+use tilewire_codec::{Encode, EncodeError, Writer, encode};
+use tilewire_collide::{Layers, TilePos};
+
+use super::chunks::ChunkStream;
+use super::interest::Interest;
+use super::picture::Picture;
+use super::{Link, Replicator};
+use crate::clock::Epoch;
+use crate::protocol::{Pose, ToClient, Update, delta};
+use crate::world::Audience;
+use crate::{Entity, EntityId, Game, PlayerId, PlayerInfo, World};
+
+/// An entity leaves the view this many tiles further out than it enters, so that it does not flap.
+const LEAVE_MARGIN: i32 = 4;
+
+/// What an update says of the client's own messages.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Acknowledgement {
+    pub(crate) transit_micros: Option<i64>,
+    pub(crate) actions_run: u64,
+}
+
+/// What one client has been told.
+///
+/// The link is reliable and ordered, so each update is a delta against the last one sent.
+pub(crate) struct Viewer<G: Game> {
+    player: Option<PlayerId>,
+    predicts: bool,
+    centre: TilePos,
+    baseline: Arc<Picture>,
+    /// The entities that the client has, as indices into the baseline, in order.
+    known: Vec<usize>,
+    chunks: ChunkStream<G>,
+    timing: Option<(Epoch, bool)>,
+    body: Vec<u8>,
+    owned: Vec<u8>,
+    pub(super) next_notice: u64,
+}
+
+impl<G: Game> Viewer<G> {
+    /// Welcomes a client, which from now on sees what `player` does, or the middle of the map.
+    pub(crate) fn welcome(
+        player: Option<PlayerId>,
+        predicts: bool,
+        world: &World<G>,
+        replicator: &Replicator,
+        link: &mut Link<'_>,
+    ) -> Result<Self, SendError> {
+        let (size, layers) = (world.terrain.map.size(), world.terrain.map.layers());
+        let players = world
+            .entities
+            .players()
+            .filter_map(PlayerInfo::of)
+            .collect();
+        link.send_packet(&ToClient::Welcome {
+            size,
+            layers,
+            players,
+        })?;
+        Ok(Self {
+            player,
+            predicts,
+            centre: size.map(|side| side / 2).into(),
+            baseline: Arc::default(),
+            known: Vec::new(),
+            chunks: ChunkStream::new(),
+            timing: None,
+            body: Vec::new(),
+            owned: Vec::new(),
+            next_notice: replicator.notices.end(),
+        })
+    }
+
+    /// The size of the notices that are kept for this viewer's next update.
+    pub(crate) fn backlog_bytes(&self, replicator: &Replicator) -> u64 {
+        replicator.notices.end() - self.next_notice
+    }
+
+    /// Brings the client up to the picture of this round. After an error it cannot be updated again.
+    pub(crate) fn send_update(
+        &mut self,
+        world: &World<G>,
+        replicator: &mut Replicator,
+        acknowledgement: Acknowledgement,
+        chunk_queue_bytes: usize,
+        link: &mut Link<'_>,
+    ) -> Result<(), SendError> {
+        let own = self.player.and_then(|player| world.entities.player(player));
+        if let Some(own) = own {
+            self.centre = own.body.aabb().center().tile();
+        }
+        let (epoch, paused) = (world.clock.epoch, replicator.paused);
+        if self.timing.replace((epoch, paused)) != Some((epoch, paused)) {
+            link.send_packet(&ToClient::Timing { epoch, paused })?;
+        }
+        self.chunks
+            .update(&world.terrain.map, self.centre, chunk_queue_bytes, link)?;
+        self.send_global(replicator, link)?;
+        self.write_entities(replicator)?;
+        self.send_notices(own.map(Entity::id), replicator, link)?;
+
+        let scratch = &mut replicator.scratch;
+        let owned = own.and_then(Entity::player).map(|player| &player.owned);
+        let encoded = &mut scratch.encoded;
+        write_delta(
+            own.map(|own| &own.body),
+            &mut self.body,
+            encoded,
+            &mut scratch.body,
+        )?;
+        write_delta(owned, &mut self.owned, encoded, &mut scratch.owned)?;
+        link.send_packet(&Update {
+            ticks: world.clock.tick(),
+            transit_micros: acknowledgement.transit_micros,
+            actions_run: acknowledgement.actions_run,
+            body: &scratch.body,
+            owned: &scratch.owned,
+            entities: &scratch.entities,
+        })?;
+        self.known.clone_from(&scratch.visible);
+        self.baseline = Arc::clone(&replicator.picture);
+        Ok(())
+    }
+
+    fn send_global(
+        &self,
+        replicator: &mut Replicator,
+        link: &mut Link<'_>,
+    ) -> Result<(), SendError> {
+        let (old, new) = (&self.baseline.global, &replicator.picture.global);
+        if old == new {
+            return Ok(());
+        }
+        let delta = &mut replicator.scratch.encoded;
+        delta.clear();
+        delta::write(old, new, delta);
+        link.send_packet(&ToClient::Global { delta })
+    }
+
+    /// Fills the scratch's `visible` and `entities`, by walking the known and the nearby in step.
+    fn write_entities(&self, replicator: &mut Replicator) -> Result<(), EncodeError> {
+        let inner = Interest::around::<G>(self.centre, 0).aabb();
+        let outer = Interest::around::<G>(self.centre, LEAVE_MARGIN).aabb();
+        let (old, now) = (&*self.baseline, &*replicator.picture);
+        let (changes, scratch) = (&mut replicator.changes, &mut replicator.scratch);
+        let (since_old, since_nothing) = (changes.since(Some(old), now), changes.since(None, now));
+        replicator
+            .index
+            .overlapping(outer, Layers::ALL, &mut scratch.nearby);
+        scratch.visible.clear();
+        scratch.entities.clear();
+
+        let (mut writer, mut last_id) = (Writer::new(&mut scratch.entities), 0);
+        let mut write = |EntityId(id), change: &[u8]| {
+            if !change.is_empty() {
+                writer.write_varint(id - std::mem::replace(&mut last_id, id));
+                writer.write_bytes(change);
+            }
+        };
+        let mut known = self
+            .known
+            .iter()
+            .map(|&index| (index, old.entries[index].id))
+            .peekable();
+        for &index in &scratch.nearby {
+            let entry = &now.entries[index];
+            while let Some((_, gone)) = known.next_if(|&(_, id)| id < entry.id) {
+                write(gone, &[Pose::GONE]);
+            }
+            let (since, before) = match known.next_if(|&(_, id)| id == entry.id) {
+                Some((before, _)) => (since_old, Some((old, before))),
+                None if entry.aabb.overlaps(inner) => (since_nothing, None),
+                None => continue,
+            };
+            write(entry.id, changes.get(since, before, (now, index))?);
+            scratch.visible.push(index);
+        }
+        known.for_each(|(_, gone)| write(gone, &[Pose::GONE]));
+        Ok(())
+    }
+
+    fn send_notices(
+        &mut self,
+        own: Option<EntityId>,
+        replicator: &Replicator,
+        link: &mut Link<'_>,
+    ) -> Result<(), SendError> {
+        let interest = Interest::around::<G>(self.centre, 0);
+        let has = |picture: &Picture, indices: &[usize], id| {
+            indices
+                .binary_search_by_key(&id, |&index| picture.entries[index].id)
+                .is_ok()
+        };
+        let sees = |id| {
+            has(&replicator.picture, &replicator.scratch.visible, id)
+                || has(&self.baseline, &self.known, id)
+        };
+        for (audience, frame) in replicator.notices.since(self.next_notice) {
+            let is_told = match audience {
+                Audience::Everyone => true,
+                Audience::Player(player) => self.player == Some(player),
+                Audience::Near(position) => interest.contains(position.tile()),
+                Audience::SeeingPredicted(id) if self.predicts && own == Some(id) => false,
+                Audience::Seeing(id) | Audience::SeeingPredicted(id) => sees(id),
+            };
+            if is_told {
+                link.send(frame)?;
+            }
+        }
+        self.next_notice = replicator.notices.end();
+        Ok(())
+    }
+}
+
+/// Leaves in `out` the delta from `sent` to `value`, or nothing if there is no change.
+fn write_delta(
+    value: Option<&impl Encode>,
+    sent: &mut Vec<u8>,
+    encoded: &mut Vec<u8>,
+    out: &mut Vec<u8>,
+) -> Result<(), EncodeError> {
+    out.clear();
+    encoded.clear();
+    let Some(value) = value else { return Ok(()) };
+    encode(value, encoded)?;
+    if encoded != sent {
+        delta::write(sent, encoded, out);
+        sent.clone_from(encoded);
+    }
+    Ok(())
+}

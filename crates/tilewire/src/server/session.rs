@@ -1,0 +1,185 @@
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use tilewire_channel::ConnectionId;
+use tilewire_codec::{DecodeError, Frame, decode};
+use tilewire_tick::Rates;
+
+use super::Settings;
+use crate::protocol::{MAX_ORDER_BYTES, MAX_TICKS_AHEAD, MAX_WAITING_ACTIONS, ToServer};
+use crate::replication::{Acknowledgement, Viewer};
+use crate::simulation::{HeldInput, OrdersOf};
+use crate::{Clock, Data, Game, PlayerId};
+
+/// A client that has logged in: what it has asked for, and what it has been told.
+pub(super) struct Session<G: Game> {
+    pub(super) connection: ConnectionId,
+    pub(super) viewer: Viewer<G>,
+    inputs: VecDeque<WaitingInput<G>>,
+    last_input_tick: Option<u64>,
+    /// Each with its tick.
+    actions: VecDeque<(u64, G::Action)>,
+    /// How many actions may run now.
+    action_allowance: f32,
+    acknowledgement: Acknowledgement,
+    max_update_rate: u32,
+    /// Each round earns `max_update_rate`, and an update costs the server's update rate.
+    update_credit: u32,
+}
+
+struct WaitingInput<G: Game> {
+    tick: u64,
+    /// The game time that the player saw.
+    seen: Duration,
+    input: G::Input,
+}
+
+impl<G: Game> Session<G> {
+    pub(super) fn new(connection: ConnectionId, viewer: Viewer<G>, settings: &Settings) -> Self {
+        Self {
+            connection,
+            viewer,
+            inputs: VecDeque::new(),
+            last_input_tick: None,
+            actions: VecDeque::new(),
+            action_allowance: settings.actions_per_second as f32,
+            acknowledgement: Acknowledgement::default(),
+            max_update_rate: Rates::MAX,
+            update_credit: 0,
+        }
+    }
+
+    /// Takes a message that arrived at the game time `arrival`. An error ends the connection.
+    pub(super) fn handle(
+        &mut self,
+        frame: Frame<'_>,
+        clock: &Clock,
+        arrival: Duration,
+    ) -> Result<(), DecodeError> {
+        match frame.decode()? {
+            ToServer::Input {
+                tick,
+                stamp_micros,
+                rewind_micros,
+                input,
+            } => {
+                let input = read_order(input, tick, clock)?;
+                let rewind = Duration::from_micros(rewind_micros.into());
+                let seen = clock.epoch.start_of(tick).saturating_sub(rewind);
+                self.queue_input(WaitingInput { tick, seen, input }, clock)?;
+                let transit = (arrival.as_micros() as i64).wrapping_sub_unsigned(stamp_micros);
+                let slowest = &mut self.acknowledgement.transit_micros;
+                *slowest = Some(transit).max(*slowest);
+            }
+            ToServer::Action {
+                number,
+                tick,
+                action,
+            } => {
+                let expected = self.acknowledgement.actions_run + self.actions.len() as u64;
+                if number != expected {
+                    return Err(DecodeError::invalid(format_args!(
+                        "action {number} came in place of {expected}"
+                    )));
+                }
+                if self.actions.len() >= MAX_WAITING_ACTIONS {
+                    return Err(DecodeError::invalid(format_args!(
+                        "over {MAX_WAITING_ACTIONS} actions are waiting"
+                    )));
+                }
+                self.actions
+                    .push_back((tick, read_order(action, tick, clock)?));
+            }
+            ToServer::MaxUpdateRate(rate) => self.max_update_rate = rate.clamp(1, Rates::MAX),
+            ToServer::Login(_) | ToServer::Hello(_) => {
+                return Err(DecodeError::invalid("logged in already"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds what this player does in the tick at which `clock` stands, and each action's number.
+    pub(super) fn give_orders(
+        &mut self,
+        player: PlayerId,
+        clock: &Clock,
+        settings: &Settings,
+        orders: &mut OrdersOf<G>,
+        action_numbers: &mut Vec<u64>,
+    ) {
+        // One input a tick, however many were sent. A late one stands in until the next comes.
+        let due = self
+            .inputs
+            .partition_point(|waiting| waiting.tick <= clock.tick());
+        if let Some(WaitingInput { seen, input, .. }) = self.inputs.drain(..due).next_back() {
+            let rewind = clock.time().saturating_sub(seen).min(G::MAX_REWIND);
+            let rewind_micros = rewind.as_micros() as u32;
+            orders.inputs.push(HeldInput {
+                player,
+                rewind_micros,
+                input,
+            });
+        }
+
+        let rate = settings.actions_per_second as f32;
+        self.action_allowance =
+            (self.action_allowance + rate * clock.rates().tick_dt()).clamp(0.0, rate);
+        while self.action_allowance >= 1.0
+            && self
+                .actions
+                .front()
+                .is_some_and(|&(tick, _)| tick <= clock.tick())
+            && let Some((_, action)) = self.actions.pop_front()
+        {
+            orders.actions.push((player, action));
+            action_numbers.push(self.acknowledgement.actions_run);
+            self.acknowledgement.actions_run += 1;
+            self.action_allowance -= 1.0;
+        }
+    }
+
+    /// Whether this round is one of those that the client asked for.
+    pub(super) fn wants_update(&mut self, rates: Rates) -> bool {
+        self.update_credit += self.max_update_rate;
+        let is_due = self.update_credit >= rates.update_rate();
+        self.update_credit %= rates.update_rate();
+        is_due
+    }
+
+    pub(super) fn take_acknowledgement(&mut self) -> Acknowledgement {
+        Acknowledgement {
+            transit_micros: self.acknowledgement.transit_micros.take(),
+            ..self.acknowledgement
+        }
+    }
+
+    fn queue_input(&mut self, input: WaitingInput<G>, clock: &Clock) -> Result<(), DecodeError> {
+        let tick = input.tick;
+        if self.last_input_tick.replace(tick) >= Some(tick) {
+            return Err(DecodeError::invalid(format_args!(
+                "the input for tick {tick} is out of order"
+            )));
+        }
+        // Of those that are due only the last counts, so the queue stays within the ticks ahead.
+        if tick <= clock.tick() {
+            self.inputs.clear();
+        }
+        self.inputs.push_back(input);
+        Ok(())
+    }
+}
+
+/// Checks and decodes an input or an action.
+fn read_order<T: Data>(bytes: &[u8], tick: u64, clock: &Clock) -> Result<T, DecodeError> {
+    if tick.saturating_sub(clock.tick()) > MAX_TICKS_AHEAD {
+        return Err(DecodeError::invalid(format_args!(
+            "tick {tick} is over {MAX_TICKS_AHEAD} ticks ahead"
+        )));
+    }
+    if bytes.len() > MAX_ORDER_BYTES {
+        return Err(DecodeError::invalid(format_args!(
+            "an input or an action has over {MAX_ORDER_BYTES} bytes"
+        )));
+    }
+    decode(bytes)
+}

@@ -1,0 +1,135 @@
+use std::fmt;
+use std::time::Duration;
+
+/// A server's limits and habits.
+#[derive(Clone)]
+pub struct Settings {
+    pub(super) max_players: usize,
+    pub(super) password: Option<String>,
+    pub(super) max_claimed_names: usize,
+    pub(super) login_timeout: Duration,
+    pub(super) actions_per_second: u32,
+    pub(super) chunk_queue_bytes: usize,
+    pub(super) max_backlog_bytes: u64,
+    pub(super) autosave_interval: Duration,
+    pub(super) ping_share_interval: Option<Duration>,
+    pub(crate) hash_interval_ticks: u32,
+    pub(crate) keyframe_interval: Duration,
+}
+
+impl Settings {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self {
+            max_players: 16,
+            password: None,
+            max_claimed_names: 100_000,
+            login_timeout: Duration::from_secs(5),
+            actions_per_second: 60,
+            chunk_queue_bytes: 16 << 10,
+            max_backlog_bytes: 16 << 20,
+            autosave_interval: Duration::from_secs(30),
+            ping_share_interval: None,
+            hash_interval_ticks: 1,
+            keyframe_interval: Duration::from_secs(10),
+        }
+    }
+
+    /// How many may play at once. Default: 16.
+    #[must_use]
+    pub fn max_players(mut self, count: usize) -> Self {
+        self.max_players = count;
+        self
+    }
+
+    /// What every client but a local one must give. It crosses the network as plain text.
+    #[must_use]
+    pub fn password(mut self, password: impl Into<String>) -> Self {
+        self.password = Some(password.into());
+        self
+    }
+
+    /// How many names may be claimed, each with its saved state. Default: 100,000.
+    #[must_use]
+    pub fn max_claimed_names(mut self, count: usize) -> Self {
+        self.max_claimed_names = count;
+        self
+    }
+
+    /// How long a connection has to log in. Default: 5 s.
+    #[must_use]
+    pub fn login_timeout(mut self, timeout: Duration) -> Self {
+        self.login_timeout = timeout;
+        self
+    }
+
+    /// How many of a player's actions run in a second, and at once; at least 1. The rest wait their
+    /// turn. Default: 60.
+    #[must_use]
+    pub fn actions_per_second(mut self, count: u32) -> Self {
+        self.actions_per_second = count.max(1);
+        self
+    }
+
+    /// New chunks are sent while a client has less than this queued, and with over four times as
+    /// much it skips updates; at least 256. Default: 16 KiB.
+    #[must_use]
+    pub fn chunk_queue_bytes(mut self, bytes: usize) -> Self {
+        self.chunk_queue_bytes = bytes.max(256);
+        self
+    }
+
+    /// How many bytes of events, to anyone, may pass while a client skips updates before it is
+    /// closed as too slow. Default: 16 MiB.
+    #[must_use]
+    pub fn max_backlog_bytes(mut self, bytes: u64) -> Self {
+        self.max_backlog_bytes = bytes;
+        self
+    }
+
+    /// The real time between automatic saves of a server that has a folder. Default: 30 s.
+    #[must_use]
+    pub fn autosave_interval(mut self, interval: Duration) -> Self {
+        self.autosave_interval = interval;
+        self
+    }
+
+    /// Tells every client every player's ping this often, for a player list. Default: never.
+    #[must_use]
+    pub fn share_pings(mut self, interval: Duration) -> Self {
+        self.ping_share_interval = Some(interval);
+        self
+    }
+
+    /// A replay has the state's hash after every so many ticks; at least 1. Verifying finds a
+    /// difference at the next hash. Default: 1.
+    #[must_use]
+    pub fn hash_interval_ticks(mut self, ticks: u32) -> Self {
+        self.hash_interval_ticks = ticks.max(1);
+        self
+    }
+
+    /// The game time between a replay's keyframes, which is the most that a seek simulates.
+    /// Default: 10 s.
+    #[must_use]
+    pub fn keyframe_interval(mut self, interval: Duration) -> Self {
+        self.keyframe_interval = interval;
+        self
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Leaves out the password.
+impl fmt::Debug for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Settings");
+        fields
+            .field("max_players", &self.max_players)
+            .finish_non_exhaustive()
+    }
+}

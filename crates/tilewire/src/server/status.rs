@@ -1,0 +1,146 @@
+use std::collections::VecDeque;
+use std::fmt;
+use std::time::Duration;
+
+use tilewire_tick::Rates;
+
+use super::Server;
+use crate::Game;
+
+const TICK_TIME_WINDOW: Duration = Duration::from_secs(60);
+
+/// How a server is doing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Status {
+    /// How many ticks the world has run, ever.
+    pub tick: u64,
+    /// The rates.
+    pub rates: Rates,
+    /// Whether the game is paused.
+    pub paused: bool,
+    /// How many are playing.
+    pub players: usize,
+    /// How many entities there are, players included.
+    pub entities: usize,
+    /// How many ticks this server has given up on because it was too far behind.
+    pub dropped_ticks: u64,
+    /// The median of a tick's work over the last 60 s, with its receiving and sending. Only a
+    /// [spawned](Server::spawn) server reads a clock; another has zero here.
+    pub tick_median: Duration,
+    /// The 99th percentile of the same.
+    pub tick_p99: Duration,
+    /// Why the latest save failed, if it did.
+    pub save_error: Option<String>,
+    /// Why recording has stopped, if it has failed.
+    pub recording_error: Option<String>,
+}
+
+impl Status {
+    /// One line of JSON, with times in milliseconds.
+    pub fn to_json(&self) -> String {
+        let (rates, millis) = (self.rates, |time: Duration| time.as_secs_f64() * 1e3);
+        let fields = [
+            ("tick", self.tick.to_string()),
+            ("tickrate", rates.tickrate().to_string()),
+            ("physics_rate_min", rates.physics_rate_min().to_string()),
+            ("update_rate", rates.update_rate().to_string()),
+            ("paused", self.paused.to_string()),
+            ("players", self.players.to_string()),
+            ("entities", self.entities.to_string()),
+            ("dropped_ticks", self.dropped_ticks.to_string()),
+            ("tick_median_ms", format!("{:.3}", millis(self.tick_median))),
+            ("tick_p99_ms", format!("{:.3}", millis(self.tick_p99))),
+            ("save_failed", self.save_error.is_some().to_string()),
+            (
+                "recording_failed",
+                self.recording_error.is_some().to_string(),
+            ),
+        ];
+        let fields = fields.map(|(key, value)| format!("\"{key}\":{value}"));
+        format!("{{{}}}", fields.join(","))
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let paused = if self.paused { ", paused" } else { "" };
+        writeln!(f, "tick {} at {}{paused}", self.tick, self.rates)?;
+        writeln!(f, "players: {}, entities: {}", self.players, self.entities)?;
+        write!(
+            f,
+            "tick time: median {:.2?}, 99% {:.2?}",
+            self.tick_median, self.tick_p99
+        )?;
+        write!(f, "; dropped ticks: {}", self.dropped_ticks)?;
+        if let Some(error) = &self.save_error {
+            write!(f, "\nthe latest save failed: {error}")?;
+        }
+        if let Some(error) = &self.recording_error {
+            write!(f, "\nrecording has stopped: {error}")?;
+        }
+        Ok(())
+    }
+}
+
+/// When each recent tick ran, and how long it took.
+#[derive(Default)]
+pub(super) struct TickTimes(VecDeque<(Duration, Duration)>);
+
+impl TickTimes {
+    #[cfg_attr(
+        not(feature = "native"),
+        expect(dead_code, reason = "only a host reads a clock")
+    )]
+    pub(super) fn add(&mut self, now: Duration, work: Duration) {
+        let expired = self
+            .0
+            .partition_point(|&(at, _)| at + TICK_TIME_WINDOW < now);
+        self.0.drain(..expired);
+        self.0.push_back((now, work));
+    }
+
+    fn percentiles<const N: usize>(&self, percents: [usize; N]) -> [Duration; N] {
+        let mut times: Vec<_> = self.0.iter().map(|&(_, work)| work).collect();
+        times.sort_unstable();
+        percents.map(|percent| {
+            times
+                .get(times.len() * percent / 100)
+                .copied()
+                .unwrap_or_default()
+        })
+    }
+}
+
+impl<G: Game> Server<G> {
+    /// How the server is doing.
+    pub fn status(&self) -> Status {
+        let [tick_median, tick_p99] = self.tick_times.percentiles([50, 99]);
+        let world = self.world();
+        Status {
+            tick: world.clock.tick(),
+            rates: world.clock.rates(),
+            paused: self.scheduler.is_paused(),
+            players: self.sessions.len(),
+            entities: world.entities.iter().count(),
+            dropped_ticks: self.scheduler.dropped_ticks(),
+            tick_median,
+            tick_p99,
+            save_error: self.saver.as_ref().and_then(|saver| saver.failure()),
+            recording_error: self.recording_error.as_ref().map(ToString::to_string),
+        }
+    }
+}
+
+#[test]
+fn percentiles_cover_the_last_minute() {
+    let mut times = TickTimes::default();
+    times.add(Duration::ZERO, Duration::from_secs(9));
+    for millis in 0..200 {
+        times.add(Duration::from_secs(61), Duration::from_millis(199 - millis));
+    }
+    assert_eq!(
+        times.percentiles([50, 99]),
+        [100, 198].map(Duration::from_millis)
+    );
+}

@@ -1,0 +1,180 @@
+//! Everything that changes a world. A replay is a list of these calls.
+
+use std::time::Duration;
+
+use tilewire_codec::{Decode, Encode, Varint};
+use tilewire_tick::Rates;
+
+use crate::{CommandError, Commands, Entity, Game, Player, PlayerContext, PlayerId, World};
+
+/// What happens to a world between two ticks.
+#[derive(Clone, Copy, Debug, Encode, Decode)]
+pub(crate) enum Cause<'a> {
+    #[wire(tag = 0)]
+    Join { name: &'a str, claimed: bool },
+    #[wire(tag = 1)]
+    Leave(PlayerId),
+    #[wire(tag = 2)]
+    Command(&'a str),
+    #[wire(tag = 3)]
+    Rates(Rates),
+    /// Changes nothing, and is there for whoever watches the replay.
+    #[wire(tag = 4)]
+    Say(&'a str),
+}
+
+/// What the players do in one tick. One who has no input here repeats the last.
+#[derive(Encode, Decode)]
+pub(crate) struct Orders<Input, Action> {
+    pub(crate) inputs: Vec<HeldInput<Input>>,
+    pub(crate) actions: Vec<(PlayerId, Action)>,
+}
+
+pub(crate) type OrdersOf<G> = Orders<<G as Game>::Input, <G as Game>::Action>;
+
+#[derive(Encode, Decode)]
+pub(crate) struct HeldInput<Input> {
+    pub(crate) player: PlayerId,
+    /// How long before the tick's start lay the moment that the player saw.
+    #[wire(with = Varint)]
+    pub(crate) rewind_micros: u32,
+    pub(crate) input: Input,
+}
+
+impl<Input, Action> Orders<Input, Action> {
+    pub(crate) fn new() -> Self {
+        Self {
+            inputs: Vec::new(),
+            actions: Vec::new(),
+        }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.inputs.clear();
+        self.actions.clear();
+    }
+}
+
+/// A world, and the rules that move it.
+pub(crate) struct Simulation<G: Game> {
+    game: G,
+    pub(crate) world: World<G>,
+}
+
+impl<G: Game> Simulation<G> {
+    pub(crate) fn new(world: World<G>) -> Self {
+        let game = world.game().clone();
+        let mut simulation = Self { game, world };
+        simulation.begin_step();
+        simulation
+    }
+
+    /// The id that the next player to join will get. It always fits ConnectionApproved.
+    pub(crate) fn next_player(&self) -> Option<PlayerId> {
+        let last = i32::try_from(self.world.entities.last_player.0).ok()?;
+        Some(PlayerId(last.checked_add(1)? as u32))
+    }
+
+    /// Only a command has an answer, or can fail.
+    pub(crate) fn apply(&mut self, cause: Cause<'_>) -> Result<String, CommandError> {
+        let mut answer = Ok(String::new());
+        match cause {
+            Cause::Join { name, claimed } => self.join(name, claimed),
+            Cause::Leave(player) => self.leave(player),
+            Cause::Command(line) => answer = self.commands().run(&mut self.world, line),
+            Cause::Rates(rates) => self.world.clock.set_rates(rates),
+            Cause::Say(_) => {}
+        }
+        // A world that is loaded at this point must go on in the same way.
+        self.begin_step();
+        for entity in &mut self.world.entities.list {
+            entity.note_teleport(&self.world.clock);
+        }
+        answer
+    }
+
+    pub(crate) fn commands(&self) -> Commands<World<G>> {
+        let mut commands = Commands::new();
+        self.game.commands(&mut commands);
+        commands
+    }
+
+    /// Runs a tick. `on_denied` gets the index of each action that was refused.
+    pub(crate) fn tick(&mut self, orders: &OrdersOf<G>, mut on_denied: impl FnMut(usize)) {
+        for held in &orders.inputs {
+            let entity = self.world.entities.player_mut(held.player);
+            if let Some(player) = entity.and_then(Entity::player_mut) {
+                player.input.clone_from(&held.input);
+                player.rewind = Duration::from_micros(held.rewind_micros.into()).min(G::MAX_REWIND);
+            }
+        }
+        self.begin_step();
+        for (index, (player, action)) in orders.actions.iter().enumerate() {
+            let context = PlayerContext::on_server(&mut self.world, *player);
+            if context.is_some_and(|mut context| context.act(&self.game, action).is_err()) {
+                on_denied(index);
+            }
+        }
+        for _ in 0..self.world.clock.rates().steps_per_tick() {
+            self.step_players();
+            self.game.step_world(&mut self.world);
+            self.world.clock.finish_step();
+            self.begin_step();
+        }
+        self.game.tick(&mut self.world);
+        self.world.clock.finish_tick();
+        self.world.entities.finish_tick(&self.world.clock);
+        // A world that is loaded at this point gets the same platforms.
+        self.begin_step();
+    }
+
+    fn begin_step(&mut self) {
+        let world = &mut self.world;
+        world.terrain.begin_step(&world.clock, &world.global);
+    }
+
+    fn step_players(&mut self) {
+        for turn in 0..self.world.entities.players.len() {
+            let (id, _) = self.world.entities.players[turn];
+            let player = self.world.entities.player(id).and_then(Entity::player);
+            if let Some(input) = player.map(|player| player.input.clone())
+                && let Some(mut context) = PlayerContext::on_server(&mut self.world, id)
+            {
+                self.game.step_player(&mut context, &input);
+            }
+        }
+    }
+
+    fn join(&mut self, name: &str, claimed: bool) {
+        let Some(id) = self.next_player() else { return };
+        let saved = claimed.then(|| self.world.absent.take(name)).flatten();
+        let (body, state, owned) = saved.unwrap_or_else(|| self.game.new_player(&mut self.world));
+        let entities = &mut self.world.entities;
+        let entity = entities.spawn(body, state);
+        entity.keep_trail();
+        entity.player = Some(Box::new(Player {
+            owned,
+            id,
+            name: name.to_owned(),
+            claimed,
+            input: G::Input::default(),
+            rewind: Duration::ZERO,
+        }));
+        entities.players.push((id, entities.last_entity));
+        entities.last_player = id;
+        self.game.join(&mut self.world, id);
+    }
+
+    fn leave(&mut self, id: PlayerId) {
+        if self.world.entities.player(id).is_none() {
+            return;
+        }
+        self.game.leave(&mut self.world, id);
+        if let Some(entity) = self.world.entities.remove_player(id)
+            && let Some(player) = entity.player.filter(|player| player.claimed)
+        {
+            let saved = (entity.body, entity.state, player.owned);
+            self.world.absent.insert(&player.name, saved);
+        }
+    }
+}

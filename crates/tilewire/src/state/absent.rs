@@ -1,0 +1,50 @@
+use std::collections::BTreeMap;
+
+use tilewire_codec::encode;
+use tilewire_collide::Body;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::Game;
+use crate::identity::name_key;
+
+type Saved<G> = (Body, <G as Game>::Entity, <G as Game>::Owned);
+
+/// The state of the players who have claimed a name and are away.
+pub(crate) struct AbsentPlayers<G: Game> {
+    by_name: BTreeMap<String, (Saved<G>, u64)>,
+    /// The sum of their hashes, so that hashing a world does not cost all who ever played.
+    hash: u64,
+}
+
+impl<G: Game> AbsentPlayers<G> {
+    pub(crate) fn new() -> Self {
+        Self {
+            by_name: BTreeMap::new(),
+            hash: 0,
+        }
+    }
+
+    pub(crate) fn insert(&mut self, name: &str, saved: Saved<G>) {
+        self.take(name);
+        let key = name_key(name);
+        let mut bytes = Vec::new();
+        // State that cannot be encoded is reported when it is saved.
+        let hash = encode(&(&key, &saved), &mut bytes).map_or(0, |()| xxh3_64(&bytes));
+        self.hash = self.hash.wrapping_add(hash);
+        self.by_name.insert(key, (saved, hash));
+    }
+
+    pub(crate) fn take(&mut self, name: &str) -> Option<Saved<G>> {
+        let (saved, hash) = self.by_name.remove(&name_key(name))?;
+        self.hash = self.hash.wrapping_sub(hash);
+        Some(saved)
+    }
+
+    pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = (&String, &Saved<G>)> {
+        self.by_name.iter().map(|(key, (saved, _))| (key, saved))
+    }
+
+    pub(super) fn hash(&self) -> u64 {
+        self.hash
+    }
+}

@@ -1,0 +1,161 @@
+//! The layout of all state but the tiles. `docs/formats.md` gives the same in words.
+
+use std::time::Duration;
+
+use tilewire_codec::{DecodeError, Encode, EncodeError, Reader, Writer, encode};
+
+use super::Loader;
+use crate::{Clock, Entity, EntityId, Game, Player, PlayerId, StateKind, World};
+
+type Written = Result<(), EncodeError>;
+
+pub(super) fn write<G: Game>(world: &World<G>, out: &mut Vec<u8>) -> Written {
+    encode(&(world.clock.epoch, world.clock.tick()), out)?;
+    write_entities(world, out)?;
+    write_players(world, out)?;
+    write_absent(world, out)?;
+    write_value(&world.global, out)?;
+    write_value(&world.server_only, out)
+}
+
+/// Fills a new world.
+pub(super) fn read<G: Game>(
+    bytes: &[u8],
+    loader: &Loader<'_, G>,
+    world: &mut World<G>,
+) -> Result<(), DecodeError> {
+    let reader = &mut Reader::new(bytes);
+    world.clock = read_clock(reader)?;
+    read_entities(reader, loader, world)?;
+    read_players(reader, loader, world)?;
+    read_absent(reader, loader, world)?;
+    world.global = loader.read(StateKind::Global, reader)?;
+    world.server_only = loader.read(StateKind::ServerOnly, reader)?;
+    reader.finish()
+}
+
+pub(super) fn read_clock(reader: &mut Reader<'_>) -> Result<Clock, DecodeError> {
+    Ok(Clock::at(reader.read()?, reader.read()?))
+}
+
+pub(super) fn write_entities<G: Game>(world: &World<G>, out: &mut Vec<u8>) -> Written {
+    encode(&world.entities.last_entity, out)?;
+    Writer::new(out).write_varint(world.entities.iter().count() as u64);
+    world.entities.iter().try_for_each(|entity| {
+        encode(&(entity.id, &entity.body, &entity.trail), out)?;
+        write_value(&entity.state, out)
+    })
+}
+
+fn read_entities<G: Game>(
+    reader: &mut Reader<'_>,
+    loader: &Loader<'_, G>,
+    world: &mut World<G>,
+) -> Result<(), DecodeError> {
+    let entities = &mut world.entities;
+    entities.last_entity = reader.read()?;
+    if entities.last_entity.0 > u64::MAX / 2 {
+        return Err(DecodeError::invalid("the entity ids are used up"));
+    }
+    for _ in 0..reader.read_varint()? {
+        let (id, body, trail) = reader.read()?;
+        if id > entities.last_entity || entities.list.last().is_some_and(|last| last.id >= id) {
+            return Err(DecodeError::invalid("the entities are out of order"));
+        }
+        let mut entity = Entity::new(id, body, loader.read(StateKind::Entities, reader)?);
+        entity.trail = trail;
+        entities.list.push(entity);
+    }
+    Ok(())
+}
+
+pub(super) fn write_players<G: Game>(world: &World<G>, out: &mut Vec<u8>) -> Written {
+    encode(&world.entities.last_player, out)?;
+    Writer::new(out).write_varint(world.entities.players.len() as u64);
+    for entity in world.entities.players() {
+        if let Some(player) = entity.player() {
+            let rewind_micros = player.rewind.as_micros() as u32;
+            encode(&(player.id, entity.id, &player.name), out)?;
+            encode(&(player.claimed, rewind_micros), out)?;
+            write_value(&player.input, out)?;
+            write_value(&player.owned, out)?;
+        }
+    }
+    Ok(())
+}
+
+fn read_players<G: Game>(
+    reader: &mut Reader<'_>,
+    loader: &Loader<'_, G>,
+    world: &mut World<G>,
+) -> Result<(), DecodeError> {
+    let entities = &mut world.entities;
+    entities.last_player = reader.read()?;
+    for _ in 0..reader.read_varint()? {
+        let (id, entity_id, name): (PlayerId, EntityId, String) = reader.read()?;
+        crate::identity::check_name(&name).map_err(DecodeError::invalid)?;
+        let (claimed, rewind_micros): (bool, u32) = reader.read()?;
+        // Only a replay goes on with the input, and an older one is not simulated.
+        let input = match read_value(reader)? {
+            bytes if loader.is_current() => tilewire_codec::decode(bytes)?,
+            _ => G::Input::default(),
+        };
+        let owned = loader.read(StateKind::OwnerOnly, reader)?;
+
+        let follows = |&(player, entity): &(PlayerId, EntityId)| player < id && entity < entity_id;
+        let in_order = id <= entities.last_player && entities.players.last().is_none_or(follows);
+        let entity = entities.get_mut(entity_id).filter(|_| in_order);
+        let entity = entity.ok_or_else(|| DecodeError::invalid("a player has no entity"))?;
+        entity.player = Some(Box::new(Player {
+            owned,
+            id,
+            name,
+            claimed,
+            input,
+            rewind: Duration::from_micros(rewind_micros.into()),
+        }));
+        entities.players.push((id, entity_id));
+    }
+    Ok(())
+}
+
+fn write_absent<G: Game>(world: &World<G>, out: &mut Vec<u8>) -> Written {
+    Writer::new(out).write_varint(world.absent.iter().len() as u64);
+    world
+        .absent
+        .iter()
+        .try_for_each(|(name, (body, state, owned))| {
+            encode(&(name, body), out)?;
+            write_value(state, out)?;
+            write_value(owned, out)
+        })
+}
+
+fn read_absent<G: Game>(
+    reader: &mut Reader<'_>,
+    loader: &Loader<'_, G>,
+    world: &mut World<G>,
+) -> Result<(), DecodeError> {
+    for _ in 0..reader.read_varint()? {
+        let (name, body) = reader.read()?;
+        let state = loader.read(StateKind::Entities, reader)?;
+        let owned = loader.read(StateKind::OwnerOnly, reader)?;
+        world.absent.insert(name, (body, state, owned));
+    }
+    Ok(())
+}
+
+/// Writes a value of the game's after its length, so that it can be migrated on its own.
+fn write_value(value: &impl Encode, out: &mut Vec<u8>) -> Written {
+    let start = out.len() + size_of::<u32>();
+    out.resize(start, 0);
+    encode(value, out)?;
+    let length = u32::try_from(out.len() - start).map_err(EncodeError::invalid)?;
+    out[start - size_of::<u32>()..start].copy_from_slice(&length.to_be_bytes());
+    Ok(())
+}
+
+pub(super) fn read_value<'a>(reader: &mut Reader<'a>) -> Result<&'a [u8], DecodeError> {
+    let length: u32 = reader.read()?;
+    reader.read_bytes(length as usize)
+}

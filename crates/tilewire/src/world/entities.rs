@@ -1,0 +1,90 @@
+use tilewire_collide::Body;
+
+use crate::{Clock, Entity, EntityId, Game, PlayerId};
+
+/// A world's entities, in the order in which they were spawned.
+pub struct Entities<G: Game> {
+    /// Sorted by id. Despawned ones stay until the tick ends, so that indices hold within it.
+    pub(crate) list: Vec<Entity<G>>,
+    /// Sorted by both ids.
+    pub(crate) players: Vec<(PlayerId, EntityId)>,
+    pub(crate) last_entity: EntityId,
+    pub(crate) last_player: PlayerId,
+}
+
+impl<G: Game> Entities<G> {
+    /// Adds an entity.
+    pub fn spawn(&mut self, body: Body, state: G::Entity) -> &mut Entity<G> {
+        self.last_entity.0 += 1;
+        let index = self.list.len();
+        self.list.push(Entity::new(self.last_entity, body, state));
+        &mut self.list[index]
+    }
+
+    /// An entity, unless it has been despawned.
+    pub fn get(&self, id: EntityId) -> Option<&Entity<G>> {
+        self.index_of(id).map(|index| &self.list[index])
+    }
+
+    /// An entity, unless it has been despawned.
+    pub fn get_mut(&mut self, id: EntityId) -> Option<&mut Entity<G>> {
+        self.index_of(id).map(|index| &mut self.list[index])
+    }
+
+    /// A player's entity, unless it has left.
+    pub fn player(&self, id: PlayerId) -> Option<&Entity<G>> {
+        self.index_of_player(id).map(|index| &self.list[index])
+    }
+
+    /// A player's entity, unless it has left.
+    pub fn player_mut(&mut self, id: PlayerId) -> Option<&mut Entity<G>> {
+        self.index_of_player(id).map(|index| &mut self.list[index])
+    }
+
+    /// All entities.
+    pub fn iter(&self) -> impl Iterator<Item = &Entity<G>> {
+        self.list.iter().filter(|entity| !entity.despawned)
+    }
+
+    /// All entities.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Entity<G>> {
+        self.list.iter_mut().filter(|entity| !entity.despawned)
+    }
+
+    /// The players' entities, in the order in which they joined.
+    pub fn players(&self) -> impl Iterator<Item = &Entity<G>> {
+        self.players.iter().filter_map(|&(_, id)| self.get(id))
+    }
+
+    pub(crate) fn new() -> Self {
+        Self {
+            list: Vec::new(),
+            players: Vec::new(),
+            last_entity: EntityId(0),
+            last_player: PlayerId(0),
+        }
+    }
+
+    pub(crate) fn index_of_player(&self, id: PlayerId) -> Option<usize> {
+        let found = self.players.binary_search_by_key(&id, |&(id, _)| id);
+        self.index_of(self.players[found.ok()?].1)
+    }
+
+    pub(crate) fn remove_player(&mut self, id: PlayerId) -> Option<Entity<G>> {
+        let index = self.index_of_player(id)?;
+        self.players.retain(|&(other, _)| other != id);
+        Some(self.list.remove(index))
+    }
+
+    pub(crate) fn finish_tick(&mut self, clock: &Clock) {
+        self.list.retain_mut(|entity| {
+            entity.finish_tick(clock);
+            !entity.despawned
+        });
+    }
+
+    fn index_of(&self, id: EntityId) -> Option<usize> {
+        let index = self.list.binary_search_by_key(&id, |entity| entity.id);
+        index.ok().filter(|&index| !self.list[index].despawned)
+    }
+}

@@ -1,0 +1,107 @@
+use std::time::Duration;
+
+use tilewire_collide::Body;
+
+use super::motion::{Trail, is_teleport};
+use crate::{Clock, EntityId, Game, PlayerId};
+
+/// Something in the world that has a body: a player, an enemy, an item, a bullet.
+pub struct Entity<G: Game> {
+    /// Its box and velocity. Set it at will: a move that the velocity does not explain, by more
+    /// than 1.5 tiles in a tick, is drawn as a teleport.
+    pub body: Body,
+    /// The rest of its state.
+    pub state: G::Entity,
+    pub(crate) id: EntityId,
+    pub(crate) player: Option<Box<Player<G>>>,
+    pub(crate) trail: Option<Box<Trail>>,
+    pub(crate) despawned: bool,
+    /// Wraps around. Clients are told only that it changed.
+    pub(crate) teleports: u8,
+    noted_body: Body,
+}
+
+/// What makes an entity a player.
+pub struct Player<G: Game> {
+    /// The state that only its own client gets.
+    pub owned: G::Owned,
+    pub(crate) id: PlayerId,
+    pub(crate) name: String,
+    /// Whether the name is claimed, so that the state outlasts the visit.
+    pub(crate) claimed: bool,
+    pub(crate) input: G::Input,
+    pub(crate) rewind: Duration,
+}
+
+impl<G: Game> Entity<G> {
+    /// Its id.
+    pub fn id(&self) -> EntityId {
+        self.id
+    }
+
+    /// The player that it is, if it is one.
+    pub fn player(&self) -> Option<&Player<G>> {
+        self.player.as_deref()
+    }
+
+    /// The player that it is, if it is one.
+    pub fn player_mut(&mut self) -> Option<&mut Player<G>> {
+        self.player.as_deref_mut()
+    }
+
+    /// Remembers its recent positions from now on, for
+    /// [`World::as_seen_by`](crate::World::as_seen_by). Players always do.
+    pub fn keep_trail(&mut self) {
+        self.trail.get_or_insert_default();
+    }
+
+    /// Removes it from the world. A player stays until it leaves: for one, this does nothing.
+    pub fn despawn(&mut self) {
+        self.despawned = self.player.is_none();
+    }
+
+    pub(crate) fn new(id: EntityId, body: Body, state: G::Entity) -> Self {
+        Self {
+            body,
+            state,
+            id,
+            player: None,
+            trail: None,
+            despawned: false,
+            teleports: 0,
+            noted_body: body,
+        }
+    }
+
+    /// Whether it was teleported since the last call.
+    pub(crate) fn note_teleport(&mut self, clock: &Clock) -> bool {
+        let teleported = is_teleport(&self.noted_body, &self.body, clock.rates());
+        self.teleports = self.teleports.wrapping_add(teleported.into());
+        self.noted_body = self.body;
+        teleported
+    }
+
+    pub(crate) fn finish_tick(&mut self, clock: &Clock) {
+        let teleported = self.note_teleport(clock);
+        if let Some(trail) = &mut self.trail {
+            trail.extend(clock.time(), self.body.aabb(), teleported, G::MAX_REWIND);
+        }
+    }
+}
+
+impl<G: Game> Player<G> {
+    /// Its id.
+    pub fn id(&self) -> PlayerId {
+        self.id
+    }
+
+    /// Its name, which has no control characters.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What it holds down in this tick.
+    pub fn input(&self) -> &G::Input {
+        &self.input
+    }
+}

@@ -1,0 +1,79 @@
+//! The state of a game, as its hooks see it on the server.
+
+mod entities;
+mod entity;
+mod events;
+mod motion;
+mod terrain;
+
+pub use entities::Entities;
+pub use entity::{Entity, Player};
+pub(crate) use events::Audience;
+pub use events::Events;
+pub(crate) use motion::is_teleport;
+pub use terrain::{Platform, Terrain};
+
+use tilewire_collide::Aabb;
+use tilewire_world::TileMap;
+
+use crate::state::AbsentPlayers;
+use crate::{Clock, Game, PlayerId};
+
+/// All that a game consists of. Its parts are fields, so that a hook can borrow several at once.
+pub struct World<G: Game> {
+    /// The tiles and the moving platforms.
+    pub terrain: Terrain<G>,
+    /// The entities, players included.
+    pub entities: Entities<G>,
+    /// What every client gets.
+    pub global: G::Global,
+    /// What no client gets.
+    pub server_only: G::ServerOnly,
+    /// Announcements to clients.
+    pub events: Events<G>,
+    pub(crate) clock: Clock,
+    pub(crate) absent: AbsentPlayers<G>,
+}
+
+impl<G: Game> World<G> {
+    /// A world with these tiles and no entities, at time zero.
+    ///
+    /// # Panics
+    ///
+    /// If a chunk of the map is not loaded.
+    pub fn new(game: G, tiles: TileMap<G::Tile>) -> Self {
+        assert!(tiles.is_whole(), "a world needs every chunk of its map");
+        Self {
+            terrain: Terrain::new(game, tiles),
+            entities: Entities::new(),
+            global: G::Global::default(),
+            server_only: G::ServerOnly::default(),
+            events: Events::new(),
+            clock: Clock::default(),
+            absent: AbsentPlayers::new(),
+        }
+    }
+
+    /// The rules.
+    pub fn game(&self) -> &G {
+        &self.terrain.game
+    }
+
+    /// The tick, the game time and the rates.
+    pub fn clock(&self) -> Clock {
+        self.clock
+    }
+
+    /// Where `player` saw the others when it gave this tick's input, for testing its shots.
+    ///
+    /// That is at most [`Game::MAX_REWIND`] ago, whatever its client claims. It covers the other
+    /// players, and entities that [keep a trail](Entity::keep_trail).
+    pub fn as_seen_by(&self, player: PlayerId) -> impl Iterator<Item = (&Entity<G>, Aabb)> {
+        let shooter = self.entities.player(player).and_then(Entity::player);
+        let tick_start = self.clock.epoch.start_of(self.clock.tick());
+        let seen_at = shooter.map(|shooter| tick_start.saturating_sub(shooter.rewind));
+        let is_other = move |entity: &&Entity<G>| entity.player().map(Player::id) != Some(player);
+        let others = self.entities.iter().filter(is_other);
+        others.filter_map(move |entity| Some((entity, entity.trail.as_ref()?.at(seen_at?)?)))
+    }
+}
