@@ -1,4 +1,4 @@
-//! The derive macros of `tilewire-codec`. Use them through that crate, or through `tilewire`.
+#![doc = include_str!("../README.md")]
 
 mod attributes;
 mod fields;
