@@ -1,5 +1,7 @@
 use std::fmt::{self, Write};
 
+use tilewire_codec::DecodeError;
+
 /// Why a link ended. Each end learns exactly one reason.
 ///
 /// The texts may come from the peer. `Display` escapes their control characters, so it is safe for
@@ -94,6 +96,13 @@ impl Disconnect {
             server: server.parse().ok()?,
             client: client.parse().ok()?,
         })
+    }
+}
+
+/// Tells a peer which of its packets did not decode, and why.
+impl From<DecodeError> for Disconnect {
+    fn from(error: DecodeError) -> Self {
+        Self::ProtocolError(error.to_string())
     }
 }
 

@@ -32,6 +32,8 @@
 mod channel;
 mod clock;
 mod conditioner;
+#[cfg(feature = "conformance")]
+pub mod conformance;
 mod disconnect;
 mod hub;
 mod limits;
@@ -56,3 +58,7 @@ pub use send::{SendError, SendOptions};
 #[cfg(feature = "tcp")]
 pub use tcp::{ListenOptions, TcpChannel, TcpListener};
 pub use tilewire_codec::{Frame, PacketId};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

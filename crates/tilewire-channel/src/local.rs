@@ -112,7 +112,7 @@ impl Channel for LocalChannel {
         let side = self.side();
         let mut ends = lock(&self.ends);
         let message = ends[side].protocol.receive()?;
-        Ok(message.map(|message| copy_message(message, &mut self.payload)))
+        Ok(copy_message(message, &mut self.payload))
     }
 
     /// Counts all that the other end has not yet received.

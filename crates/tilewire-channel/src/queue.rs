@@ -119,10 +119,14 @@ impl MessageQueue {
 }
 
 /// Copies a message out of a lock or a borrow, into a buffer that is used again and again.
-pub(crate) fn copy_message<'b>(message: Frame<'_>, buffer: &'b mut Vec<u8>) -> Frame<'b> {
+pub(crate) fn copy_message<'b>(
+    message: Option<Frame<'_>>,
+    buffer: &'b mut Vec<u8>,
+) -> Option<Frame<'b>> {
     clear_for_reuse(buffer);
+    let message = message?;
     buffer.extend_from_slice(message.payload);
-    Frame::new(message.id, buffer)
+    Some(Frame::new(message.id, buffer))
 }
 
 /// Empties a buffer, and gives back its memory if a large use was followed by a small one.

@@ -89,20 +89,23 @@ impl<C: Channel> Conditioned<C> {
     }
 
     fn advance_outbound(&mut self, conditions: &Conditions) {
-        while self.outbound.has_room(self.now) {
+        // As a TCP window does, this makes a sender's excess show in its queued bytes.
+        let window = self.limits.max_queued_bytes / 4;
+        loop {
+            self.deliver_outbound(self.now);
+            if !self.outbound.has_room(self.now) || self.outbound.bytes() > window {
+                break;
+            }
             match (self.waiting.pop(), &self.closed) {
                 (Some(message), _) => self.outbound.push(message, self.now, conditions),
                 (None, Some(reason)) => {
                     self.outbound.push_end(reason.clone(), self.now, conditions)
                 }
-                (None, None) => {
-                    self.outbound.idle();
-                    break;
-                }
+                (None, None) => break self.outbound.idle(),
             }
         }
         self.waiting.trim();
-        self.deliver_outbound(self.now);
+        self.inner.flush();
     }
 
     fn deliver_outbound(&mut self, now: Duration) {
@@ -113,7 +116,6 @@ impl<C: Channel> Conditioned<C> {
                 Err(reason) => self.inner.close(reason),
             }
         }
-        self.inner.flush();
     }
 
     fn advance_inbound(&mut self, conditions: &Conditions) {
@@ -179,7 +181,8 @@ impl<C: Channel> Channel for Conditioned<C> {
             return Err(SendError::Closed);
         }
         let relays_pings = self.pinger.is_none();
-        let checked = check_send(message, self.queued_bytes(), relays_pings, &self.limits);
+        let held_bytes = self.queued_bytes() + self.outbound.bytes();
+        let checked = check_send(message, held_bytes, relays_pings, &self.limits);
         match checked {
             Ok(()) => self.staged.push(message),
             Err(SendError::QueueFull { .. }) => self.end(Disconnect::TooSlow),
@@ -199,12 +202,12 @@ impl<C: Channel> Channel for Conditioned<C> {
         self.now = self.now.max(now.saturating_sub(origin));
         self.inner.poll(now);
         let conditions = self.take_orders();
-        // What arrives may be a ping to answer, and what leaves may be answered at once.
-        self.advance_inbound(&conditions);
-        self.ping();
-        self.advance_outbound(&conditions);
-        self.advance_inbound(&conditions);
-        self.ping();
+        // Twice, since a ping that leaves with no delay may be answered at once.
+        for _ in 0..2 {
+            self.advance_inbound(&conditions);
+            self.ping();
+            self.advance_outbound(&conditions);
+        }
         if self.waiting.bytes() > self.limits.max_queued_bytes {
             self.end(Disconnect::TooSlow);
         }

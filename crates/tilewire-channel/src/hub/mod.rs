@@ -43,7 +43,7 @@ pub struct Hub {
 }
 
 /// How far `receive` has come on its way through the connections.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 struct Round {
     index: usize,
     taken: usize,
@@ -134,9 +134,9 @@ impl Hub {
             if self.round.taken < self.messages_per_round {
                 match channel.receive() {
                     Ok(None) => {}
-                    Ok(Some(message)) => {
+                    Ok(message) => {
                         self.round.taken += 1;
-                        return Some(Event::Message(id, copy_message(message, buffer)));
+                        return Some(Event::Message(id, copy_message(message, buffer)?));
                     }
                     Err(reason) => {
                         self.retire(self.round.index);
@@ -228,7 +228,7 @@ impl Hub {
     /// Sleeps until there may be an event, a channel needs a poll, the [waker](Self::waker) is
     /// woken, or `timeout` has passed. It may return early, and is too coarse to pace ticks.
     pub fn wait(&mut self, timeout: Duration) {
-        if !self.notices.is_empty() {
+        if !self.notices.is_empty() || self.round != Round::default() {
             return;
         }
         let open = self.connections.iter().map(|(_, channel)| channel);

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use crate::Stats;
 
-/// Decides when to ping, and turns the answers into a round trip and its jitter (RFC 6298).
+/// Decides when to ping, and turns the answers into a round trip and its jitter, as TCP does.
 #[derive(Debug)]
 pub(crate) struct Pinger {
     interval: Duration,

@@ -24,6 +24,8 @@ pub(super) struct Acceptor {
     owner: Arc<Mutex<Owner>>,
     options: ListenOptions,
     admitted: BTreeMap<Token, IpAddr>,
+    /// Keeps a run of failed accepts to one line in the log.
+    is_failing: bool,
 }
 
 /// What the listener tells its network thread.
@@ -31,11 +33,6 @@ pub(super) struct Acceptor {
 pub(super) struct Owner {
     pub(super) waker: Option<Waker>,
     pub(super) has_unbound: bool,
-}
-
-pub(super) struct Accepted {
-    pub(super) stream: TcpStream,
-    pub(super) address: SocketAddr,
 }
 
 impl Acceptor {
@@ -51,6 +48,7 @@ impl Acceptor {
             owner,
             options,
             admitted: BTreeMap::new(),
+            is_failing: false,
         }
     }
 
@@ -70,17 +68,23 @@ impl Acceptor {
         lock(&self.owner).has_unbound
     }
 
-    pub(super) fn accept(&self) -> io::Result<Option<Accepted>> {
+    pub(super) fn accept(&mut self) -> io::Result<Option<(TcpStream, SocketAddr)>> {
         loop {
             match self.socket.accept() {
                 Ok((stream, mut address)) => {
                     address.set_ip(address.ip().to_canonical());
-                    return Ok(Some(Accepted { stream, address }));
+                    self.is_failing = false;
+                    return Ok(Some((stream, address)));
                 }
                 Err(error) => match error.kind() {
                     ErrorKind::WouldBlock => return Ok(None),
                     ErrorKind::Interrupted | ErrorKind::ConnectionAborted => {}
-                    _ => return Err(error),
+                    _ => {
+                        if !std::mem::replace(&mut self.is_failing, true) {
+                            log::warn!("cannot accept connections for now: {error}");
+                        }
+                        return Err(error);
+                    }
                 },
             }
         }

@@ -32,7 +32,7 @@ impl TcpChannel {
 
     /// [`connect`](Self::connect) with other limits than [`Limits::client`].
     pub fn connect_with(address: impl ToString, limits: Limits) -> Self {
-        let connection = Connection::new(limits);
+        let connection = Connection::new_shared(limits);
         dial::spawn(address.to_string(), Arc::clone(&connection));
         Self::new(connection)
     }
@@ -66,7 +66,7 @@ impl Channel for TcpChannel {
     fn receive(&mut self) -> Result<Option<Frame<'_>>, Disconnect> {
         let mut connection = lock(&self.connection);
         let message = connection.protocol.receive()?;
-        let message = message.map(|message| copy_message(message, &mut self.payload));
+        let message = copy_message(message, &mut self.payload);
         connection.resume_reading();
         Ok(message)
     }

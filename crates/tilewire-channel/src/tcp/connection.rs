@@ -42,7 +42,7 @@ pub(super) enum Next {
 }
 
 impl Connection {
-    pub(super) fn new(limits: Limits) -> SharedConnection {
+    pub(super) fn new_shared(limits: Limits) -> SharedConnection {
         Arc::new(Mutex::new(Self {
             protocol: Protocol::new(limits),
             waker: None,
@@ -61,7 +61,9 @@ impl Connection {
         stream.set_nodelay(true)?;
         // Otherwise the kernel hides megabytes of backlog from `queued_bytes`.
         #[cfg(any(target_os = "linux", target_os = "android"))]
-        socket2::SockRef::from(&stream).set_tcp_notsent_lowat(64 * 1024)?;
+        if let Err(error) = socket2::SockRef::from(&stream).set_tcp_notsent_lowat(64 * 1024) {
+            log::debug!("cannot limit the kernel's unsent bytes: {error}");
+        }
         registry.register(&mut stream, doorbell.token(), Interest::READABLE)?;
         self.socket = Some(Socket {
             stream,

@@ -75,3 +75,63 @@ fn connect_any(addresses: &[SocketAddr], timeout: Duration) -> io::Result<(TcpSt
     }
     Err(failure)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::net::TcpListener;
+
+    use socket2::{Domain, Socket, Type};
+
+    use super::*;
+
+    /// A port that is ours, and on which nobody listens.
+    fn bound_socket() -> (Socket, SocketAddr) {
+        let socket = Socket::new(Domain::IPV4, Type::STREAM, None).unwrap();
+        let any_port = SocketAddr::from(([127, 0, 0, 1], 0));
+        socket.bind(&any_port.into()).unwrap();
+        let address = socket.local_addr().unwrap().as_socket().unwrap();
+        (socket, address)
+    }
+
+    #[test]
+    fn the_next_address_is_tried_when_one_refuses() {
+        let (_socket, refusing) = bound_socket();
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let open = listener.local_addr().unwrap();
+        let (_, peer) = connect_any(&[refusing, open], Duration::from_secs(60)).unwrap();
+        assert_eq!(peer, open);
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_silent_address_leaves_time_for_the_next() {
+        // Linux ignores a connect once the backlog is full.
+        let (socket, silent) = bound_socket();
+        socket.listen(0).unwrap();
+        let _filler = TcpStream::connect(silent).unwrap();
+        let error = connect_any(&[silent], Duration::from_millis(50)).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::TimedOut);
+
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let open = listener.local_addr().unwrap();
+        let (_, peer) = connect_any(&[silent, open], Duration::from_secs(3)).unwrap();
+        assert_eq!(peer, open);
+    }
+
+    #[test]
+    fn a_resolver_that_hangs_is_left_behind() {
+        struct Hanging(mpsc::Receiver<SocketAddr>);
+
+        impl ToSocketAddrs for Hanging {
+            type Iter = std::option::IntoIter<SocketAddr>;
+
+            fn to_socket_addrs(&self) -> io::Result<Self::Iter> {
+                Ok(self.0.recv().ok().into_iter())
+            }
+        }
+
+        let (_never_sent, answer) = mpsc::channel();
+        let error = resolve(Hanging(answer), Duration::from_millis(10)).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::TimedOut);
+    }
+}

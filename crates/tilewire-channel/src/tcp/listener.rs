@@ -174,3 +174,20 @@ fn listen(address: SocketAddr, backlog: u16) -> io::Result<mio::net::TcpListener
     socket.listen(backlog.into())?;
     Ok(mio::net::TcpListener::from_std(socket.into()))
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::net::TcpStream;
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn a_crowd_fits_in_the_backlog_while_nobody_accepts() {
+        let socket = listen_on_any("127.0.0.1:0", ListenOptions::new().backlog).unwrap();
+        let address = socket.local_addr().unwrap();
+        for _ in 0..500 {
+            TcpStream::connect_timeout(&address, Duration::from_secs(10)).unwrap();
+        }
+    }
+}

@@ -1,6 +1,5 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, ErrorKind};
-use std::mem;
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -8,7 +7,7 @@ use std::time::Duration;
 use mio::net::TcpStream;
 use mio::{Events, Interest, Poll, Token};
 
-use super::acceptor::{Accepted, Acceptor};
+use super::acceptor::Acceptor;
 use super::connection::{Connection, Next, SharedConnection};
 use crate::Disconnect;
 use crate::clock::Clock;
@@ -123,22 +122,28 @@ impl Driver {
 
     pub(super) fn run(mut self) {
         let mut events = Events::with_capacity(1024);
-        let mut turn = Vec::new();
         while self.acceptor.is_some() || !self.peers.is_empty() {
-            if let Err(error) = self.wait(&mut events) {
+            if let Err(error) = self.turn(&mut events) {
                 return self.fail(&error);
             }
-            mem::swap(&mut turn, &mut self.ready);
-            turn.sort_unstable();
-            turn.dedup();
-            for token in turn.drain(..) {
-                match token {
-                    MAILBOX => {}
-                    LISTENER => self.accept(),
-                    _ => self.serve(token),
-                }
+        }
+    }
+
+    /// Serves each socket that is ready, once.
+    fn turn(&mut self, events: &mut Events) -> io::Result<()> {
+        self.wait(events)?;
+        self.ready.sort_unstable();
+        self.ready.dedup();
+        let due = self.ready.len();
+        for index in 0..due {
+            match self.ready[index] {
+                MAILBOX => {}
+                LISTENER => self.accept(),
+                token => self.serve(token),
             }
         }
+        self.ready.drain(..due);
+        Ok(())
     }
 
     fn doorbell(&self, token: Token) -> Doorbell {
@@ -249,8 +254,7 @@ impl Driver {
             Ok(Next::Again) => self.ready.push(LISTENER),
             Ok(Next::Wait) => {}
             // Out of descriptors, most likely. No new event comes for the connections that wait.
-            Err(error) => {
-                log::warn!("cannot accept a connection: {error}");
+            Err(_) => {
                 self.timers.retain(|&(_, token)| token != LISTENER);
                 self.timers
                     .insert((self.clock.now() + ACCEPT_RETRY, LISTENER));
@@ -263,10 +267,10 @@ impl Driver {
 
     fn accept_up_to(&mut self, budget: usize, acceptor: &mut Acceptor) -> io::Result<Next> {
         for _ in 0..budget {
-            let Some(Accepted { stream, address }) = acceptor.accept()? else {
+            let Some((stream, address)) = acceptor.accept()? else {
                 return Ok(Next::Wait);
             };
-            let connection = Connection::new(acceptor.limits());
+            let connection = Connection::new_shared(acceptor.limits());
             match self.add(&connection, stream, address) {
                 Ok(token) => acceptor.admit(token, address.ip(), &connection),
                 Err(error) => log::debug!("cannot set up the connection from {address}: {error}"),
@@ -296,3 +300,6 @@ pub(super) fn abort(connection: &SharedConnection, reason: Disconnect) {
         waker.wake();
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,14 @@
+//! Scenarios, one module for each part of the crate.
+
+mod allocation;
+mod conditioner;
+mod conformance;
+mod foreign;
+mod harness;
+mod hub;
+mod java;
+mod listener;
+mod local;
+mod properties;
+mod protocol;
+mod tcp;
