@@ -71,7 +71,9 @@ fn ray(criterion: &mut Criterion) {
     let cave = Cave::generate();
     let rays = rays(&cave);
     let mut group = criterion.benchmark_group("ray");
-    group.sample_size(20).throughput(Throughput::Elements(RAYS as u64));
+    group
+        .sample_size(20)
+        .throughput(Throughput::Elements(RAYS as u64));
     group.bench_function("tilewire", |bencher| {
         bencher.iter(|| {
             for &ray in &rays {
