@@ -41,6 +41,16 @@ pub(crate) struct HeldInput<Input> {
     pub(crate) input: Input,
 }
 
+impl<Input> HeldInput<Input> {
+    pub(crate) fn new<G: Game>(player: PlayerId, input: Input, rewind: Duration) -> Self {
+        Self {
+            player,
+            rewind_micros: rewind.min(G::MAX_REWIND).as_micros() as u32,
+            input,
+        }
+    }
+}
+
 impl<Input, Action> Orders<Input, Action> {
     pub(crate) fn new() -> Self {
         Self {
@@ -93,6 +103,11 @@ impl<G: Game> Simulation<G> {
         answer
     }
 
+    /// Applies a cause whose answer nobody reads.
+    pub(crate) fn happen(&mut self, cause: Cause<'_>) {
+        self.apply(cause).ok();
+    }
+
     pub(crate) fn commands(&self) -> Commands<World<G>> {
         let mut commands = Commands::new();
         self.game.commands(&mut commands);
@@ -105,7 +120,7 @@ impl<G: Game> Simulation<G> {
             let entity = self.world.entities.player_mut(held.player);
             if let Some(player) = entity.and_then(Entity::player_mut) {
                 player.input.clone_from(&held.input);
-                player.rewind = Duration::from_micros(held.rewind_micros.into()).min(G::MAX_REWIND);
+                player.rewind = Duration::from_micros(held.rewind_micros.into());
             }
         }
         self.begin_step();

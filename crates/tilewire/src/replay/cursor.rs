@@ -75,8 +75,7 @@ impl<G: Game> Cursor<G> {
         Ok(match record.kind {
             CAUSE => {
                 let cause = record.decode()?;
-                // A command that failed then fails now.
-                self.simulation.apply(cause).ok();
+                self.simulation.happen(cause);
                 Some(Passed::Cause(cause))
             }
             TICK => {

@@ -112,13 +112,10 @@ impl<G: Game> Session<G> {
             .inputs
             .partition_point(|waiting| waiting.tick <= clock.tick());
         if let Some(WaitingInput { seen, input, .. }) = self.inputs.drain(..due).next_back() {
-            let rewind = clock.time().saturating_sub(seen).min(G::MAX_REWIND);
-            let rewind_micros = rewind.as_micros() as u32;
-            orders.inputs.push(HeldInput {
-                player,
-                rewind_micros,
-                input,
-            });
+            let rewind = clock.time().saturating_sub(seen);
+            orders
+                .inputs
+                .push(HeldInput::new::<G>(player, input, rewind));
         }
 
         let rate = settings.actions_per_second as f32;

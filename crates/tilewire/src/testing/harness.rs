@@ -1,5 +1,3 @@
-//! A server and its clients on virtual time, for a game's own tests.
-
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
