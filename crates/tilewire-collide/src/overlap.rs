@@ -31,8 +31,9 @@ pub fn overlap(tiles: &(impl Tiles + ?Sized), aabb: Aabb) -> Result<Option<TileP
 /// The nearest place where the box overlaps nothing, at most `max_distance` tiles away along each
 /// axis; `None` if there is none. A box that is free stays where it is.
 ///
-/// The way out of a slope is straight up or down. Of places equally near, the highest is taken,
-/// then the leftmost.
+/// Sideways, it tries the places where a side is on a half-tile line, so among slopes the answer
+/// may be up to half a tile along the slope from the very nearest. Of places equally near, the
+/// highest is taken, then the leftmost.
 ///
 /// # Errors
 ///

@@ -93,8 +93,11 @@ impl Remainder {
     #[inline]
     pub(super) fn carry(&mut self, fractions: I64Vec2) -> Result<Offset, Error> {
         let total = fractions + I64Vec2::from(self.0.map(i64::from));
-        // A half stays in the remainder, or a body at rest would go back and forth.
-        let units = (total + total.signum() * i64::from(Self::MAX - 1)) / FRACTIONS;
+        // A half of either sign stays in the remainder, or a body at rest would go back and forth.
+        let nearest = |total: i64| {
+            (total + i64::from(Self::MAX) - i64::from(total >= 0)).div_euclid(FRACTIONS)
+        };
+        let units = I64Vec2::new(nearest(total.x), nearest(total.y));
         self.0 = (total - units * FRACTIONS).as_ivec2().into();
         Offset::from_wide(units)
     }

@@ -165,6 +165,10 @@ impl Corridor {
         }
     }
 
+    pub(super) fn faces(&self) -> impl Iterator<Item = Face> {
+        self.floors.iter().chain(&self.ceilings).flatten().copied()
+    }
+
     /// The floor or ceiling that the fine height `y`, at `x`, is behind.
     pub(super) fn face_stopping(&self, x: i64, y: i128) -> Option<Face> {
         let mut faces = self.bounds(x).into_iter().flatten();

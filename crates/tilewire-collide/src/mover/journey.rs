@@ -188,6 +188,9 @@ impl<'a, T: Tiles + ?Sized> Journey<'a, T> {
 
     #[inline]
     fn less_head_start(&mut self, offset: Offset) -> Offset {
+        if self.head_start == I64Vec2::ZERO {
+            return offset;
+        }
         let used = offset.0.clamp(
             self.head_start.min(I64Vec2::ZERO),
             self.head_start.max(I64Vec2::ZERO),

@@ -117,7 +117,13 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
             self.hit_wall(wall);
             return Some(x as f64 / self.motion.x as f64);
         }
-        let Some(face) = corridor.face_stopping(x + 1, self.course.free(x + 1)) else {
+        let y = self.course.free(x + 1);
+        let in_the_way = corridor
+            .faces()
+            .filter(|face| face.stops(&self.course, x + 1, y));
+        // A time is never negative, so its bits are in its order.
+        let first = in_the_way.min_by_key(|&face| (self.time_at(face).to_bits(), face.rank));
+        let Some(face) = first else {
             self.follow(&corridor, Guide::Free);
             return None;
         };

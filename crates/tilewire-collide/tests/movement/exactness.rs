@@ -184,16 +184,15 @@ fn overlap_and_push_out_agree_with_the_reference() {
         let freed = push_out(&scene, start, 16.0).unwrap().unwrap();
         assert!(reference.is_free(freed));
         let distance = |aabb: Aabb| {
-            (aabb.position() - start.position())
-                .to_units()
-                .map(|part| part * part)
-                .iter()
-                .sum::<i64>()
+            let [x, y] = (aabb.position() - start.position()).to_tiles();
+            (x * x + y * y).sqrt()
         };
+        // Half a tile along a 45-degree slope.
+        let slack = if scene.has_slopes() { 0.71 } else { 0.0 };
         for _ in 0..20 {
             let other = start.moved_by(random.offset()).unwrap();
-            // Straight out of a 45-degree slope is longer than square to it, by the root of 2.
-            assert!(!reference.is_free(other) || distance(freed) <= 2 * distance(other));
+
+            assert!(!reference.is_free(other) || distance(freed) <= distance(other) + slack);
         }
     });
 }

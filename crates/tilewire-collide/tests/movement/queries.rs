@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use tilewire_collide::{
-    Offset, Response, Size, TilePos, move_box, move_box_traced, push_out, sweep, tiles_touched,
+    Aabb, Offset, Position, Response, Size, TilePos, move_box, move_box_traced, push_out, sweep,
+    tiles_touched,
 };
 
 use crate::random::for_seeds;
@@ -28,6 +29,23 @@ fn slide_stop_and_bounce_end_in_their_own_places() {
         assert_eq!(end(moved), position);
         assert!(moved.hits().wall().is_some());
     }
+}
+
+#[test]
+fn of_two_faces_met_within_one_unit_a_sweep_reports_the_earlier() {
+    let fall = Offset::from_units([2, -4096]);
+    // The box stands on the half tile. The ramp is a unit below, and level with it one unit on.
+    let start = Aabb::new(
+        Position::from_units([3071, 2048]).unwrap(),
+        Size::from_units([3072, 4096]).unwrap(),
+    );
+    let hit = sweep(&drawn(&["▄◢"]), start.unwrap(), fall)
+        .unwrap()
+        .unwrap();
+    assert_eq!(
+        (hit.time(), hit.contact().tile()),
+        (0.0, Some(TilePos::new(0, 0)))
+    );
 }
 
 #[test]

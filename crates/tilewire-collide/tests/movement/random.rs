@@ -29,6 +29,11 @@ impl Tiles for Scene {
 }
 
 impl Scene {
+    pub(crate) fn has_slopes(&self) -> bool {
+        let slopes = &Shape::ALL[7..];
+        self.shapes.iter().any(|shape| slopes.contains(shape))
+    }
+
     pub(crate) fn reference(&self) -> Reference {
         let tiles = (0..SIDE * SIDE).map(|index| TilePos::new(index % SIDE, index / SIDE));
         Reference::new(tiles.map(|tile| (tile, self.shape(tile))), self.start)
