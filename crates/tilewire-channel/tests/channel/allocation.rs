@@ -4,7 +4,9 @@ use tilewire_channel::{
 };
 use tilewire_codec::TileSet;
 
-use crate::harness::{bound_hub, eventually, fragment, message, ms, next_connection};
+use crate::harness::{
+    bound_hub, eventually, fragment, message, ms, next_connection, next_event, receive,
+};
 
 const TILE: TileSet = TileSet { x: 1, y: 2, id: 3 };
 
@@ -13,6 +15,13 @@ fn a_steady_tick_allocates_nothing() {
     let (mut hub, address) = bound_hub(ListenOptions::new());
     let mut remote = TcpChannel::connect(address);
     next_connection(&mut hub);
+    // However late the network threads run, both ends have received before the count starts.
+    remote.send_packet(&TILE).unwrap();
+    remote.flush();
+    next_event(&mut hub);
+    hub.broadcast_packet(&TILE).unwrap();
+    hub.flush();
+    receive(&mut remote).unwrap();
     let (_, mut local) = hub.connect_local();
     let (server, delayed) = local_pair();
     hub.add(server);
@@ -33,7 +42,7 @@ fn a_steady_tick_allocates_nothing() {
     };
     (0..500).for_each(&mut tick);
     assert_eq!(measure(|| (500..800).for_each(tick)).count_total, 0);
-    eventually(|| (remote.stats().packets_received == 800 * 20).then_some(()));
+    eventually(|| (remote.stats().packets_received == 1 + 800 * 20).then_some(()));
 }
 
 #[test]
