@@ -93,6 +93,9 @@ impl<G: Game> Client<G> {
         elapsed: Duration,
         input: G::Input,
     ) -> std::vec::Drain<'_, ClientEvent<G>> {
+        self.session.now = self.session.now.saturating_add(elapsed);
+        // Even a link that has ended may have its last words to deliver.
+        self.channel.poll(self.session.now);
         if self.ended.is_none()
             && let Err(reason) = self.run_frame(elapsed, input)
         {
@@ -220,7 +223,6 @@ impl<G: Game> Client<G> {
     }
 
     fn receive(&mut self) -> Result<(), Disconnect> {
-        self.channel.poll(self.session.now);
         for _ in 0..MAX_MESSAGES_PER_FRAME {
             let Some(frame) = self.channel.receive()? else {
                 break;
@@ -234,7 +236,6 @@ impl<G: Game> Client<G> {
 
 impl<G: Game> Session<G> {
     fn advance(&mut self, elapsed: Duration) {
-        self.now = self.now.saturating_add(elapsed);
         self.smoother.advance(elapsed);
         if self.mirror.paused {
             self.playout.advance_paused(elapsed);

@@ -1,7 +1,13 @@
 //! The engine as a game uses it, on virtual time unless a test needs a socket.
-#![expect(dead_code, reason = "not every part of the game has its test yet")]
 
+mod commands;
+mod forgery;
 mod game;
+mod host;
 mod interpolation;
+mod login;
 mod prediction;
+mod replays;
+mod replication;
+mod saves;
 mod support;

@@ -40,7 +40,10 @@ fn a_lone_player_who_runs_jumps_digs_and_rides_a_lift_is_never_corrected() {
                 let tile = harness.client(ann).body().unwrap().position().tile();
                 harness
                     .client(ann)
-                    .act(Action::Dig([tile.x + rng.i32(0..2), tile.y - 1]))
+                    .act(Action::Dig([
+                        tile.x + rng.i32(0..2),
+                        tile.y.min(GROUND) - 1,
+                    ]))
                     .unwrap();
             }
             frame(harness);

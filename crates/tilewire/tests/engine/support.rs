@@ -111,3 +111,13 @@ impl RawClient {
         }
     }
 }
+
+/// Waits for another thread, for up to a minute.
+#[track_caller]
+pub(crate) fn wait_until(mut is_done: impl FnMut() -> bool) {
+    let done = (0..12_000).any(|_| {
+        std::thread::sleep(ms(5));
+        is_done()
+    });
+    assert!(done, "it did not happen within a minute");
+}
