@@ -1,1 +1,38 @@
-//! One short program for each Tilewire crate.
+//! One short program for each Tilewire crate, in `examples/`.
+
+/// Compiles and runs the code in the manual.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../../docs/channels.md")]
+    struct Channels;
+
+    #[doc = include_str!("../../../docs/codec.md")]
+    struct Codec;
+
+    #[doc = include_str!("../../../docs/collision.md")]
+    struct Collision;
+
+    #[doc = include_str!("../../../docs/first-game.md")]
+    struct FirstGame;
+
+    #[doc = include_str!("../../../docs/lighting.md")]
+    struct Lighting;
+
+    #[doc = include_str!("../../../docs/prediction.md")]
+    struct Prediction;
+
+    #[doc = include_str!("../../../docs/queries.md")]
+    struct Queries;
+
+    #[doc = include_str!("../../../docs/replays.md")]
+    struct Replays;
+
+    #[doc = include_str!("../../../docs/saves.md")]
+    struct Saves;
+
+    #[doc = include_str!("../../../docs/servers.md")]
+    struct Servers;
+
+    #[doc = include_str!("../../../docs/testing.md")]
+    struct Testing;
+}
