@@ -78,24 +78,33 @@ impl Geometry {
         }
     }
 
-    /// The least that light loses on its way to each tile.
-    fn costs(&self, loss: &Patch<Level>) -> Patch<f32> {
+    /// The light's tile and the three around its nearest corner, each with what the cheapest detour
+    /// to it costs. A detour may go either way round, so it is the same on both sides of an edge.
+    fn viewpoints(&self, loss: &Patch<Level>) -> [([usize; 2], f32); 4] {
         let ([x, y], [gap_x, gap_y]) = (self.own, self.gaps);
         let [next_x, next_y] = self.own.map(|own| MIDDLE[0] + MIDDLE[1] - own);
-        let corner = loss[y][next_x].min(loss[next_y][x]);
-        let viewpoints = [
-            ([x, y], 0.0, 0),
-            ([next_x, y], gap_x, 0),
-            ([x, next_y], gap_y, 0),
-            ([next_x, next_y], gap_x + gap_y, corner),
-        ];
+        let crossing = |gap: f32, a: Level, b: Level| match a.max(b) {
+            BLOCKED => f32::INFINITY,
+            density => DETOUR_PER_GAP * gap * f32::from(density),
+        };
+        let [x_first, x_second] = [y, next_y].map(|y| crossing(gap_x, loss[y][x], loss[y][next_x]));
+        let [y_first, y_second] = [x, next_x].map(|x| crossing(gap_y, loss[y][x], loss[next_y][x]));
+        let diagonal = (x_first + y_second).min(y_first + x_second);
+        [
+            ([x, y], 0.0),
+            ([next_x, y], x_first.min(diagonal + y_second)),
+            ([x, next_y], y_first.min(diagonal + x_second)),
+            ([next_x, next_y], diagonal),
+        ]
+    }
+
+    /// The least that light loses on its way to each tile.
+    fn costs(&self, loss: &Patch<Level>) -> Patch<f32> {
         let mut costs = [[f32::INFINITY; SIDE]; SIDE];
-        for (from, gap, crossed) in viewpoints {
-            let density = loss[y][x].max(loss[from[1]][from[0]]).max(crossed);
-            if density == BLOCKED {
+        for (from, detour) in self.viewpoints(loss) {
+            if detour == f32::INFINITY {
                 continue;
             }
-            let detour = DETOUR_PER_GAP * gap * f32::from(density);
             let densest = densest_between(from, loss);
             for at in 0..SIDE * SIDE {
                 let densest = densest.as_flattened()[at];

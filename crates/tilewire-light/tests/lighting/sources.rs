@@ -55,6 +55,28 @@ fn a_torch_carried_among_walls_does_not_step() {
 }
 
 #[test]
+fn a_torch_carried_through_water_and_glass_does_not_step() {
+    for_each_seed(300, |rng| {
+        let absorbing = Cell {
+            absorption: [rng.u8(10..150); 3],
+            ..Cell::AIR
+        };
+        let kinds = [Cell::AIR, Cell::AIR, absorbing, absorbing, Cell::WALL];
+        let mut world = World::default();
+        for at in tiles([2, 2], [8, 8]) {
+            let is_on_the_way = tiles([5, 5], [2, 2]).any(|tile| tile == at);
+            let kind = rng.usize(..if is_on_the_way { 4 } else { 5 });
+            world.cells.insert(at, kinds[kind]);
+        }
+        // Across a tile's centre line or its edge, near a corner.
+        let (mut start, mut step, axis) = ([5.7 + 0.6 * rng.f64(); 2], [0.0; 2], rng.usize(..2));
+        (start[axis], step[axis]) = (if rng.bool() { 5.4999 } else { 5.9999 }, 0.0002);
+        let frames = carry(&mut world, start, step, 2);
+        assert!(frames.len() == 2 && largest_change(&frames) <= 1);
+    });
+}
+
+#[test]
 fn a_light_at_a_centre_matches_a_glowing_tile() {
     for_each_seed(20, |rng| {
         let mut world = World::default();
