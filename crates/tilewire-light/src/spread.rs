@@ -196,13 +196,17 @@ fn carry<const STEP: isize>(row: &mut [Level], loss: &[Level], mut rose: Strips)
 }
 
 /// Tells whether the first tile beyond the strip rose.
-#[inline]
+///
+/// Inlined into a loop, each `max` would become a branch that the CPU cannot predict.
+#[inline(never)]
 fn carry_through_strip<const STEP: isize>(row: &mut [Level], loss: &[Level], x: usize) -> bool {
     let (row, loss) = (&mut row[x - 1..][..STRIP + 2], &loss[x - 1..][..STRIP + 2]);
     let nth = |n: usize| if STEP > 0 { 1 + n } else { STRIP - n };
     let beyond = row[nth(STRIP)];
-    for n in 1..=STRIP {
-        row[nth(n)] = row[nth(n)].max(row[nth(n - 1)] - loss[nth(n)]);
+    // The compiler unrolls this range, and would not an inclusive one.
+    for n in 0..STRIP {
+        let (from, to) = (nth(n), nth(n + 1));
+        row[to] = row[to].max(row[from] - loss[to]);
     }
     row[nth(STRIP)] > beyond
 }
