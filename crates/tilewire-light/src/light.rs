@@ -2,7 +2,7 @@ use crate::Rgb;
 
 /// A light that can be anywhere within a tile, such as a carried torch.
 ///
-/// It gives nothing while it is inside a wall.
+/// It gives nothing while it is inside a wall, and none of a colour that its own tile stops.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Light {
     pub(crate) tile: [i32; 2],

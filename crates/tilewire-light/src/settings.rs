@@ -2,6 +2,8 @@ use crate::level::{FULL, Level};
 use crate::strips::Strips;
 
 const MAX_SIDE: u32 = 880;
+/// At 1, air would be dense enough to count as opaque, and a `Light` would give nothing.
+const MIN_REACH: u32 = 2;
 const MAX_REACH: u32 = 64;
 const MAX_WALL_DEPTH: u32 = 16;
 const MAX_MARGIN: u32 = MAX_REACH + 4;
@@ -27,7 +29,7 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// How many tiles of air fade full light to nothing: 1 to 64, and 16 by default.
+    /// How many tiles of air fade full light to nothing: 2 to 64, and 16 by default.
     ///
     /// Each tile takes `255 / tiles` from each colour, so a dimmer light ends sooner.
     pub const fn reach(mut self, tiles: u32) -> Self {
@@ -54,7 +56,7 @@ impl Settings {
     pub(crate) fn check(&self, size: [u32; 2]) -> Result<(), SettingsError> {
         if !size.iter().all(|side| (1..=MAX_SIDE).contains(side)) {
             Err(SettingsError::Size(size))
-        } else if !(1..=MAX_REACH).contains(&self.reach) {
+        } else if !(MIN_REACH..=MAX_REACH).contains(&self.reach) {
             Err(SettingsError::Reach(self.reach))
         } else if !(1..=MAX_WALL_DEPTH).contains(&self.wall_depth) {
             Err(SettingsError::WallDepth(self.wall_depth))
@@ -97,7 +99,7 @@ pub enum SettingsError {
     #[error("a window of {}x{} tiles has a side outside 1 to {MAX_SIDE}", .0[0], .0[1])]
     Size([u32; 2]),
     /// [`Settings::reach`] is out of range.
-    #[error("reach {0} is outside 1 to {MAX_REACH} tiles")]
+    #[error("reach {0} is outside {MIN_REACH} to {MAX_REACH} tiles")]
     Reach(u32),
     /// [`Settings::wall_depth`] is out of range.
     #[error("wall_depth {0} is outside 1 to {MAX_WALL_DEPTH} tiles")]

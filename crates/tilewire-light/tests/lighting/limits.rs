@@ -11,11 +11,23 @@ fn a_value_out_of_range_is_named() {
         "a window of 0x5 tiles has a side outside 1 to 880"
     );
     assert!(error([5, u32::MAX], default).starts_with("a window of 5x4294967295"));
-    for tiles in [0, 65] {
-        let expected = format!("reach {tiles} is outside 1 to 64 tiles");
+    for tiles in [1, 65] {
+        let expected = format!("reach {tiles} is outside 2 to 64 tiles");
         assert_eq!(error([5, 5], default.reach(tiles)), expected);
+    }
+    for tiles in [0, 17] {
         let expected = format!("wall_depth {tiles} is outside 1 to 16 tiles");
         assert_eq!(error([5, 5], default.wall_depth(tiles)), expected);
+    }
+}
+
+#[test]
+fn a_light_shines_at_every_reach() {
+    for reach in 2..=64 {
+        let settings = Settings::default().reach(reach);
+        let map = World::with_light([0.5, 0.5]).lit([0, 0], [reach + 1, 1], settings);
+        let [near, last, beyond] = [0, reach - 1, reach].map(|x| red(&map, [x as i32, 0]));
+        assert!(near == 255 && last > 0 && beyond == 0, "{reach}");
     }
 }
 

@@ -73,7 +73,7 @@ impl Rules<'_> {
 #[test]
 fn the_spread_agrees_with_dijkstra() {
     for_each_seed(24, |rng| {
-        let (reach, transmission) = (rng.u32(1..24), if rng.bool() { 0 } else { rng.u8(..) });
+        let (reach, transmission) = (rng.u32(2..24), if rng.bool() { 0 } else { rng.u8(..) });
         let settings = Settings::default()
             .reach(reach)
             .wall_transmission(transmission);

@@ -124,7 +124,7 @@ pub(crate) fn random_light(rng: &mut Rng, size: [u32; 2]) -> Light {
 pub(crate) fn random_settings(rng: &mut Rng) -> Settings {
     let transmission = if rng.bool() { 0 } else { rng.u8(..) };
     Settings::default()
-        .reach(rng.u32(1..13))
+        .reach(rng.u32(2..13))
         .wall_depth(rng.u32(1..6))
         .wall_transmission(transmission)
 }
