@@ -45,9 +45,7 @@ pub(crate) fn seed(light: &Light, grid: &Grid, stale: &Region, channel: &mut Cha
             .iter_mut()
             .zip(costs)
         {
-            if cost < brightness {
-                *level = (*level).max((brightness - cost) as Level);
-            }
+            *level = (*level).max((brightness - cost) as Level);
         }
     }
 }
@@ -89,11 +87,11 @@ impl Geometry {
         };
         let [x_first, x_second] = [y, next_y].map(|y| crossing(gap_x, loss[y][x], loss[y][next_x]));
         let [y_first, y_second] = [x, next_x].map(|x| crossing(gap_y, loss[y][x], loss[next_y][x]));
-        let diagonal = (x_first + y_second).min(y_first + x_second);
+        let diagonal = lesser(x_first + y_second, y_first + x_second);
         [
             ([x, y], 0.0),
-            ([next_x, y], x_first.min(diagonal + y_second)),
-            ([x, next_y], y_first.min(diagonal + x_second)),
+            ([next_x, y], lesser(x_first, diagonal + y_second)),
+            ([x, next_y], lesser(y_first, diagonal + x_second)),
             ([next_x, next_y], diagonal),
         ]
     }
@@ -119,6 +117,10 @@ impl Geometry {
         }
         costs
     }
+}
+
+fn lesser(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
 }
 
 /// The length of the shortest mix of straight, diagonal and knight's moves, whole or in part.
