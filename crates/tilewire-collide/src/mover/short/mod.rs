@@ -44,12 +44,12 @@ pub(super) fn slide<T: Tiles + ?Sized>(
             ..Moved::at(aabb)
         }
     };
-    if window.solid | window.one_way == 0 {
+    if window.is_empty() {
         return Some(arrive(motion));
     }
 
-    let walls = window.solid;
-    let floors = walls | keep(window.one_way, !drop_through);
+    let [walls, one_way] = window.cells()?;
+    let floors = walls | keep(one_way, !drop_through);
     let levels = walls | keep(floors, falling);
 
     let [along_x, along_y] = match apart([x, y], motion, walls, levels) {

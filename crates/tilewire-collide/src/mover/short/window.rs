@@ -88,12 +88,13 @@ impl Span {
 /// The tiles that the box covers or touches anywhere in its move.
 pub(super) struct Window {
     origin: IVec2,
-    pub(super) solid: u64,
-    pub(super) one_way: u64,
+    bits: u64,
 }
 
 impl Window {
-    /// The window and the box in it; `None` if it is too large, out of range, or holds a part tile.
+    /// The window and the box in it.
+    ///
+    /// `None` if it is too large, out of range, or holds a shape that a cell cannot.
     #[inline(always)]
     pub(super) fn read<T: Tiles + ?Sized>(
         tiles: &T,
@@ -103,20 +104,21 @@ impl Window {
         let origin = (aabb.position().0 + motion.min(IVec2::ZERO) - 1) >> TILE_SHIFT;
         let min = aabb.position().0 - origin * TILE;
         let max = min + aabb.size().0;
-        let size = ((max + motion.max(IVec2::ZERO)) >> TILE_SHIFT) + 1;
+        let reach = max + motion.max(IVec2::ZERO);
         let in_range = |line| (-MAX_COORDINATE..=MAX_COORDINATE - LARGEST.y).contains(&line);
+        // One branch for both axes: a spare distance that is negative sets the sign.
+        let fits = |size: IVec2| (size.x * TILE - 1 - reach.x) | (size.y * TILE - 1 - reach.y) >= 0;
         let bits = if !in_range(origin.x) || !in_range(origin.y) {
             return None;
-        } else if (USUAL - size).min_element() >= 0 {
+        } else if fits(USUAL) {
             read_bits(tiles, origin, USUAL)?
-        } else if (USUAL + 1 - size).min_element() >= 0 {
+        } else if fits(USUAL + 1) {
             read_bits(tiles, origin, USUAL + 1)?
-        } else if (LARGEST - size).min_element() >= 0 {
-            read_bits(tiles, origin, size)?
+        } else if fits(LARGEST) {
+            read_bits(tiles, origin, (reach >> TILE_SHIFT) + 1)?
         } else {
             return None;
         };
-        let (solid, one_way) = (bits & CELLS, bits >> 1 & CELLS);
         let x = Span {
             min: min.x,
             max: max.x,
@@ -127,14 +129,19 @@ impl Window {
             max: max.y,
             lines: ROWS,
         };
-        (solid & one_way == 0).then_some((
-            Self {
-                origin,
-                solid,
-                one_way,
-            },
-            [x, y],
-        ))
+        Some((Self { origin, bits }, [x, y]))
+    }
+
+    #[inline(always)]
+    pub(super) fn is_empty(&self) -> bool {
+        self.bits == 0
+    }
+
+    /// The solid cells and the one-way cells; `None` if a cell is neither, nor empty.
+    #[inline(always)]
+    pub(super) fn cells(&self) -> Option<[u64; 2]> {
+        let (solid, one_way) = (self.bits & CELLS, self.bits >> 1 & CELLS);
+        (solid & one_way == 0).then_some([solid, one_way])
     }
 
     /// The contacts with the cells on each side of a box, which are in the order of `Side`.
