@@ -1,0 +1,46 @@
+//! The rules of Tilewire's arena, a side-view shooter, and a bot that plays it. Nothing here draws.
+//!
+//! ```
+//! use std::time::Duration;
+//!
+//! use tilewire::{Rates, Server, testing::Harness};
+//! use tilewire_arena::{BUILT_IN_LEVEL, Layout};
+//! use tilewire_kit::Level;
+//!
+//! let level = Level::from_text("arena", BUILT_IN_LEVEL)?;
+//! let world = Layout::of(&level).into_world(&level);
+//! let mut game = Harness::new(Server::new(world, Rates::new(60, 60, 20)?));
+//!
+//! let ada = game.join("Ada");
+//! game.input(ada).grenade = true;
+//! game.run(Duration::from_secs(3));
+//! assert_eq!(game.client(ada).owned().map(|own| own.grenades), Some(0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod aim;
+mod bot;
+mod fighter;
+mod game;
+mod layout;
+mod lift;
+mod movement;
+mod pickup;
+mod projectile;
+mod score;
+mod tile;
+mod view;
+mod weapon;
+
+pub use aim::Aim;
+pub use bot::Bot;
+pub use fighter::{Fighter, Loadout, MAX_HEALTH, fighter_size};
+pub use game::{Arena, Input, Millis, Shared, Thing};
+pub use layout::{BUILT_IN_LEVEL, Layout};
+pub use lift::Lift;
+pub use pickup::{MAX_AMMO, Supply};
+pub use projectile::{BLAST_RADIUS, BULLET_SPEED};
+pub use score::{FRAGS_TO_WIN, Score, Scoreboard};
+pub use tile::Tile;
+pub use view::{Event, View};
+pub use weapon::{Weapon, line_of_fire};

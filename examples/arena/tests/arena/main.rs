@@ -1,0 +1,7 @@
+//! The arena's rules, scripted tick by tick and played by bots on virtual time.
+
+mod levels;
+mod network;
+mod regression;
+mod rules;
+mod scene;
