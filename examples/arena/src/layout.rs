@@ -12,7 +12,7 @@ pub const BUILT_IN_LEVEL: &str = include_str!("level.txt");
 /// The most spawns, and the most pickups.
 const MAX_SITES: usize = 12;
 /// There is a spawn and a pickup for each so many places to stand.
-const PLACES_PER_SITE: usize = 20;
+const PLACES_PER_SITE: usize = 15;
 /// A free-standing pile is made of crates if it is at most this wide and high.
 const MAX_PILE: i32 = 3;
 

@@ -133,7 +133,7 @@ fn a_round_ends_at_the_frag_limit() {
     let (mut scene, [killer, victim]) = room(Layout::default(), [[0, 6], [5, 6]]);
     scene.hold(victim, with(Input::default(), |input| input.respawn = true));
     scene.hold(killer, with(aiming(1.0, 0.0), |input| input.blaster = true));
-    scene.run(54_000);
+    scene.run(56_000);
     let events = scene.script.take_events();
     let won = events
         .iter()

@@ -50,7 +50,7 @@ impl Scene {
         });
         let rewind = Duration::ZERO;
         let mut scene = Self { script, rewind };
-        scene.run(1000);
+        scene.run(1100);
         (scene, players)
     }
 
