@@ -1,0 +1,50 @@
+use std::error::Error;
+use std::fmt::Display;
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use tilewire::{FileError, SaveError};
+
+/// Why a server did not start, or did not end well.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum HostError {
+    /// The configuration file cannot be read, or has a mistake.
+    #[error("{}: {problem}", path.display())]
+    Config {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong, and on which line.
+        problem: String,
+    },
+    /// The game could not make or open its world.
+    #[error(transparent)]
+    Open(Box<dyn Error + Send + Sync>),
+    /// The address cannot be listened on. If it is in use, trying again later can help.
+    #[error("cannot listen on {address}: {error}")]
+    Bind {
+        /// The address, with its port.
+        address: String,
+        /// What the system said.
+        error: io::Error,
+    },
+    /// The replay cannot be started.
+    #[error("cannot record: {0}")]
+    Record(FileError),
+    /// The system refused a signal handler.
+    #[error("cannot handle signals: {0}")]
+    Signal(io::Error),
+    /// The server has stopped, but its last save or its replay was not written.
+    #[error("stopped, but: {0}")]
+    Save(#[from] SaveError),
+}
+
+/// What `main` returns: 0, or 1 once the error is printed on standard error.
+pub fn exit_code(outcome: Result<(), impl Display>) -> ExitCode {
+    let Err(error) = outcome else {
+        return ExitCode::SUCCESS;
+    };
+    crate::console::write_lines(io::stderr(), &format!("error: {error}"));
+    ExitCode::FAILURE
+}

@@ -1,0 +1,15 @@
+#![doc = include_str!("../README.md")]
+
+mod console;
+mod error;
+mod logging;
+mod options;
+mod serve;
+mod signal;
+
+pub use console::print_listening;
+pub use error::{HostError, exit_code};
+pub use logging::init_logging;
+pub use options::{Options, with_default_port};
+pub use serve::main;
+pub use signal::StopSignal;

@@ -1,0 +1,118 @@
+use std::fs::File;
+use std::io::{self, Read};
+use std::net::Ipv6Addr;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use tilewire::{Game, Server, Settings};
+
+use crate::HostError;
+
+const DEFAULT_PORT: u16 = 7777;
+const MAX_CONFIG_BYTES: u64 = 1 << 20;
+
+/// A server's flags. Flatten them into the game's own, and call [`serve`](Self::serve).
+#[derive(Clone, Default, clap::Args, Deserialize)]
+#[command(next_help_heading = "Server", about = None, long_about = None)]
+#[group(id = "tilewire_host")]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Options {
+    /// The address to listen on; port 0 picks a free one [default: 0.0.0.0:7777]
+    #[arg(long, value_name = "ADDR")]
+    pub bind: Option<String>,
+
+    /// How many may play at once [default: 16]
+    #[arg(long, value_name = "N")]
+    #[serde(alias = "max-players")]
+    pub max_players: Option<NonZeroUsize>,
+
+    /// What players must give to join. It crosses the network as plain text
+    #[arg(long)]
+    pub password: Option<String>,
+
+    /// Records a replay in this file, which is created or replaced
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+
+    /// A TOML file with bind, max_players, password and record. A flag overrides its key
+    #[arg(long, value_name = "FILE")]
+    #[serde(skip)]
+    pub config: Option<PathBuf>,
+}
+
+/// The steps of [`serve`](Self::serve), for a program that runs its server itself.
+impl Options {
+    /// Reads the [`config`](Self::config) file, if there is one, for what no flag has set.
+    pub fn with_config_file(self) -> Result<Self, HostError> {
+        let Some(path) = self.config else {
+            return Ok(self);
+        };
+        let file = read_config(&path).map_err(|problem| HostError::Config { path, problem })?;
+        Ok(Self {
+            bind: self.bind.or(file.bind),
+            max_players: self.max_players.or(file.max_players),
+            password: self.password.or(file.password),
+            record: self.record.or(file.record),
+            config: None,
+        })
+    }
+
+    /// The address to listen on, with its port.
+    pub fn address(&self) -> String {
+        with_default_port(self.bind.as_deref().unwrap_or("0.0.0.0"))
+    }
+
+    /// Lays these options over the game's settings. An empty password is none.
+    pub fn settings(&self, mut settings: Settings) -> Settings {
+        if let Some(count) = self.max_players {
+            settings = settings.max_players(count.get());
+        }
+        match self.password.as_deref() {
+            None | Some("") => settings,
+            Some(password) => settings.password(password),
+        }
+    }
+
+    /// Starts the replay, if one is asked for.
+    pub fn start_recording<G: Game>(&self, server: &mut Server<G>) -> Result<(), HostError> {
+        let started = self.record.as_ref().map(|path| server.record(path));
+        started.unwrap_or(Ok(())).map_err(HostError::Record)
+    }
+}
+
+/// `HOST[:PORT]` with port 7777 if it has none. An IPv6 address needs brackets only before a port.
+pub fn with_default_port(address: &str) -> String {
+    if address.parse::<Ipv6Addr>().is_ok() {
+        format!("[{address}]:{DEFAULT_PORT}")
+    } else if address.ends_with(']') || !address.contains(':') {
+        format!("{address}:{DEFAULT_PORT}")
+    } else {
+        address.to_owned()
+    }
+}
+
+fn read_config(path: &Path) -> Result<Options, String> {
+    let text =
+        File::open(path).and_then(|file| io::read_to_string(file.take(MAX_CONFIG_BYTES + 1)));
+    let text = text.map_err(|error| error.to_string())?;
+    if text.len() as u64 > MAX_CONFIG_BYTES {
+        return Err(format!("the limit is {MAX_CONFIG_BYTES} bytes"));
+    }
+    toml::from_str(&text).map_err(|error| error.to_string())
+}
+
+#[test]
+fn an_address_gets_a_port_only_if_it_has_none() {
+    for (given, whole) in [
+        ("localhost", "localhost:7777"),
+        ("localhost:1", "localhost:1"),
+        ("127.0.0.1", "127.0.0.1:7777"),
+        ("::1", "[::1]:7777"),
+        ("[::1]", "[::1]:7777"),
+        ("[::1]:1", "[::1]:1"),
+    ] {
+        assert_eq!(with_default_port(given), whole);
+    }
+}

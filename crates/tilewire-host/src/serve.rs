@@ -1,0 +1,83 @@
+use std::error::Error;
+use std::io;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::Parser;
+use log::LevelFilter;
+use tilewire::{Game, Host, Server, Settings};
+
+use crate::console::{self, Console};
+use crate::{HostError, Options, StopSignal, exit_code, init_logging, print_listening};
+
+/// How soon a signal, or the end of the server's thread, is noticed.
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+
+/// A dedicated server. Type `help` on its standard input for the commands.
+#[derive(Parser)]
+struct Flags {
+    #[command(flatten)]
+    options: Options,
+}
+
+/// A whole `main`: reads [`Options`] from the command line and [serves](Options::serve), with the
+/// default settings.
+pub fn main<G: Game>(
+    open: impl FnOnce() -> Result<Server<G>, Box<dyn Error + Send + Sync>>,
+) -> ExitCode {
+    exit_code(Flags::parse().options.serve(Settings::new(), open))
+}
+
+impl Options {
+    /// Runs the server that `open` gives, until `stop`, Ctrl-C or SIGTERM. Then it saves and tells
+    /// every client.
+    ///
+    /// It takes over standard input and the two signals for the rest of the process, and
+    /// [logs](init_logging) at the level `info`. `settings`, with these options laid over them,
+    /// replace the server's own.
+    ///
+    /// # Panics
+    ///
+    /// If one of the game's hooks does. The last save is then left as it is.
+    pub fn serve<G: Game>(
+        self,
+        settings: Settings,
+        open: impl FnOnce() -> Result<Server<G>, Box<dyn Error + Send + Sync>>,
+    ) -> Result<(), HostError> {
+        init_logging(LevelFilter::Info);
+        let options = self.with_config_file()?;
+        let server = open().map_err(HostError::Open)?;
+        // Until here nothing needs saving, so Ctrl-C may end a slow `open` at once.
+        let stop = StopSignal::install()?;
+        let mut server = server.with_settings(options.settings(settings));
+
+        let address = options.address();
+        let bound = server.bind(&address);
+        let bound = bound.map_err(|error| HostError::Bind { address, error })?;
+        // After binding, so that a server started twice by mistake leaves the first one's replay.
+        options.start_recording(&mut server)?;
+        let host = server.spawn();
+        print_listening(bound);
+
+        run_console(&host, &stop);
+        host.stop()?;
+        console::write_lines(io::stdout(), "stopped");
+        Ok(())
+    }
+}
+
+fn run_console<G: Game>(host: &Host<G>, stop: &StopSignal) {
+    let console = Console::open();
+    while !stop.is_raised() && !host.is_stopped() {
+        let Some(line) = console.next_line(POLL_INTERVAL) else {
+            continue;
+        };
+        // The server's own `stop` would keep a failed save from the exit code.
+        if line.trim().eq_ignore_ascii_case("stop") {
+            return;
+        }
+        let answer = host.command(&line);
+        let answer = answer.unwrap_or_else(|error| format!("error: {error}"));
+        console::write_lines(io::stdout(), &answer);
+    }
+}
