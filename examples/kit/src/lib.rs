@@ -2,6 +2,8 @@
 
 mod error;
 mod file;
+#[cfg(feature = "game")]
+pub mod game;
 mod ldtk;
 mod level;
 mod map_args;

@@ -1,0 +1,141 @@
+use std::collections::BTreeMap;
+use std::fmt;
+use std::time::Duration;
+
+use serde::Serialize;
+use tilewire::{ClientStats, Disconnect};
+
+/// How one bot fared.
+pub(super) struct Outcome {
+    /// For how long it was in the game, if it got in.
+    pub(super) played: Option<Duration>,
+    pub(super) stats: ClientStats,
+    pub(super) ended: Option<Disconnect>,
+}
+
+/// How all of them fared. The fields are the keys of the JSON.
+#[derive(Serialize)]
+pub(super) struct Report {
+    count: usize,
+    seconds: f64,
+    connected: usize,
+    disconnected: usize,
+    bytes_per_client_per_second: f64,
+    sent_bytes_per_client_per_second: f64,
+    ping_median_ms: Option<f64>,
+    ping_max_ms: Option<f64>,
+    corrections: u64,
+    corrections_per_client_per_second: f64,
+    reasons: BTreeMap<String, usize>,
+}
+
+impl Report {
+    pub(super) fn new(outcomes: &[Outcome], elapsed: Duration) -> Self {
+        let connected = || outcomes.iter().filter(|bot| bot.played.is_some());
+        let played: Duration = outcomes.iter().filter_map(|bot| bot.played).sum();
+        let total = |figure: fn(&ClientStats) -> u64| -> u64 {
+            connected().map(|bot| figure(&bot.stats)).sum()
+        };
+        let per_second = |total: u64| match total {
+            0 => 0.0,
+            _ => rounded(total as f64 / played.as_secs_f64()),
+        };
+        let mut pings: Vec<_> = connected()
+            .flat_map(|bot| bot.stats.link.round_trip)
+            .collect();
+        pings.sort_unstable();
+        let millis = |ping: &Duration| rounded(ping.as_secs_f64() * 1e3);
+        let corrections = total(|stats| stats.corrections);
+        Self {
+            count: outcomes.len(),
+            seconds: rounded(elapsed.as_secs_f64()),
+            connected: connected().count(),
+            disconnected: connected().filter(|bot| bot.ended.is_some()).count(),
+            bytes_per_client_per_second: per_second(total(|stats| stats.link.bytes_received)),
+            sent_bytes_per_client_per_second: per_second(total(|stats| stats.link.bytes_sent)),
+            ping_median_ms: pings.get(pings.len() / 2).map(millis),
+            ping_max_ms: pings.last().map(millis),
+            corrections,
+            corrections_per_client_per_second: per_second(corrections),
+            reasons: count_reasons(outcomes),
+        }
+    }
+
+    /// The commonest reason, if no bot got in.
+    pub(super) fn why_none_connected(&self) -> Option<&str> {
+        let commonest = self.reasons.iter().max_by_key(|&(_, count)| count);
+        let (reason, _) = commonest.filter(|_| self.connected == 0)?;
+        Some(reason)
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "{} of {} bots connected, and {} disconnected, in {:.1} s",
+            self.connected, self.count, self.disconnected, self.seconds
+        )?;
+        writeln!(
+            f,
+            "bytes per client per second: {:.0} received, {:.0} sent",
+            self.bytes_per_client_per_second, self.sent_bytes_per_client_per_second
+        )?;
+        if let Some((median, max)) = self.ping_median_ms.zip(self.ping_max_ms) {
+            writeln!(f, "ping: median {median:.1} ms, worst {max:.1} ms")?;
+        }
+        write!(
+            f,
+            "corrections: {}, or {:.2} per client per second",
+            self.corrections, self.corrections_per_client_per_second
+        )?;
+        let mut reasons = self.reasons.iter();
+        reasons.try_for_each(|(reason, count)| write!(f, "\n{count} x {reason}"))
+    }
+}
+
+/// How many bots did not play to the end, by reason.
+fn count_reasons(outcomes: &[Outcome]) -> BTreeMap<String, usize> {
+    let mut reasons = BTreeMap::new();
+    for bot in outcomes {
+        let reason = match (&bot.ended, bot.played) {
+            (Some(reason), _) => reason.to_string(),
+            (None, None) => "no answer before the end".to_owned(),
+            (None, Some(_)) => continue,
+        };
+        *reasons.entry(reason).or_default() += 1;
+    }
+    reasons
+}
+
+fn rounded(figure: f64) -> f64 {
+    (figure * 1e3).round() / 1e3
+}
+
+#[test]
+fn rates_count_only_the_time_in_the_game() {
+    let bot = |seconds: Option<u64>, bytes, ended| {
+        let mut stats = ClientStats::default();
+        stats.link.bytes_received = bytes;
+        stats.link.round_trip = seconds.map(Duration::from_millis);
+        stats.corrections = 2;
+        let played = seconds.map(Duration::from_secs);
+        Outcome {
+            played,
+            stats,
+            ended,
+        }
+    };
+    let outcomes = [
+        bot(Some(8), 8000, None),
+        bot(Some(2), 3000, Some(Disconnect::TimedOut)),
+        bot(None, 50, Some(Disconnect::ServerFull)),
+    ];
+    let report = Report::new(&outcomes, Duration::from_secs(8));
+    assert_eq!((report.connected, report.disconnected), (2, 1));
+    assert_eq!(report.bytes_per_client_per_second, 1100.0);
+    assert_eq!(report.corrections_per_client_per_second, 0.4);
+    assert_eq!(report.ping_max_ms, Some(8.0));
+    assert_eq!(report.reasons["server full"], 1);
+    assert_eq!(report.why_none_connected(), None);
+}

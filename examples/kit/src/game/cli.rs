@@ -1,0 +1,58 @@
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use log::LevelFilter;
+
+use super::bots::Bots;
+use super::play::{Join, Play};
+use super::replay::ReplayCommand;
+use super::serve::Serve;
+use super::{App, Failure};
+
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+struct Cli<A: App> {
+    #[command(subcommand)]
+    command: Option<Command<A>>,
+
+    #[command(flatten)]
+    play: Play<A>,
+}
+
+#[derive(Subcommand)]
+enum Command<A: App> {
+    /// Plays alone, until F2 opens the game to the LAN (the default)
+    Play(Play<A>),
+    /// Plays on a server
+    Join(Join),
+    /// Runs a dedicated server, with a console on standard input
+    Serve(Serve<A>),
+    /// Connects clients that play by themselves, and reports what they measured
+    Bots(Bots),
+    /// Plays, verifies or describes a recording
+    #[command(subcommand)]
+    Replay(ReplayCommand),
+}
+
+/// Runs the game `A` as the command line asks.
+pub fn main<A: App>() -> ExitCode {
+    let definition = Cli::<A>::command().name(A::NAME).about(A::ABOUT);
+    let cli = Cli::<A>::from_arg_matches(&definition.get_matches());
+    let cli = cli.unwrap_or_else(|error| error.exit());
+    tilewire_host::exit_code(cli.command.unwrap_or(Command::Play(cli.play)).run())
+}
+
+impl<A: App> Command<A> {
+    fn run(self) -> Result<(), Failure> {
+        if !matches!(self, Self::Serve(_)) {
+            tilewire_host::init_logging(LevelFilter::Warn);
+        }
+        match self {
+            Self::Play(play) => play.run(),
+            Self::Join(join) => join.run::<A>(),
+            Self::Serve(serve) => serve.run(),
+            Self::Bots(bots) => bots.run::<A>(),
+            Self::Replay(replay) => replay.run::<A>(),
+        }
+    }
+}

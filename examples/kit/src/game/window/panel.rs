@@ -1,0 +1,65 @@
+//! The boxes, bars and notices that the shell draws over a game.
+
+use macroquad::prelude::*;
+
+use super::text::{self, LINE_HEIGHT};
+
+/// Fills the window while there is no game to show.
+pub(super) const BACKDROP: Color = Color::from_hex(0x14161f);
+pub(super) const SHADE: Color = Color::new(0.0, 0.0, 0.0, 0.65);
+pub(super) const ACCENT: Color = Color::from_hex(0xffd166);
+pub(super) const MARGIN: f32 = 8.0;
+
+/// Draws labels and their values. `anchor` runs from (0, 0), the window's top left, to (1, 1).
+pub(super) fn table(rows: &[(&str, impl AsRef<str>)], anchor: Vec2) {
+    let widest = |width: f32, cell: &str| width.max(text::width(cell, 1.0));
+    let labels = rows.iter().map(|row| row.0).fold(0.0, widest) + 2.0 * MARGIN;
+    let values = rows.iter().map(|row| row.1.as_ref()).fold(0.0, widest);
+    let size = vec2(labels + values, rows.len() as f32 * LINE_HEIGHT) + 2.0 * MARGIN;
+    let room = vec2(screen_width(), screen_height()) - size - 2.0 * MARGIN;
+    let corner = MARGIN + room * anchor;
+    draw_rectangle(corner.x, corner.y, size.x, size.y, SHADE);
+    for (index, (label, value)) in rows.iter().enumerate() {
+        let at = corner + MARGIN + vec2(0.0, index as f32 * LINE_HEIGHT);
+        text::draw(label, at, 1.0, ACCENT);
+        text::draw(value.as_ref(), at + vec2(labels, 0.0), 1.0, WHITE);
+    }
+}
+
+/// Dims the window, and says something in its middle.
+pub(super) fn notice(title: &str, paragraphs: &[&str]) {
+    draw_rectangle(0.0, 0.0, screen_width(), screen_height(), SHADE);
+    let mut at = vec2(screen_width() / 2.0, screen_height() / 3.0);
+    text::draw_centered(title, at, 3.0, ACCENT);
+    at.y += 3.0 * LINE_HEIGHT;
+    for paragraph in paragraphs {
+        at.y += LINE_HEIGHT;
+        for line in text::wrap(paragraph, screen_width() / 2.0 - 2.0 * MARGIN) {
+            text::draw_centered(&line, at, 2.0, WHITE);
+            at.y += 2.0 * LINE_HEIGHT;
+        }
+    }
+}
+
+/// Fills the window with a title and a bar.
+pub(super) fn progress(title: &str, done: f32) {
+    clear_background(BACKDROP);
+    notice(title, &[]);
+    let (width, height) = (screen_width(), screen_height());
+    bar(
+        Rect::new(width / 4.0, height / 2.0, width / 2.0, 16.0),
+        done,
+    );
+}
+
+/// Draws a bar that is filled from 0 to 1.
+pub(super) fn bar(area: Rect, done: f32) {
+    draw_rectangle(area.x, area.y, area.w, area.h, DARKGRAY);
+    draw_rectangle(
+        area.x,
+        area.y,
+        area.w * done.clamp(0.0, 1.0),
+        area.h,
+        ACCENT,
+    );
+}

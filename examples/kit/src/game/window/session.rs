@@ -1,0 +1,200 @@
+use std::time::{Duration, Instant};
+
+use macroquad::prelude::*;
+use tilewire::{Client, ClientEvent, Game, Host};
+
+use super::overlay::Overlay;
+use super::{Chat, LocalServer, Spectator, panel, spectator};
+use crate::game::{App, Failure, Screen};
+
+const PLAYER_KEYS: &[(&str, &str)] = &[("Enter", "chat")];
+const HOST_KEYS: &[(&str, &str)] = &[
+    ("Enter", "chat, or a console command such as /help"),
+    ("P", "pause"),
+    ("F2", "open to the LAN, or close"),
+];
+const WINDOW_KEYS: &[(&str, &str)] = &[
+    ("F1", "this help"),
+    ("F3", "overlay"),
+    ("F4, F5, F6", "prediction, interpolation, collision boxes"),
+];
+
+/// What the window's user is to the game.
+pub(in crate::game) enum Role<G: Game> {
+    Host(LocalServer<G>),
+    Guest,
+    Spectator(Spectator),
+}
+
+/// One client in a window, frame by frame.
+pub(super) struct Session<A: App> {
+    client: Client<A::Game>,
+    role: Role<A::Game>,
+    screen: A::Screen,
+    chat: Chat,
+    overlay: Overlay,
+    shows_help: bool,
+}
+
+impl<A: App> Session<A> {
+    pub(super) fn new(client: Client<A::Game>, role: Role<A::Game>, shows_overlay: bool) -> Self {
+        let mut chat = Chat::new();
+        chat.announce("F1 shows the keys");
+        Self {
+            client,
+            role,
+            screen: A::Screen::new(),
+            chat,
+            overlay: Overlay::new(shows_overlay),
+            shows_help: false,
+        }
+    }
+
+    pub(super) fn run_frame(&mut self, elapsed: Duration) {
+        for line in self.chat.update(elapsed) {
+            self.enter(line);
+        }
+        if !self.chat.has_keyboard() {
+            self.control();
+        }
+        self.update(elapsed);
+        self.draw(elapsed);
+    }
+
+    /// Whether the user has read why the link ended.
+    pub(super) fn is_dismissed(&self) -> bool {
+        self.client.disconnect_reason().is_some() && is_key_pressed(KeyCode::Escape)
+    }
+
+    /// Stops the own server, if there is one. Never having got into the game is a failure too.
+    pub(super) fn finish(self) -> Result<(), Failure> {
+        if let Role::Host(server) = self.role {
+            server.host.stop()?;
+        }
+        match self.client.disconnect_reason() {
+            Some(reason) if self.client.player().is_none() => Err(reason.to_string().into()),
+            _ => Ok(()),
+        }
+    }
+
+    fn enter(&mut self, line: String) {
+        let answer = match (line.strip_prefix('/'), &self.role) {
+            (Some(command), Role::Host(server)) => server.command(command),
+            (Some(_), _) => "Only the host can run commands".into(),
+            (None, _) => match A::chat(line).map(|action| self.client.act(action)) {
+                Some(Ok(())) => return,
+                Some(Err(error)) => format!("Not sent: {error}"),
+                None => "This game has no chat".into(),
+            },
+        };
+        self.chat.announce(&answer);
+    }
+
+    /// Follows the shell's own keys.
+    fn control(&mut self) {
+        self.shows_help ^= is_key_pressed(KeyCode::F1);
+        self.overlay.control(&mut self.client);
+        let [pause, lan] = [KeyCode::P, KeyCode::F2].map(is_key_pressed);
+        match &mut self.role {
+            Role::Host(server) if lan => self.chat.announce(&server.toggle_lan()),
+            Role::Host(server) if pause => {
+                // A server that has stopped says so on the screen.
+                server.host.set_paused(!self.client.is_paused()).ok();
+            }
+            Role::Guest if pause || lan => self.chat.announce("Only the host can do that"),
+            Role::Host(_) | Role::Guest => {}
+            Role::Spectator(spectator) => {
+                match self
+                    .client
+                    .playback()
+                    .map(|playback| spectator.control(playback))
+                {
+                    Some(Ok(true)) => self.screen = A::Screen::new(),
+                    Some(Err(error)) => self.chat.announce(&error.to_string()),
+                    Some(Ok(false)) | None => {}
+                }
+            }
+        }
+    }
+
+    fn update(&mut self, elapsed: Duration) {
+        let input = if self.can_play() {
+            self.screen.input(&mut self.client)
+        } else {
+            Default::default()
+        };
+        let (followed, started) = (self.client.player(), Instant::now());
+        let events: Vec<_> = self.client.update(elapsed, input).collect();
+        let (work, host) = (started.elapsed(), self.role.host());
+        self.overlay.measure(elapsed, work, &self.client, host);
+        if matches!(self.role, Role::Spectator(_)) && self.client.player() != followed {
+            self.screen = A::Screen::new();
+        }
+        for event in events {
+            self.announce(&event);
+            self.screen.event(event, &self.client, &mut self.chat);
+        }
+    }
+
+    fn can_play(&self) -> bool {
+        let is_in_game = self.client.body().is_some() && self.client.disconnect_reason().is_none();
+        let is_busy = self.chat.has_keyboard() || self.client.is_paused();
+        is_in_game && !is_busy && !matches!(self.role, Role::Spectator(_))
+    }
+
+    fn announce(&mut self, event: &ClientEvent<A::Game>) {
+        match event {
+            ClientEvent::Joined(player) => self.chat.announce(&format!("{} joined", player.name)),
+            ClientEvent::Left(player) => self.chat.announce(&format!("{} left", player.name)),
+            ClientEvent::Said(text) => self.chat.announce(&format!("[server] {text}")),
+            ClientEvent::Disconnected(reason) => log::warn!("disconnected: {reason}"),
+            _ => {}
+        }
+    }
+
+    fn draw(&mut self, elapsed: Duration) {
+        clear_background(panel::BACKDROP);
+        if self.client.clock().is_some() {
+            let viewport = self.screen.draw(&self.client, elapsed);
+            set_default_camera();
+            self.overlay.draw_boxes(&self.client, viewport);
+        }
+        self.draw_notice();
+        if let (Role::Spectator(spectator), Some(playback)) = (&self.role, self.client.playback()) {
+            spectator.draw(playback);
+        }
+        self.chat.draw();
+        self.overlay.draw(&self.client);
+        if self.shows_help {
+            let keys = match self.role {
+                Role::Host(_) => [A::KEYS, HOST_KEYS, WINDOW_KEYS].concat(),
+                Role::Guest => [A::KEYS, PLAYER_KEYS, WINDOW_KEYS].concat(),
+                Role::Spectator(_) => [spectator::KEYS, WINDOW_KEYS].concat(),
+            };
+            panel::table(&keys, vec2(0.5, 0.5));
+        }
+    }
+
+    fn draw_notice(&self) {
+        if let Some(reason) = self.client.disconnect_reason() {
+            panel::notice(
+                "Disconnected",
+                &[&reason.to_string(), "Esc closes the window"],
+            );
+        } else if self.client.clock().is_none() {
+            panel::notice("Connecting", &[]);
+        } else if self.client.is_paused() {
+            let hint = self.role.host().map_or("by the server", |_| "P resumes");
+            panel::notice("Paused", &[hint]);
+        }
+    }
+}
+
+impl<G: Game> Role<G> {
+    fn host(&self) -> Option<&Host<G>> {
+        match self {
+            Self::Host(server) => Some(&server.host),
+            Self::Guest | Self::Spectator(_) => None,
+        }
+    }
+}
