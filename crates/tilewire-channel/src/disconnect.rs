@@ -110,9 +110,14 @@ struct Escaped<'a>(&'a str);
 
 impl fmt::Display for Escaped<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|c| match c {
-            '\'' | '"' | '\\' => f.write_char(c),
-            _ => write!(f, "{}", c.escape_debug()),
+        self.0.chars().try_for_each(|c| {
+            // Line separators, and the marks that change the direction of the text after them.
+            let moves_text = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+            if c.is_control() || moves_text {
+                write!(f, "{}", c.escape_debug())
+            } else {
+                f.write_char(c)
+            }
         })
     }
 }
@@ -125,6 +130,13 @@ mod tests {
     fn a_peers_text_cannot_drive_the_terminal() {
         let reason = Disconnect::Kicked("it's\x1b[2J\n\"Zoë\"".into());
         assert_eq!(reason.to_string(), r#"kicked: it's\u{1b}[2J\n"Zoë""#);
+    }
+
+    #[test]
+    fn text_in_any_script_is_shown_as_it_is_but_cannot_turn_the_line_around() {
+        let text = "नमस्ते สวัสดี می\u{200c}روم ❤\u{fe0f}";
+        let reason = Disconnect::Kicked(format!("{text}\u{202e}"));
+        assert_eq!(reason.to_string(), format!("kicked: {text}\\u{{202e}}"));
     }
 
     #[test]

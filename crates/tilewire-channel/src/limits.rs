@@ -81,10 +81,17 @@ impl Limits {
     }
 
     /// How many frames the peer may send each second, and how many at once. More is a protocol
-    /// error. Default on a server: 2,000 and 20,000.
+    /// error. Default on a server: 2,000 and 20,000. See [`no_packet_rate`](Self::no_packet_rate).
     #[must_use]
     pub const fn packet_rate(mut self, per_second: u32, burst: u32) -> Self {
         self.packet_rate = Some(PacketRate { per_second, burst });
+        self
+    }
+
+    /// Lets the peer send any number of frames, as [`client`](Self::client) does.
+    #[must_use]
+    pub const fn no_packet_rate(mut self) -> Self {
+        self.packet_rate = None;
         self
     }
 
@@ -95,7 +102,7 @@ impl Limits {
         self
     }
 
-    /// How long the peer may send nothing at all. Default: 30 s.
+    /// How long the peer may neither send anything nor take any of a backlog. Default: 30 s.
     #[must_use]
     pub const fn timeout(mut self, timeout: Duration) -> Self {
         self.timeout = timeout;
@@ -124,5 +131,25 @@ impl Limits {
     pub const fn close_timeout(mut self, timeout: Duration) -> Self {
         self.close_timeout = timeout;
         self
+    }
+
+    /// What [`max_message_bytes`](Self::max_message_bytes) set.
+    pub const fn get_max_message_bytes(&self) -> usize {
+        self.max_message_bytes
+    }
+
+    /// What [`max_queued_bytes`](Self::max_queued_bytes) set.
+    pub const fn get_max_queued_bytes(&self) -> usize {
+        self.max_queued_bytes
+    }
+
+    /// What [`read_budget_bytes`](Self::read_budget_bytes) set. A transport keeps this limit itself.
+    pub const fn get_read_budget_bytes(&self) -> usize {
+        self.read_budget_bytes
+    }
+
+    /// What [`connect_timeout`](Self::connect_timeout) set. A transport keeps this limit itself.
+    pub const fn get_connect_timeout(&self) -> Duration {
+        self.connect_timeout
     }
 }

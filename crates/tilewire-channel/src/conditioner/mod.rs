@@ -90,7 +90,7 @@ impl<C: Channel> Conditioned<C> {
 
     fn advance_outbound(&mut self, conditions: &Conditions) {
         // As a TCP window does, this makes a sender's excess show in its queued bytes.
-        let window = self.limits.max_queued_bytes / 4;
+        let window = self.limits.get_max_queued_bytes() / 4;
         loop {
             self.deliver_outbound(self.now);
             if !self.outbound.has_room(self.now) || self.outbound.bytes() > window {
@@ -208,7 +208,7 @@ impl<C: Channel> Channel for Conditioned<C> {
             self.ping();
             self.advance_outbound(&conditions);
         }
-        if self.waiting.bytes() > self.limits.max_queued_bytes {
+        if self.waiting.bytes() > self.limits.get_max_queued_bytes() {
             self.end(Disconnect::TooSlow);
         }
     }

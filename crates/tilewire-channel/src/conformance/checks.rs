@@ -62,7 +62,7 @@ fn a_typed_packet_arrives(connect: Connect<'_>) {
 fn a_refused_message_leaves_the_link_usable(connect: Connect<'_>) {
     let limits = Limits::client().max_message_bytes(100_000);
     let mut pair = connect(limits);
-    assert_eq!(pair.sender.limits().max_message_bytes, 100_000);
+    assert_eq!(pair.sender.limits().get_max_message_bytes(), 100_000);
     let (bytes, max) = (100_001, 100_000);
     let refused = pair.sender.send(Message::new(1, bytes).frame());
     assert_eq!(refused, Err(SendError::TooLarge { bytes, max }));

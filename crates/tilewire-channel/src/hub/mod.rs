@@ -43,8 +43,9 @@ pub struct Hub {
 }
 
 /// How far `receive` has come on its way through the connections.
-#[derive(Default, PartialEq)]
+#[derive(Default)]
 struct Round {
+    is_begun: bool,
     index: usize,
     taken: usize,
 }
@@ -126,6 +127,7 @@ impl Hub {
     /// A round gives the connects and the caller's own closes in the order that they happened, and
     /// then each connection's messages and disconnect, in the order of the ids.
     pub fn receive<'b>(&mut self, buffer: &'b mut Vec<u8>) -> Option<Event<'b>> {
+        self.round.is_begun = true;
         if let Some(notice) = self.notices.pop_front() {
             return Some(notice);
         }
@@ -228,7 +230,7 @@ impl Hub {
     /// Sleeps until there may be an event, a channel needs a poll, the [waker](Self::waker) is
     /// woken, or `timeout` has passed. It may return early, and is too coarse to pace ticks.
     pub fn wait(&mut self, timeout: Duration) {
-        if !self.notices.is_empty() || self.round != Round::default() {
+        if !self.notices.is_empty() || self.round.is_begun {
             return;
         }
         let open = self.connections.iter().map(|(_, channel)| channel);
@@ -243,6 +245,9 @@ impl Hub {
     }
 
     /// Drops every listener, and closes every connection with [`Disconnect::ServerStopped`].
+    /// [`receive`](Self::receive) then yields an [`Event::Disconnected`] for each of them, and
+    /// [`wait`](Self::wait) does not sleep until that round is over.
+    ///
     /// Does not block: poll until the hub [is finished](Self::is_finished), or use it again.
     pub fn stop(&mut self) {
         self.accept();
@@ -261,7 +266,7 @@ impl Hub {
     /// process may exit. Returns `false` if `timeout` passed first.
     pub fn shut_down(mut self, timeout: Duration) -> bool {
         self.stop();
-        self.notices.clear();
+        while self.receive(&mut Vec::new()).is_some() {}
         let (start, clock) = (self.now, Clock::start());
         loop {
             let elapsed = clock.now();

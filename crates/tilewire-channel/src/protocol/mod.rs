@@ -24,9 +24,10 @@ use crate::{Disconnect, Limits, SendError, Stats};
 /// One end of the wire protocol, with no socket and no clock: frames, fragments, pings, closing,
 /// deadlines and limits. A [`Channel`](crate::Channel) over a byte stream is this and some I/O.
 ///
-/// While it [wants input](Self::wants_input), [`feed`](Self::feed) it what was read. Then, and at
-/// its [deadline](Self::next_deadline), [`poll`](Self::poll) it. Write what is
-/// [`outgoing`](Self::outgoing), and drop the stream when it [is finished](Self::is_finished).
+/// [Set the time](Self::set_time) and, while it [wants input](Self::wants_input),
+/// [`feed`](Self::feed) it what was read. Then, and at its [deadline](Self::next_deadline),
+/// [`poll`](Self::poll) it. Write what is [`outgoing`](Self::outgoing), and drop the stream when it
+/// [is finished](Self::is_finished).
 ///
 /// ```
 /// use tilewire_channel::{Frame, Limits, PacketId, Protocol};
@@ -48,7 +49,7 @@ pub struct Protocol {
     pinger: Option<Pinger>,
     watchdog: Watchdog,
     rate: Option<RateLimiter>,
-    last_poll: Option<Duration>,
+    now: Option<Duration>,
     counters: Stats,
     closed: Option<Closed>,
 }
@@ -74,7 +75,7 @@ impl Protocol {
             pinger: Some(Pinger::new(limits.ping_interval)),
             watchdog: Watchdog::default(),
             rate: limits.packet_rate.map(RateLimiter::new),
-            last_poll: None,
+            now: None,
             counters: Stats::default(),
             closed: None,
         }
@@ -115,6 +116,10 @@ impl Protocol {
     pub fn consume_outgoing(&mut self, count: usize) {
         self.outbox.consume(count);
         self.counters.bytes_sent += count as u64;
+        // A peer that is working through a backlog cannot answer the pings behind it.
+        if count > 0 && !self.outgoing().is_empty() {
+            self.watchdog.saw_life();
+        }
     }
 
     /// Whether there is room for more input. While there is none, the peer's deadlines stand still.
@@ -128,7 +133,7 @@ impl Protocol {
             return;
         }
         self.counters.bytes_received += bytes.len() as u64;
-        self.watchdog.heard_bytes();
+        self.watchdog.saw_life();
         let mut decoder = mem::take(&mut self.decoder);
         decoder.push(bytes);
         match self.handle_frames(&mut decoder) {
@@ -154,14 +159,20 @@ impl Protocol {
         self.outbox = Outbox::default();
     }
 
+    /// Moves the clock and acts on no deadline, so that the packet rate judges what is fed next by
+    /// the time that has really passed.
+    pub fn set_time(&mut self, now: Duration) {
+        let before = *self.now.get_or_insert(now);
+        self.now = Some(now.max(before));
+        if let Some(rate) = &mut self.rate {
+            rate.refill(now.saturating_sub(before));
+        }
+    }
+
     /// Gives a time to what was fed since the last poll, pings, and checks the deadlines.
     pub fn poll(&mut self, now: Duration) {
-        let before = self.last_poll.unwrap_or(now);
-        let now = now.max(before);
-        self.last_poll = Some(now);
-        if let Some(rate) = &mut self.rate {
-            rate.refill(now - before);
-        }
+        let now = now.max(self.now.unwrap_or_default());
+        self.set_time(now);
         self.inbox.trim();
         if !self.is_closed() {
             self.poll_open(now);
@@ -179,7 +190,7 @@ impl Protocol {
         let deadline = match &self.closed {
             _ if self.is_finished() => Duration::MAX,
             Some(closed) => closed.deadline.unwrap_or_default(),
-            None if self.last_poll.is_none() => Duration::ZERO,
+            None if self.now.is_none() => Duration::ZERO,
             None => {
                 let ping = self.pinger.as_ref().map(Pinger::next_ping);
                 self.watchdog.deadline().min(ping.unwrap_or(Duration::MAX))

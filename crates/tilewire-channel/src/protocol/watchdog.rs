@@ -1,3 +1,4 @@
+use std::mem;
 use std::time::Duration;
 
 use super::violation::Violation;
@@ -7,8 +8,9 @@ use crate::limits::PacketRate;
 /// The two deadlines by which the peer must be heard: at all, and about a message that it began.
 #[derive(Debug, Default)]
 pub(super) struct Watchdog {
-    /// `None` from when bytes arrive until the next poll gives them a time.
     silence_deadline: Option<Duration>,
+    /// Set from a sign of life until the next poll gives it a time.
+    has_seen_life: bool,
     begun: Option<Begun>,
 }
 
@@ -19,8 +21,8 @@ struct Begun {
 }
 
 impl Watchdog {
-    pub(super) fn heard_bytes(&mut self) {
-        self.silence_deadline = None;
+    pub(super) fn saw_life(&mut self) {
+        self.has_seen_life = true;
     }
 
     pub(super) fn finished_message(&mut self) {
@@ -29,8 +31,9 @@ impl Watchdog {
 
     /// Moves the deadlines, given how many bytes of an unfinished message have arrived.
     pub(super) fn poll(&mut self, now: Duration, begun_bytes: usize, limits: &Limits) {
-        self.silence_deadline
-            .get_or_insert(now.saturating_add(limits.timeout));
+        if mem::take(&mut self.has_seen_life) || self.silence_deadline.is_none() {
+            self.silence_deadline = Some(now.saturating_add(limits.timeout));
+        }
         if begun_bytes == 0 {
             return;
         }

@@ -15,6 +15,8 @@ use crate::{Disconnect, Limits};
 
 /// How many more sockets than `max_connections` may be busy saying why they were closed.
 const EXTRA_CLOSING: usize = 256;
+/// The same for `max_per_address`, or one address could use up the process's descriptors.
+const EXTRA_CLOSING_PER_ADDRESS: usize = 16;
 
 /// The network thread's half of a listener: the socket, and who may come in.
 pub(super) struct Acceptor {
@@ -60,8 +62,17 @@ impl Acceptor {
         self.options.backlog.into()
     }
 
-    pub(super) fn max_closing(&self) -> usize {
-        self.options.max_connections.saturating_add(EXTRA_CLOSING)
+    /// The oldest of the `closing` sockets that are too many, now that one from `ip` is among them.
+    pub(super) fn surplus(&self, closing: &BTreeMap<Token, IpAddr>, ip: IpAddr) -> Option<Token> {
+        let cap = self.options.max_per_address;
+        let cap = cap.saturating_add(EXTRA_CLOSING_PER_ADDRESS);
+        if !self.is_exempt(ip) && count_from(ip, closing) > cap {
+            closing.keys().copied().find(|token| closing[token] == ip)
+        } else if closing.len() > self.options.max_connections.saturating_add(EXTRA_CLOSING) {
+            closing.keys().copied().next()
+        } else {
+            None
+        }
     }
 
     pub(super) fn is_unbound(&self) -> bool {
@@ -115,11 +126,18 @@ impl Acceptor {
             return Err(Disconnect::ServerFull);
         }
         let cap = self.options.max_per_address;
-        let is_exempt = self.options.exempt_loopback && ip.is_loopback();
-        if !is_exempt && self.admitted.values().filter(|&&other| other == ip).count() >= cap {
+        if !self.is_exempt(ip) && count_from(ip, &self.admitted) >= cap {
             let cause = format!("too many connections from {ip}: the limit is {cap}");
             return Err(Disconnect::Refused(cause));
         }
         Ok(())
     }
+
+    fn is_exempt(&self, ip: IpAddr) -> bool {
+        self.options.exempt_loopback && ip.is_loopback()
+    }
+}
+
+fn count_from(ip: IpAddr, sockets: &BTreeMap<Token, IpAddr>) -> usize {
+    sockets.values().filter(|&&other| other == ip).count()
 }

@@ -112,6 +112,7 @@ impl Connection {
             return Next::Wait;
         };
         let protocol = &mut self.protocol;
+        protocol.set_time(now);
         let turn = socket.read(protocol, buffer).and_then(|next| {
             protocol.poll(now);
             socket.write_or_wait(protocol, registry)?;
@@ -132,7 +133,7 @@ impl Connection {
 impl Socket {
     /// Readiness is edge-triggered, so only `WouldBlock` shows that nothing is left.
     fn read(&mut self, protocol: &mut Protocol, buffer: &mut [u8]) -> io::Result<Next> {
-        let mut budget = protocol.limits().read_budget_bytes;
+        let mut budget = protocol.limits().get_read_budget_bytes();
         while budget > 0 {
             self.is_paused = !protocol.wants_input();
             if self.is_paused {

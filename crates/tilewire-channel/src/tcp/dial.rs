@@ -32,7 +32,7 @@ pub(super) fn spawn(address: String, connection: SharedConnection) {
 }
 
 fn dial(address: &str, connection: &SharedConnection) -> io::Result<Driver> {
-    let timeout = lock(connection).protocol.limits().connect_timeout;
+    let timeout = lock(connection).protocol.limits().get_connect_timeout();
     let clock = Clock::start();
     let addresses = match address.parse() {
         Ok(literal) => vec![literal],

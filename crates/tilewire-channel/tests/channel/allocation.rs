@@ -39,10 +39,14 @@ fn a_steady_tick_allocates_nothing() {
             client.send_packet(&TILE).unwrap();
             client.flush();
         }
+        // A network thread that falls far behind would make a backlog, which is no steady state.
+        if number % 20 == 19 {
+            let sent = 1 + (number + 1) * 20;
+            eventually(|| (remote.stats().packets_received == sent).then_some(()));
+        }
     };
     (0..500).for_each(&mut tick);
     assert_eq!(measure(|| (500..800).for_each(tick)).count_total, 0);
-    eventually(|| (remote.stats().packets_received == 1 + 800 * 20).then_some(()));
 }
 
 #[test]

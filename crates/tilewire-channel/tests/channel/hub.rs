@@ -176,6 +176,35 @@ fn a_wait_does_not_sleep_on_an_unfinished_round() {
 }
 
 #[test]
+fn a_wait_does_not_sleep_on_what_follows_a_connect_or_a_disconnect() {
+    let mut hub = Hub::new();
+    let limits = Limits::client().ping_interval(Duration::MAX);
+    let [(first, leaving), (second, mut talking)] = [(); 2].map(|()| local_pair_with(limits));
+    drop(leaving);
+    say(&mut talking, [1]);
+    let (a, b) = (hub.add(first), hub.add(second));
+    for event in [
+        Connected(a),
+        Connected(b),
+        Disconnected(a, Disconnect::Quit),
+    ] {
+        assert_eq!(next_event(&mut hub), event);
+        hub = assert_wakes(hub, || ());
+    }
+    assert_eq!(round(&mut hub), [Message(b, 1, vec![])]);
+}
+
+#[test]
+fn stopping_gives_an_event_for_each_connection() {
+    let mut hub = Hub::new();
+    let ((a, _first), (b, _second)) = (hub.connect_local(), hub.connect_local());
+    round(&mut hub);
+    hub.stop();
+    let stopped = [a, b].map(|id| Disconnected(id, Disconnect::ServerStopped));
+    assert_eq!(round(&mut hub), stopped);
+}
+
+#[test]
 #[expect(clippy::disallowed_methods, reason = "a wait runs on real time")]
 fn a_wait_with_nothing_to_do_lasts_to_its_timeout() {
     let start = std::time::Instant::now();

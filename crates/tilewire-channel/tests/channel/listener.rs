@@ -55,12 +55,17 @@ fn connections_that_nobody_accepts_are_bounded() {
 #[test]
 fn refused_clients_that_never_leave_cannot_use_up_the_sockets() {
     let limits = Limits::server().close_timeout(Duration::MAX);
-    let (_hub, address) = bound_hub(ListenOptions::new().limits(limits).max_connections(0));
-    let mut clients: Vec<_> = (0..257).map(|_| RawClient::connect(address)).collect();
-    for client in &mut clients {
-        assert_eq!(client.read_to_close().1, 4);
+    let options = ListenOptions::new().limits(limits);
+    let in_total = (options.max_connections(0), 257, 4);
+    let per_address = (options.max_per_address(0).exempt_loopback(false), 17, 5);
+    for (options, count, code) in [in_total, per_address] {
+        let (_hub, address) = bound_hub(options);
+        let mut clients: Vec<_> = (0..count).map(|_| RawClient::connect(address)).collect();
+        for client in &mut clients {
+            assert_eq!(client.read_to_close().1, code);
+        }
+        eventually(|| clients[0].0.write_all(&frame(9, b"")).err());
     }
-    eventually(|| clients[0].0.write_all(&frame(9, b"")).err());
 }
 
 #[test]

@@ -241,6 +241,24 @@ fn a_peer_that_only_answers_pings_stays_for_an_hour() {
 }
 
 #[test]
+fn a_silent_peer_stays_while_it_takes_a_backlog_and_not_while_it_takes_pings() {
+    for (stops_reading_at, times_out_at) in [(50, 50 + 30), (1000, 98 + 30)] {
+        let mut protocol = server();
+        (0..100).for_each(|_| protocol.send(message(9, &[0; 9_996])).unwrap());
+        protocol.flush();
+        let timed_out = (0..1000).find(|&second| {
+            protocol.poll(seconds(second));
+            if second < stops_reading_at {
+                protocol.consume_outgoing(protocol.outgoing().len().min(10_200));
+            }
+            protocol.is_closed()
+        });
+        assert_eq!(timed_out, Some(times_out_at));
+        assert_eq!(protocol.receive(), Err(Disconnect::TimedOut));
+    }
+}
+
+#[test]
 fn the_round_trip_is_smoothed_and_a_false_pong_is_ignored() {
     let mut protocol = server();
     for (second, delay) in [(0, 80), (1, 160)] {
@@ -313,6 +331,19 @@ fn the_packet_rate_allows_its_burst_and_its_rate_and_no_more() {
             reason,
             Some(protocol_error("more than 10 packets a second"))
         );
+    }
+}
+
+#[test]
+fn the_packet_rate_can_be_turned_off() {
+    let flood = frame(0, b"\xff").repeat(20_001);
+    for (limits, is_closed) in [
+        (Limits::server(), true),
+        (Limits::server().no_packet_rate(), false),
+    ] {
+        let mut protocol = Protocol::new(limits);
+        protocol.feed(&flood);
+        assert_eq!(protocol.is_closed(), is_closed);
     }
 }
 

@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, ErrorKind};
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -63,12 +63,13 @@ pub(super) struct Driver {
     ready: Vec<Token>,
     timers: BTreeSet<(Duration, Token)>,
     /// Closed connections that are still delivering their reason.
-    closing: BTreeSet<Token>,
+    closing: BTreeMap<Token, IpAddr>,
     buffer: Box<[u8]>,
 }
 
 struct Peer {
     connection: SharedConnection,
+    ip: IpAddr,
     timer: Option<Duration>,
 }
 
@@ -88,7 +89,7 @@ impl Driver {
             next_token: 0,
             ready: Vec::new(),
             timers: BTreeSet::new(),
-            closing: BTreeSet::new(),
+            closing: BTreeMap::new(),
             buffer: vec![0; 64 * 1024].into(),
         })
     }
@@ -113,6 +114,7 @@ impl Driver {
         locked.peer_addr = Some(address);
         let peer = Peer {
             connection: Arc::clone(connection),
+            ip: address.ip(),
             timer: None,
         };
         self.peers.insert(token, peer);
@@ -210,7 +212,7 @@ impl Driver {
         }
         if is_finished {
             self.remove(token);
-        } else if is_closed && self.closing.insert(token) {
+        } else if is_closed && self.closing.insert(token, peer.ip).is_none() {
             self.make_room(token);
         }
     }
@@ -221,9 +223,7 @@ impl Driver {
             return;
         };
         acceptor.release(closed);
-        if self.closing.len() > acceptor.max_closing()
-            && let Some(&oldest) = self.closing.first()
-        {
+        if let Some(oldest) = acceptor.surplus(&self.closing, self.closing[&closed]) {
             abort(&self.peers[&oldest].connection, Disconnect::TimedOut);
             self.remove(oldest);
         }

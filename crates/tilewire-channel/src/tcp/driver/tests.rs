@@ -68,6 +68,22 @@ fn a_busy_connection_yields_at_its_budget_and_is_read_on_without_a_new_edge() {
 }
 
 #[test]
+fn the_packet_rate_counts_the_time_before_a_read_and_no_more() {
+    let mut driver = Driver::new().unwrap();
+    let mut link = connect(&mut driver, Limits::server().packet_rate(100, 100));
+    let mut is_closed_after = |frames, milliseconds| {
+        link.deliver_frames(frames);
+        let mut connection = lock(&link.connection);
+        let now = Duration::from_millis(milliseconds);
+        connection.serve(now, &mut driver.buffer, driver.poll.registry());
+        connection.protocol.is_closed()
+    };
+    assert!(!is_closed_after(100, 0));
+    assert!(!is_closed_after(90, 900));
+    assert!(is_closed_after(1, 900));
+}
+
+#[test]
 fn a_spurious_turn_changes_nothing() {
     let mut driver = Driver::new().unwrap();
     let mut link = connect(&mut driver, Limits::client());
