@@ -1,0 +1,220 @@
+//! Runs servers as real processes. Started with `SERVE` set, this program is such a server.
+
+mod process;
+mod tally;
+
+use std::path::Path;
+use std::process::{Command, ExitCode};
+use std::time::Duration;
+use std::{env, fs, thread};
+
+use libtest_mimic::{Arguments, Trial};
+use tempfile::tempdir;
+use tilewire::{Client, ClientEvent, Disconnect, Identity, Rates, Replay, Server, TileMap, World};
+
+use self::process::{PATIENCE, STOPS, ServerProcess};
+use self::tally::Tally;
+
+const SERVE: &str = "TILEWIRE_TEST_SERVE";
+const ANY_PORT: [&str; 2] = ["--bind", "127.0.0.1:0"];
+
+macro_rules! trials {
+    ($($test:ident),* $(,)?) => {
+        vec![$(Trial::test(stringify!($test), || {
+            $test(tempdir()?.path());
+            Ok(())
+        })),*]
+    };
+}
+
+fn main() -> ExitCode {
+    if env::var_os(SERVE).is_some() {
+        return tilewire_host::main(|| {
+            let (tiles, rates) = (TileMap::new([8, 8], 1)?, Rates::new(20, 20, 20)?);
+            let create = |game| World::new(game, tiles);
+            Ok(Server::open(Tally, "world", rates, create)?)
+        });
+    }
+    let trials = trials![
+        each_way_to_stop_saves_and_tells_the_clients,
+        the_console_forgives_and_survives_mistakes,
+        the_end_of_input_does_not_stop_the_server,
+        a_file_gives_the_settings_and_a_flag_overrides_it,
+        a_bad_file_is_refused_before_the_world_is_made,
+        a_port_in_use_leaves_the_replay_alone,
+        a_failed_last_save_exits_with_1,
+        players_cannot_forge_the_log,
+    ];
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn command(folder: &Path, flags: &[&str]) -> Command {
+    let mut command = Command::new(env::current_exe().unwrap());
+    command.env(SERVE, "").current_dir(folder).args(flags);
+    command
+}
+
+fn start(folder: &Path, flags: &[&str]) -> ServerProcess {
+    ServerProcess::start(&mut command(folder, flags))
+}
+
+/// The error of a server that does not start.
+fn refusal(folder: &Path, flags: &[&str]) -> String {
+    let output = command(folder, flags).output().unwrap();
+    assert_eq!((output.status.code(), &*output.stdout), (Some(1), &[][..]));
+    String::from_utf8(output.stderr).unwrap()
+}
+
+/// Runs a client until `is_done` holds for it and the events of a frame.
+fn run_until(
+    client: &mut Client<Tally>,
+    is_done: fn(&Client<Tally>, &[ClientEvent<Tally>]) -> bool,
+) {
+    let frame = Duration::from_millis(5);
+    for _ in 0..PATIENCE.div_duration_f32(frame) as u32 {
+        let events: Vec<_> = client.update(frame, ()).collect();
+        if is_done(client, &events) {
+            return;
+        }
+        thread::sleep(frame);
+    }
+    panic!("still waiting; the link: {:?}", client.disconnect_reason());
+}
+
+fn join(server: &ServerProcess, identity: impl Into<Identity>) -> Client<Tally> {
+    let mut client = Client::connect(Tally, &server.address, identity);
+    run_until(&mut client, |client, _| client.body().is_some());
+    client
+}
+
+fn farewell(mut client: Client<Tally>) -> Disconnect {
+    run_until(&mut client, |client, _| {
+        client.disconnect_reason().is_some()
+    });
+    client.disconnect_reason().unwrap().clone()
+}
+
+fn each_way_to_stop_saves_and_tells_the_clients(folder: &Path) {
+    for (earlier, how) in STOPS.iter().enumerate() {
+        let mut server = start(folder, &ANY_PORT);
+        let clients = ["ann", "bob"].map(|name| join(&server, name));
+        assert_eq!(server.ask("add 1\n"), (earlier + 1).to_string());
+        server.stop(how);
+        assert_eq!(server.next_line(), "stopped");
+        assert_eq!(server.finish().0, Some(0), "{how}");
+        for client in clients {
+            assert_eq!(farewell(client), Disconnect::ServerStopped, "{how}");
+        }
+    }
+    let total = start(folder, &ANY_PORT).ask("add 0\n");
+    assert_eq!(total, STOPS.len().to_string());
+}
+
+fn the_console_forgives_and_survives_mistakes(folder: &Path) {
+    let mut server = start(folder, &ANY_PORT);
+    assert_eq!(server.ask("\r\n \t\n  ADD \t 2 \r\n"), "2");
+    assert!(
+        server
+            .ask(b"\xff\x1b[2J\n")
+            .starts_with("error: there is no command")
+    );
+    assert!(server.ask("stop now\n").ends_with("usage: stop"));
+    let long = format!("say {}\n", "x".repeat(200_000));
+    assert!(server.ask(long).contains("at most 4096 bytes"));
+    assert_eq!(server.ask("List\n"), "0 of 16 players");
+}
+
+fn the_end_of_input_does_not_stop_the_server(folder: &Path) {
+    let mut server = start(folder, &ANY_PORT);
+    drop(server.child.stdin.take());
+    let mut client = join(&server, "ann");
+    run_until(&mut client, |client, _| {
+        client.render_time() > Duration::from_secs(1)
+    });
+    assert_eq!(server.child.try_wait().unwrap(), None);
+}
+
+fn a_file_gives_the_settings_and_a_flag_overrides_it(folder: &Path) {
+    let file = "\u{feff}# As Notepad saves it.\r\nbind = '127.0.0.1:0'\r\nmax_players = 9\r\n\
+                password = 'sesame'\r\nrecord = 'game.replay'\r\n";
+    fs::write(folder.join("server.toml"), file).unwrap();
+    let mut server = start(folder, &["--config", "server.toml", "--max-players", "1"]);
+    let refused = |identity: Identity| farewell(Client::connect(Tally, &server.address, identity));
+    assert!(refused("eve".into()).to_string().contains("password"));
+    let _ann = join(&server, Identity::new("ann").with_password("sesame"));
+    let bob = Identity::new("bob").with_password("sesame");
+    assert_eq!(refused(bob), Disconnect::ServerFull);
+
+    server.stop("stop");
+    assert!(!server.finish().1.concat().contains("sesame"));
+    let replay = Replay::open(Tally, folder.join("game.replay")).unwrap();
+    assert!(replay.is_complete());
+    assert_eq!(Vec::from_iter(replay.players()), ["ann"]);
+}
+
+fn a_bad_file_is_refused_before_the_world_is_made(folder: &Path) {
+    let flags = [ANY_PORT, ["--config", "server.toml"]].concat();
+    assert!(refusal(folder, &flags).starts_with("error: server.toml: "));
+    for (file, named) in [
+        ("max_player = 4", "unknown field `max_player`"),
+        ("[server]", "unknown field `server`"),
+        ("\nmax-players = 0", "line 2"),
+        (&"#".repeat(2 << 20), "the limit is 1048576 bytes"),
+    ] {
+        fs::write(folder.join("server.toml"), file).unwrap();
+        let error = refusal(folder, &flags);
+        assert!(error.contains(named), "{error}");
+    }
+    assert!(!folder.join("world").exists());
+}
+
+fn a_port_in_use_leaves_the_replay_alone(folder: &Path) {
+    let taken = std::net::TcpListener::bind(ANY_PORT[1]).unwrap();
+    let address = taken.local_addr().unwrap().to_string();
+    fs::write(folder.join("game.replay"), "earlier").unwrap();
+    let error = refusal(folder, &["--bind", &address, "--record", "game.replay"]);
+    assert!(
+        error.contains(&format!("cannot listen on {address}")),
+        "{error}"
+    );
+    assert_eq!(fs::read(folder.join("game.replay")).unwrap(), b"earlier");
+}
+
+fn a_failed_last_save_exits_with_1(folder: &Path) {
+    let mut server = start(folder, &ANY_PORT);
+    assert_eq!(server.ask("save\n"), "saved");
+    fs::rename(folder.join("world"), folder.join("moved")).unwrap();
+    fs::write(folder.join("world"), "in the way").unwrap();
+    server.stop("stop");
+    let (code, log) = server.finish();
+    assert_eq!(code, Some(1));
+    assert!(
+        log.last().unwrap().starts_with("error: stopped, but"),
+        "{log:?}"
+    );
+}
+
+fn players_cannot_forge_the_log(folder: &Path) {
+    let forgery = "\x1b[2J\r\nforged\u{9b}\u{202e}";
+    let mut server = start(folder, &ANY_PORT);
+    let refused = farewell(Client::connect(Tally, &server.address, forgery));
+    assert!(matches!(refused, Disconnect::Refused(_)), "{refused}");
+    let mut ann = join(&server, "ann");
+    ann.act(forgery.into()).unwrap();
+    run_until(&mut ann, |_, events| {
+        events
+            .iter()
+            .any(|event| matches!(event, ClientEvent::Denied(_)))
+    });
+
+    server.stop("stop");
+    let (_, log) = server.finish();
+    let chat = "] chat: \u{fffd}[2J\u{fffd}\u{fffd}forged\u{fffd}\u{fffd}";
+    assert!(log.iter().any(|line| line.ends_with(chat)), "{log:?}");
+    for line in log {
+        assert!(
+            line.starts_with('[') && !line.contains(char::is_control),
+            "{line:?}"
+        );
+    }
+}
