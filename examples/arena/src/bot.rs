@@ -2,6 +2,7 @@ use std::time::Duration;
 
 use tilewire::Client;
 use tilewire::collide::{Position, Ray};
+use tilewire_kit::game;
 
 use crate::{Aim, Arena, Input, View};
 
@@ -16,9 +17,8 @@ pub struct Bot {
     until_thought: Duration,
 }
 
-impl Bot {
-    /// Bots with different seeds play differently.
-    pub fn new(seed: u64) -> Self {
+impl game::Bot<Arena> for Bot {
+    fn new(seed: u64) -> Self {
         Self {
             random: fastrand::Rng::with_seed(seed),
             input: Input {
@@ -31,8 +31,7 @@ impl Bot {
         }
     }
 
-    /// What it holds down in the next frame.
-    pub fn play(&mut self, client: &Client<Arena>, elapsed: Duration) -> Input {
+    fn think(&mut self, client: &mut Client<Arena>, elapsed: Duration) -> Input {
         self.until_turn = self.until_turn.saturating_sub(elapsed);
         self.until_thought = self.until_thought.saturating_sub(elapsed);
         if self.until_thought.is_zero()
@@ -44,7 +43,9 @@ impl Bot {
         }
         self.input
     }
+}
 
+impl Bot {
     fn steer(&mut self, is_blocked: bool) {
         let gives_up = is_blocked && self.random.u8(..4) == 0;
         if gives_up || self.until_turn.is_zero() {

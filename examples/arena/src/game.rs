@@ -3,11 +3,10 @@ use std::time::Duration;
 use tilewire::collide::YAxis;
 use tilewire::{Aabb, Body, Clock, Decode, Denied, Encode, Entity, Game, Platform};
 use tilewire::{PlayerContext, PlayerId, Shape, World};
+use tilewire_kit::game::MAX_CHAT_CHARS;
 
 use crate::{Aim, Event, Fighter, Lift, Loadout, Scoreboard, Supply, Tile, View};
 use crate::{fighter, movement, pickup, projectile, weapon};
-
-const MAX_CHAT_CHARS: usize = 200;
 
 /// The rules. They hold nothing: the level is part of the world, and so of every replay.
 #[derive(Clone, Copy, Debug, Default)]

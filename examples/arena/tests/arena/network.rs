@@ -7,6 +7,7 @@ use tilewire::testing::{Harness, Seat};
 use tilewire::{ClientEvent, Rates, Server, World};
 use tilewire_arena::{Aim, Arena, BUILT_IN_LEVEL, Bot, Event, Input, Layout, Lift, View};
 use tilewire_kit::Level;
+use tilewire_kit::game::Bot as _;
 
 use crate::scene::{aiming, health, standing_in, with, world};
 
@@ -57,7 +58,7 @@ impl Brawl {
     fn play(&mut self, seconds: u32, mut meddle: impl FnMut(&mut Harness<Arena>, Seat)) {
         for _ in 0..seconds * FRAME_RATE {
             for (seat, bot) in &mut self.bots {
-                *self.game.input(*seat) = bot.play(self.game.client(*seat), SECOND / FRAME_RATE);
+                *self.game.input(*seat) = bot.think(self.game.client(*seat), SECOND / FRAME_RATE);
                 meddle(&mut self.game, *seat);
             }
             self.game.frame();

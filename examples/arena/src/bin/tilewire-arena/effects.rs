@@ -1,0 +1,184 @@
+//! What only the eye gets: flashes, tracers, sparks and debris.
+
+use std::collections::BTreeSet;
+use std::f32::consts::TAU;
+
+use macroquad::prelude::*;
+use tilewire::collide::Position;
+use tilewire::{Aabb, Client, EntityId, PlayerId, Seen};
+use tilewire_arena::{Aim, Arena, BLAST_RADIUS, BULLET_SPEED, Event, View, line_of_fire};
+
+use crate::figures::{self, MUZZLE};
+use crate::paint::{FIRE, GOLD, ICE, PAPER, disc, glow, line, player_color, point, streak};
+
+const GRAVITY: Vec2 = vec2(0.0, 30.0);
+
+#[derive(Default)]
+pub(crate) struct Effects {
+    list: Vec<Effect>,
+    /// The sparks in the last frame, which have had their burst.
+    sparks: BTreeSet<EntityId>,
+}
+
+struct Effect {
+    kind: Kind,
+    age: f32,
+    seconds: f32,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Flash(PlayerId, Vec2),
+    Flinch(PlayerId),
+    Tracer(PlayerId, [Vec2; 2]),
+    Beam([Vec2; 2]),
+    Fireball(Vec2),
+    Debris {
+        from: Vec2,
+        velocity: Vec2,
+        color: Color,
+    },
+}
+
+impl Effects {
+    pub(crate) fn take(&mut self, event: &Event, client: &Client<Arena>) {
+        match *event {
+            Event::Shot { by, aim } => {
+                self.add(Kind::Flash(by, aim.times(MUZZLE).into()), 0.07);
+                if let Some(path @ [from, to]) = own_bullet_path(client, by, aim) {
+                    self.add(Kind::Tracer(by, path), from.distance(to) / BULLET_SPEED);
+                }
+            }
+            Event::Beam { from, to, .. } => {
+                let [from, to] = [from, to].map(|end| point(end.to_tiles()));
+                let muzzle = from + (to - from).clamp_length_max(MUZZLE);
+                self.add(Kind::Beam([muzzle, to]), 0.5);
+                self.burst(to, 12, 10.0, ICE);
+            }
+            Event::Blast { at } => {
+                self.add(Kind::Fireball(point(at.to_tiles())), 0.45);
+                self.burst(point(at.to_tiles()), 30, 18.0, FIRE);
+            }
+            Event::Hurt { victim, .. } => self.add(Kind::Flinch(victim), 0.15),
+            Event::Killed { victim, at, .. } => {
+                self.burst(point(at.to_tiles()), 40, 14.0, player_color(victim));
+            }
+            Event::Won { .. } | Event::Chat { .. } => {}
+        }
+    }
+
+    /// How white a player is from a hit, from 0 to 1.
+    pub(crate) fn flinch(&self, player: PlayerId) -> f32 {
+        let mut newest_first = self.list.iter().rev();
+        let hit = newest_first.find(|e| matches!(e.kind, Kind::Flinch(who) if who == player));
+        hit.map_or(0.0, Effect::left)
+    }
+
+    pub(crate) fn draw(&mut self, client: &Client<Arena>, seconds: f32) {
+        let had_burst = std::mem::take(&mut self.sparks);
+        for spark in client.entities().filter(|seen| *seen.view == View::Spark) {
+            glow(point(spark.center()), 0.6, GOLD.with_alpha(0.7));
+            self.sparks.insert(spark.id);
+            if !had_burst.contains(&spark.id) {
+                self.burst(point(spark.center()), 4, 7.0, GOLD);
+            }
+        }
+        self.list.retain_mut(|effect| {
+            effect.draw(client);
+            effect.age += seconds;
+            effect.age < effect.seconds
+        });
+    }
+
+    fn add(&mut self, kind: Kind, seconds: f32) {
+        let age = 0.0;
+        self.list.push(Effect { kind, age, seconds });
+    }
+
+    fn burst(&mut self, from: Vec2, count: u8, speed: f32, color: Color) {
+        for _ in 0..count {
+            let heading = Vec2::from_angle(rand::gen_range(0.0, TAU));
+            let velocity = heading * speed * rand::gen_range(0.3, 1.0);
+            let seconds = speed * rand::gen_range(0.02, 0.05);
+            self.add(
+                Kind::Debris {
+                    from,
+                    velocity,
+                    color,
+                },
+                seconds,
+            );
+        }
+    }
+}
+
+impl Effect {
+    fn left(&self) -> f32 {
+        1.0 - self.age / self.seconds
+    }
+
+    fn draw(&self, client: &Client<Arena>) {
+        let (age, left) = (self.age, self.left());
+        match self.kind {
+            Kind::Flash(player, offset) => {
+                if let Some(shooter) = seen(client, player) {
+                    let muzzle = point(shooter.center()) + offset;
+                    glow(muzzle, 0.9, GOLD.with_alpha(0.7));
+                    streak(muzzle + 0.8 * offset, muzzle, 0.35, PAPER);
+                }
+            }
+            Kind::Flinch(_) => {}
+            Kind::Tracer(owner, [from, to]) => {
+                let head = from + (to - from).clamp_length_max(MUZZLE + age * BULLET_SPEED);
+                figures::bullet(head, (to - from).normalize_or_zero(), owner);
+            }
+            Kind::Beam([from, to]) => {
+                line(from, to, 0.7 - 0.3 * left, ICE.with_alpha(0.25 * left));
+                line(from, to, 0.24 * left, ICE);
+                line(from, to, 0.1 * left, PAPER);
+                glow(to, 1.3, ICE.with_alpha(left));
+            }
+            Kind::Fireball(at) => {
+                let radius = BLAST_RADIUS * (1.0 - 0.7 * left * left);
+                glow(at, 1.3 * radius, FIRE.with_alpha(left));
+                glow(at, 0.8 * radius, GOLD.with_alpha(left));
+                disc(at, 1.2 * left * left, PAPER);
+                draw_poly_lines(at.x, at.y, 40, radius, 0.0, 0.1, GOLD.with_alpha(left));
+            }
+            Kind::Debris {
+                from,
+                velocity,
+                color,
+            } => {
+                let at = |age: f32| from + (velocity + GRAVITY * age / 2.0) * age;
+                streak(
+                    at(age - 0.05),
+                    at(age),
+                    0.05 + 0.35 * self.seconds * left,
+                    color,
+                );
+            }
+        }
+    }
+}
+
+fn seen(client: &Client<Arena>, player: PlayerId) -> Option<Seen<'_, Arena>> {
+    let info = client.players().iter().find(|info| info.id == player)?;
+    client.entity(info.entity)
+}
+
+/// Where a shot seems to go, if it is the own player's: to the first wall or player on the screen.
+fn own_bullet_path(client: &Client<Arena>, by: PlayerId, aim: Aim) -> Option<[Vec2; 2]> {
+    let [x, y] = client.me().filter(|me| me.player == Some(by))?.center();
+    let ray = line_of_fire(client.terrain(), Position::from_tiles(x, y).ok()?, aim);
+    let others = client.entities().filter(|seen| {
+        matches!(seen.view, View::Fighter { health: 1.., .. }) && seen.player != Some(by)
+    });
+    let hits = others.filter_map(|other| {
+        let ([x, y], [width, height]) = (other.position, other.size);
+        ray.cast_at_box(Aabb::from_tiles(x, y, width, height).ok()?)
+    });
+    let first = hits.min_by(|a, b| a.time().total_cmp(&b.time()));
+    let end = first.map_or(ray.end(), |hit| hit.point());
+    Some([ray.start(), end].map(|end| point(end.to_tiles())))
+}
