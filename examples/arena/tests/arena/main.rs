@@ -2,6 +2,7 @@
 
 mod levels;
 mod network;
+mod program;
 mod regression;
 mod rules;
 mod scene;

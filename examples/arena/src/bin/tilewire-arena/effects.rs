@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::f32::consts::TAU;
+use std::time::Duration;
 
 use macroquad::prelude::*;
 use tilewire::collide::Position;
@@ -18,6 +19,8 @@ pub(crate) struct Effects {
     list: Vec<Effect>,
     /// The sparks in the last frame, which have had their burst.
     sparks: BTreeSet<EntityId>,
+    /// Effects age in game time, so they follow a pause and a replay's speed.
+    drawn_at: Duration,
 }
 
 struct Effect {
@@ -74,7 +77,9 @@ impl Effects {
         hit.map_or(0.0, Effect::left)
     }
 
-    pub(crate) fn draw(&mut self, client: &Client<Arena>, seconds: f32) {
+    pub(crate) fn draw(&mut self, client: &Client<Arena>) {
+        let last_frame = std::mem::replace(&mut self.drawn_at, client.render_time());
+        let seconds = self.drawn_at.saturating_sub(last_frame).as_secs_f32();
         let had_burst = std::mem::take(&mut self.sparks);
         for spark in client.entities().filter(|seen| *seen.view == View::Spark) {
             glow(point(spark.center()), 0.6, GOLD.with_alpha(0.7));
@@ -123,8 +128,8 @@ impl Effect {
             Kind::Flash(player, offset) => {
                 if let Some(shooter) = seen(client, player) {
                     let muzzle = point(shooter.center()) + offset;
-                    glow(muzzle, 0.9, GOLD.with_alpha(0.7));
-                    streak(muzzle + 0.8 * offset, muzzle, 0.35, PAPER);
+                    glow(muzzle, 0.6, GOLD.with_alpha(0.55));
+                    streak(muzzle + 0.55 * offset, muzzle, 0.26, PAPER);
                 }
             }
             Kind::Flinch(_) => {}

@@ -73,7 +73,7 @@ impl Screen<Arena> for ArenaScreen {
 
     fn draw(&mut self, client: &Client<Arena>, elapsed: Duration) -> Viewport {
         let viewport = self.follow(client, elapsed);
-        let (aim, seconds) = (self.aim.take(), elapsed.as_secs_f32());
+        let aim = self.aim.take();
         let size = window_size() / viewport.pixels_per_tile;
         let corner = point(viewport.center) - size / 2.0;
         let area = Rect::new(corner.x, corner.y, size.x, size.y);
@@ -85,10 +85,10 @@ impl Screen<Arena> for ArenaScreen {
         sky::draw(area);
         scenery::draw(client, area);
         figures::draw(client, &self.effects, aim);
-        self.effects.draw(client, seconds);
+        self.effects.draw(client);
 
         set_default_camera();
-        self.hud.draw(client, viewport, seconds);
+        self.hud.draw(client, viewport, elapsed.as_secs_f32());
         self.draw_cursor(aim.is_some());
         viewport
     }

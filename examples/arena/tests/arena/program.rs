@@ -1,0 +1,48 @@
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+fn arena(folder: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tilewire-arena"));
+    command.current_dir(folder).args(arguments.split(' '));
+    command
+}
+
+#[test]
+fn a_recording_of_a_match_verifies_without_its_map() {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("arena-recording");
+    fs::create_dir_all(&folder).unwrap();
+    fs::write(folder.join("map.txt"), "........\n........\n..#.....").unwrap();
+    let serve = "serve --bind 127.0.0.1:0 --map map.txt --bots 2 --record match.replay";
+    let mut serve = arena(&folder, serve);
+    let serve = serve.stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut server = serve.spawn().unwrap();
+    let mut lines = BufReader::new(server.stdout.take().unwrap()).lines();
+    let listening =
+        lines.find_map(|line| Some(line.ok()?.strip_prefix("listening on ")?.to_owned()));
+    let bots = format!(
+        "bots --connect {} --count 2 --seconds 1",
+        listening.unwrap()
+    );
+    // On a loaded machine they may not get in within a second, and the recording holds either way.
+    arena(&folder, &bots).output().unwrap();
+    writeln!(server.stdin.take().unwrap(), "stop").unwrap();
+    assert!(server.wait().unwrap().success());
+
+    fs::remove_file(folder.join("map.txt")).unwrap();
+    let verify = || {
+        arena(&folder, "replay verify match.replay")
+            .output()
+            .unwrap()
+            .status
+            .code()
+    };
+    assert_eq!(verify(), Some(0));
+
+    let mut bytes = fs::read(folder.join("match.replay")).unwrap();
+    let middle = bytes.len() / 2;
+    bytes[middle] ^= 1;
+    fs::write(folder.join("match.replay"), bytes).unwrap();
+    assert_eq!(verify(), Some(1));
+}
