@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{env, error::Error, io, process::ExitCode, thread};
 
-use tilewire_channel::{Channel, ConnectionId, Disconnect, Event, Hub, TcpChannel};
+use tilewire_channel::{Channel, ConnectionId, Disconnect, Event, Hub, SendError, TcpChannel};
 use tilewire_codec::{Decode, Encode, Login, Packet};
 
 #[derive(Encode, Decode, Packet)]
@@ -33,7 +33,10 @@ fn chat(args: &[String]) -> Result<(), Box<dyn Error>> {
         _ => return Err("usage: chat host|join ADDRESS NAME".into()),
     };
     let protocol = 1;
-    me.send_packet(&Login { protocol, username })?;
+    // If the connect has failed already, `receive` gives the cause.
+    if let Err(SendError::Encode(error)) = me.send_packet(&Login { protocol, username }) {
+        return Err(error.into());
+    }
 
     let (sender, typed) = mpsc::channel();
     thread::spawn(move || io::stdin().lines().try_for_each(|line| sender.send(line)));
@@ -49,8 +52,8 @@ fn chat(args: &[String]) -> Result<(), Box<dyn Error>> {
         }
         match typed.recv_timeout(Duration::from_millis(20)) {
             Ok(line) => (me.send_packet(&Line(&line?))).unwrap_or_else(|e| eprintln!("{e}")),
-            Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => break,
+            Err(RecvTimeoutError::Disconnected) if me.stats().round_trip.is_some() => break,
+            Err(_) => thread::sleep(Duration::from_millis(1)), // Stay until the host has answered.
         }
     }
     hub.shut_down(Duration::from_secs(1));
@@ -66,11 +69,15 @@ fn serve(hub: &mut Hub, names: &mut BTreeMap<ConnectionId, String>) {
     let mut buffer = Vec::new();
     while let Some(event) = hub.receive(&mut buffer) {
         let (id, news) = match event {
-            Event::Message(id, message) => match names.get(&id) {
-                Some(name) => (id, message.decode().map(|Line(s)| format!("<{name}> {s}"))),
-                None => {
-                    let name = message.decode().map(|login: Login| login.username.into());
-                    let name = name.map(|name| names.entry(id).or_insert(name));
+            Event::Message(id, message) => match (names.get(&id), message.decode::<Login>()) {
+                (Some(name), _) => (id, message.decode().map(|Line(s)| format!("<{name}> {s}"))),
+                (None, Ok(login)) if login.protocol != 1 => {
+                    let (server, client) = (1, login.protocol);
+                    let _ = hub.close(id, Disconnect::VersionMismatch { server, client });
+                    continue;
+                }
+                (None, login) => {
+                    let name = login.map(|login| names.entry(id).or_insert(login.username.into()));
                     (id, name.map(|name| format!("* {name} joined")))
                 }
             },
