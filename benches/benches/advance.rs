@@ -35,11 +35,11 @@ mod peer {
 
     use super::*;
 
-    thread_local!(static ELAPSED: Cell<Duration> = const { Cell::new(Duration::ZERO) });
+    thread_local!(static ELAPSED: Cell<f64> = const { Cell::new(0.0) });
 
-    /// The cheapest clock that `game_loop` can have: a reading is already the frame's time.
+    /// The cheapest clock that `game_loop` can have: a reading is already the frame's seconds.
     #[derive(Clone, Copy)]
-    pub(super) struct FakeClock(Duration);
+    pub(super) struct FakeClock(f64);
 
     impl TimeTrait for FakeClock {
         fn now() -> Self {
@@ -47,7 +47,7 @@ mod peer {
         }
 
         fn sub(&self, _previous: &Self) -> f64 {
-            self.0.as_secs_f64()
+            self.0
         }
 
         fn supports_sleep() -> bool {
@@ -60,7 +60,7 @@ mod peer {
     impl Loop for GameLoop<(), FakeClock, ()> {
         #[inline]
         fn frame(&mut self, elapsed: Duration) -> (u64, f32) {
-            ELAPSED.set(elapsed);
+            ELAPSED.set(elapsed.as_secs_f64());
             self.next_frame(|game| _ = black_box(game.number_of_updates()), |_| {});
             (self.number_of_updates(), self.blending_factor() as f32)
         }

@@ -1,91 +1,99 @@
-//! Open-loop bots: what one does follows from its name and the seed, never from what it sees.
+//! A client, local or TCP. It is open-loop: what it does follows from its name and the seed.
+
+use std::time::Duration;
 
 use fastrand::Rng;
-use tilewire_channel::Channel;
+use tilewire_channel::{Channel, Disconnect, SendError};
+use tilewire_codec::Login;
+use tilewire_tick::Rates;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::Result;
-use crate::client::{Role, send};
-use crate::protocol::{Input, ToClient, ToServer};
+use crate::protocol::{Input, PROTOCOL, ToClient, ToServer};
 
 /// Updates come at least once a second, so with this lead the server never starves.
 const SECONDS_AHEAD: u64 = 2;
 
 pub(crate) struct Bot {
-    name: String,
-    /// `None` until the server has sent its rules.
-    script: Option<Script>,
-}
-
-struct Script {
+    pub(crate) updates: u64,
+    pub(crate) tile_sets: u64,
+    pub(crate) has_left: bool,
+    channel: Box<dyn Channel>,
     random: Rng,
-    physics_rate: u32,
+    physics_rate: u64,
     next: Input,
 }
 
 impl Bot {
-    pub(crate) fn new(name: &str) -> Self {
-        Self {
-            name: name.into(),
-            script: None,
+    pub(crate) fn log_in(
+        mut channel: impl Channel + 'static,
+        username: &str,
+        rates: Rates,
+        seed: u64,
+    ) -> Result<Self> {
+        let protocol = PROTOCOL;
+        channel.send_packet(&ToServer::Login(Login { protocol, username }))?;
+        Ok(Self {
+            updates: 0,
+            tile_sets: 0,
+            has_left: false,
+            channel: Box::new(channel),
+            random: Rng::with_seed(xxh3_64_with_seed(username.as_bytes(), seed)),
+            physics_rate: rates.physics_rate().into(),
+            next: Input::default(),
+        })
+    }
+
+    /// Handles all that has arrived, and sends the answers.
+    pub(crate) fn update(&mut self, now: Duration) -> Result {
+        self.channel.poll(now);
+        while let Some(packet) = self.receive()? {
+            match packet {
+                ToClient::Approved(_) => self.send_inputs(0)?,
+                ToClient::TileSet(_) => self.tile_sets += 1,
+                ToClient::Update { steps, .. } => {
+                    self.updates += 1;
+                    self.send_inputs(steps)?;
+                }
+            }
+        }
+        self.channel.flush();
+        Ok(())
+    }
+
+    fn receive(&mut self) -> Result<Option<ToClient>> {
+        match self.channel.receive() {
+            Ok(message) => Ok(message.map(|message| message.decode()).transpose()?),
+            Err(Disconnect::ServerStopped) => {
+                self.has_left = true;
+                Ok(None)
+            }
+            Err(reason) => Err(format!("a bot lost the server: {reason}").into()),
         }
     }
 
-    fn send_inputs(&mut self, steps_played: u64, channel: &mut dyn Channel) -> Result {
-        let script = self
-            .script
-            .as_mut()
-            .ok_or("an update came before the rules")?;
-        let second = u64::from(script.physics_rate);
-        while script.next.step < steps_played + SECONDS_AHEAD * second {
-            let inputs = (0..second).map(|_| script.next_input()).collect();
-            send(channel, &ToServer::Inputs(inputs))?;
+    /// Sends inputs a second at a time, until they are far enough ahead of the server.
+    fn send_inputs(&mut self, steps_played: u64) -> Result {
+        while self.next.step < steps_played + SECONDS_AHEAD * self.physics_rate {
+            let inputs = (0..self.physics_rate).map(|_| self.next_input()).collect();
+            match self.channel.send_packet(&ToServer::Inputs(inputs)) {
+                // If the link has ended, `receive` will give the reason.
+                Ok(()) | Err(SendError::Closed) => {}
+                Err(error) => return Err(error.into()),
+            }
         }
         Ok(())
     }
-}
 
-impl Role for Bot {
-    fn handle(&mut self, packet: ToClient, channel: &mut dyn Channel) -> Result {
-        match packet {
-            ToClient::Rules { rates, seed } => {
-                let mut random = Rng::with_seed(xxh3_64_with_seed(self.name.as_bytes(), seed));
-                let next = Input {
-                    run: true,
-                    faces_left: random.bool(),
-                    ..Input::default()
-                };
-                self.script = Some(Script {
-                    random,
-                    physics_rate: rates.physics_rate(),
-                    next,
-                });
-                self.send_inputs(0, channel)
-            }
-            ToClient::Update { steps, .. } => self.send_inputs(steps, channel),
-            ToClient::Approved(_) | ToClient::TileSet(_) => Ok(()),
-        }
-    }
-}
-
-impl Script {
     fn next_input(&mut self) -> Input {
-        let mut next = Input {
+        let mut times_in_ten_seconds = |times| self.random.u64(..10 * self.physics_rate) < times;
+        let next = Input {
             step: self.next.step + 1,
-            jump: self.times_a_second(2),
-            fire: self.times_a_second(2),
-            dig: self.times_a_second(1),
-            ..self.next
+            faces_left: self.next.faces_left ^ times_in_ten_seconds(5),
+            jump: times_in_ten_seconds(20),
+            fire: times_in_ten_seconds(20),
+            dig: times_in_ten_seconds(5),
         };
-        if self.times_a_second(1) {
-            next.faces_left = self.random.bool();
-            next.run = self.random.u32(..8) > 0;
-        }
         std::mem::replace(&mut self.next, next)
-    }
-
-    /// True that often on average.
-    fn times_a_second(&mut self, times: u32) -> bool {
-        self.random.u32(..self.physics_rate) < times
     }
 }

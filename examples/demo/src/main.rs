@@ -1,10 +1,9 @@
 //! A headless multiplayer match on Tilewire's four core crates, composed by hand.
 //!
 //! `play` is the loop (tick), `world` the rules (collide), `protocol` the packets (codec), and
-//! `server` and `client` the two ends of a link (channel).
+//! `server` and `bot` the two ends of a link (channel).
 
 mod bot;
-mod client;
 mod flags;
 mod play;
 mod protocol;
@@ -13,39 +12,39 @@ mod screen;
 mod server;
 mod world;
 
-use std::io::{self, Write};
+use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
 
 use crate::flags::Flags;
+use crate::play::Match;
 
-type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Result<T = (), E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
 fn main() -> ExitCode {
     env_logger::init();
-    match run(&Flags::parse()) {
-        Err(error) if !is_closed_pipe(&*error) => {
-            eprintln!("error: {error}");
-            ExitCode::FAILURE
-        }
-        _ => ExitCode::SUCCESS,
+    if let Err(error) = run(&Flags::parse()) {
+        eprintln!("error: {error}");
+        return ExitCode::FAILURE;
     }
+    ExitCode::SUCCESS
 }
 
 fn run(flags: &Flags) -> Result {
-    let report = play::play(flags)?;
-    let text = if flags.json {
-        report.to_json()
-    } else {
-        report.to_string()
-    };
-    Ok(writeln!(io::stdout(), "{text}")?)
-}
+    let mut game = Match::new(flags)?;
+    game.gather(flags)?;
+    game.play(flags)?;
+    game.stop()?;
 
-/// Whoever was reading has seen enough, as `head` does.
-fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {
-    error
-        .downcast_ref::<io::Error>()
-        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    let report = if flags.json {
+        report::json(&game)?
+    } else {
+        report::summary(&game)?
+    };
+    match writeln!(io::stdout(), "{report}") {
+        // A reader that has seen enough, as `head` does, is no error.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
 }

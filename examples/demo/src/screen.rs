@@ -1,146 +1,88 @@
-//! A spectator that draws the match as text, from nothing but the level and the packets it gets.
+//! Draws the match as text. It leaves the terminal's modes alone, so Ctrl-C has nothing to undo.
 
 use std::io::{self, IsTerminal, Write};
-use std::time::{Duration, Instant};
+use std::ops::Range;
+use std::time::Duration;
 
 use terminal_size::{Height, Width, terminal_size};
-use tilewire_channel::Channel;
-use tilewire_collide::{Position, TilePos, Tiles};
-use tilewire_kit::{Level, glyph};
-use tilewire_tick::Rates;
+use tilewire_collide::{Aabb, TilePos, Tiles};
+use tilewire_kit::glyph;
 
-use crate::Result;
-use crate::client::Role;
-use crate::protocol::{ToClient, tile_shape};
+use crate::world::World;
 
 const MIN_FRAME_TIME: Duration = Duration::from_millis(15);
 
 pub(crate) struct Screen {
-    level: Level,
-    rates: Rates,
-    drawn_at: Option<Instant>,
+    drawn_at: Option<Duration>,
 }
 
 impl Screen {
-    pub(crate) fn is_available() -> bool {
-        io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+    /// `None` unless the output goes to a terminal that can move its cursor.
+    pub(crate) fn open() -> Option<Self> {
+        let dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+        (io::stdout().is_terminal() && !dumb).then_some(Self { drawn_at: None })
     }
 
-    pub(crate) fn new(level: Level) -> Self {
-        Self {
-            level,
-            rates: Rates::default(),
-            drawn_at: None,
-        }
-    }
-
-    /// Leaves the terminal's modes alone, so that Ctrl-C has nothing to undo.
-    #[expect(
-        clippy::disallowed_methods,
-        reason = "a terminal takes only so many frames a second"
-    )]
-    fn draw(&mut self, steps: u64, players: &[Position], bullets: &[Position]) -> io::Result<()> {
-        if self
-            .drawn_at
-            .is_some_and(|at| at.elapsed() < MIN_FRAME_TIME)
-        {
+    pub(crate) fn draw(&mut self, world: &World, now: Duration) -> io::Result<()> {
+        if self.drawn_at.is_some_and(|at| now < at + MIN_FRAME_TIME) {
             return Ok(());
         }
         let (Width(columns), Height(rows)) = terminal_size().unwrap_or((Width(80), Height(24)));
         // The last column would wrap; two rows are for the caption and the cursor.
-        let (columns, rows) = (i32::from(columns) - 1, i32::from(rows) - 2);
-        let mut lines = picture(&self.level, players, bullets, columns, rows);
-        let seconds = steps as f64 / f64::from(self.rates.physics_rate());
-        let caption = format!(
-            "{seconds:5.1} s at {}   A local bot, b TCP bot, * bullet",
-            self.rates
+        let mut lines = picture(world, i32::from(columns) - 1, i32::from(rows) - 2);
+        let mut caption = format!(
+            "{:5.1} s  A local bot, b TCP bot, * bullet",
+            world.seconds()
         );
-        lines.push(caption.chars().take(columns as usize).collect());
+        caption.truncate(usize::from(columns) - 1);
+        lines.push(caption);
 
         // The first frame scrolls what was on the screen into the history.
-        let mut frame = if self.drawn_at.is_none() {
-            "\n".repeat(rows.max(0) as usize + 1)
-        } else {
-            String::new()
-        };
-        frame += &format!("\x1b[H{}\x1b[K\n\x1b[J", lines.join("\x1b[K\n"));
-        let mut stdout = io::stdout().lock();
-        stdout.write_all(frame.as_bytes())?;
-        self.drawn_at = Some(Instant::now());
-        stdout.flush()
-    }
-}
-
-impl Role for Screen {
-    fn handle(&mut self, packet: ToClient, _: &mut dyn Channel) -> Result {
-        match packet {
-            ToClient::Approved(_) => {}
-            ToClient::Rules { rates, .. } => self.rates = rates,
-            ToClient::TileSet(edit) => {
-                self.level.set(
-                    TilePos::new(edit.x, edit.y),
-                    tile_shape(edit.id).ok_or("unknown tile id")?,
-                );
-            }
-            ToClient::Update {
-                steps,
-                players,
-                bullets,
-            } => self.draw(steps, &players, &bullets)?,
-        }
-        Ok(())
+        let is_first = self.drawn_at.replace(now).is_none();
+        let scroll = "\n".repeat(if is_first { rows.into() } else { 0 });
+        let frame = format!("{scroll}\x1b[H{}\x1b[K\n\x1b[J", lines.join("\x1b[K\n"));
+        io::stdout().write_all(frame.as_bytes())?;
+        io::stdout().flush()
     }
 }
 
 /// The level or, if it does not fit, the part around the first player. A tile is two characters
 /// wide if there is room, which makes it about square.
-fn picture(
-    level: &Level,
-    players: &[Position],
-    bullets: &[Position],
-    columns: i32,
-    rows: i32,
-) -> Vec<String> {
+fn picture(world: &World, columns: i32, rows: i32) -> Vec<String> {
+    let level = &world.level;
     let zoom = if level.width() * 2 <= columns { 2 } else { 1 };
-    let cell = |position: Position, [right, down]: [f64; 2]| {
-        let [x, y] = position.to_tiles();
-        [((x + right) * f64::from(zoom)) as i32, (y + down) as i32]
+    let cell = |aabb: Aabb, down: f64| {
+        let [x, y] = aabb.center().to_tiles();
+        [(x * f64::from(zoom)) as i32, (y + down) as i32]
     };
-    let window = |focus: i32, room: i32, length: i32| {
-        let shown = room.clamp(0, length);
-        let start = (focus - shown / 2).clamp(0, length - shown);
-        start..start + shown
-    };
-    let [focus_x, focus_y] = players
-        .first()
-        .map_or([0, 0], |&player| cell(player, [0.0, 1.0]));
-    let (xs, ys) = (
-        window(focus_x, columns, level.width() * zoom),
-        window(focus_y, rows, level.height()),
-    );
+    let [focus_x, focus_y] = cell(world.players[0].aabb(), 0.0);
+    let xs = window(focus_x, columns, level.width() * zoom);
+    let ys = window(focus_y, rows, level.height());
 
-    let row = |y| {
-        xs.clone()
-            .map(|x| glyph(level.shape(TilePos::new(x / zoom, y))))
-            .collect()
-    };
+    let tile = |x, y| glyph(level.shape(TilePos::new(x / zoom, y)));
+    let row = |y| xs.clone().map(|x| tile(x, y)).collect();
     let mut cells: Vec<Vec<char>> = ys.clone().map(row).collect();
     let mut put = |[x, y]: [i32; 2], mark| {
         if xs.contains(&x) && ys.contains(&y) {
             cells[(y - ys.start) as usize][(x - xs.start) as usize] = mark;
         }
     };
-    for &bullet in bullets {
-        put(cell(bullet, [0.0, 0.0]), '*');
+    for bullet in &world.bullets {
+        put(cell(bullet.aabb, 0.0), '*');
     }
-    for (&player, letter) in players
-        .iter()
-        .zip("AbCdEfGhIjKlMnOpQrStUvWxYz".chars().cycle())
-    {
-        put(cell(player, [0.375, 0.375]), letter);
-        put(cell(player, [0.375, 1.375]), '^');
+    let letters = "AbCdEfGhIjKlMnOpQrStUvWxYz".chars().cycle();
+    for (player, letter) in world.players.iter().zip(letters) {
+        put(cell(player.aabb(), -0.5), letter);
+        put(cell(player.aabb(), 0.5), '^');
     }
     cells.into_iter().map(String::from_iter).collect()
+}
+
+/// As much of `0..length` as there is room for, around `focus`.
+fn window(focus: i32, room: i32, length: i32) -> Range<i32> {
+    let shown = room.clamp(0, length);
+    let start = (focus - shown / 2).clamp(0, length - shown);
+    start..start + shown
 }
 
 #[cfg(test)]
@@ -149,15 +91,11 @@ mod tests {
 
     #[test]
     fn the_picture_fits_any_terminal() {
-        let level = Level::from_text("room", "#....\n#....\n#....\n###--").unwrap();
-        let [player, bullet] =
-            [[3.125, 1.25], [1.5, 0.5]].map(|[x, y]| Position::from_tiles(x, y).unwrap());
-        let on = |columns, rows| picture(&level, &[player], &[bullet], columns, rows);
-        assert_eq!(
-            on(80, 24),
-            ["## *      ", "##     A  ", "##     ^  ", "######----"]
-        );
-        assert_eq!(on(3, 3), [" A ", " ^ ", "#--"]);
-        assert!(on(0, -1).is_empty());
+        let level = tilewire_kit::Level::from_text("room", "###.#\n###.#\n###-#").unwrap();
+        let world = World::new(level, 1, Default::default(), 1);
+        let whole = ["###### A##", "###### ^##", "######--##"];
+        assert_eq!(picture(&world, 80, 24), whole);
+        assert_eq!(picture(&world, 3, 2), ["#A#", "#^#"]);
+        assert!(picture(&world, 0, -1).is_empty());
     }
 }

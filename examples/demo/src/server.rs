@@ -6,7 +6,6 @@ use std::time::Duration;
 use tilewire_channel::{ConnectionId, Disconnect, Event, Frame, Hub};
 use tilewire_codec::{ConnectionApproved, Login};
 use tilewire_collide::Body;
-use tilewire_tick::Rates;
 
 use crate::Result;
 use crate::protocol::{Input, PROTOCOL, ToClient, ToServer};
@@ -18,85 +17,60 @@ const MAX_SECONDS_OF_INPUT: usize = 4;
 pub(crate) struct Server {
     pub(crate) hub: Hub,
     pub(crate) world: World,
-    rates: Rates,
-    seed: u64,
-    /// A player's id is the place of its name here, whenever it arrives.
-    seats: Vec<Seat>,
-    peers: BTreeMap<ConnectionId, Peer>,
-    spectators: usize,
-}
-
-struct Seat {
-    name: String,
-    taken: bool,
-    /// One for each step, from the world's next on.
-    inputs: VecDeque<Input>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Peer {
-    LoggingIn { deadline: Duration },
-    Player(usize),
-    Spectator,
+    /// The deadlines of the connections that have not logged in.
+    logging_in: BTreeMap<ConnectionId, Duration>,
+    /// The player id of each that has. Ids past the world's players are spectators.
+    clients: BTreeMap<ConnectionId, usize>,
+    next_spectator: usize,
+    /// For each player, its inputs from the world's next step on.
+    inputs: Vec<VecDeque<Input>>,
 }
 
 impl Server {
-    pub(crate) fn new(world: World, names: &[String], rates: Rates, seed: u64) -> Self {
-        let seat = |name: &String| Seat {
-            name: name.clone(),
-            taken: false,
-            inputs: VecDeque::new(),
-        };
-        let seats = names.iter().map(seat).collect();
+    pub(crate) fn new(world: World) -> Self {
         Self {
             hub: Hub::new(),
+            logging_in: BTreeMap::new(),
+            clients: BTreeMap::new(),
+            next_spectator: world.players.len(),
+            inputs: vec![VecDeque::new(); world.players.len()],
             world,
-            rates,
-            seed,
-            seats,
-            peers: BTreeMap::new(),
-            spectators: 0,
         }
     }
 
+    /// The players' names. An id is the place of a name here, whenever its owner arrives.
+    pub(crate) fn names(&self) -> Vec<String> {
+        let ids = 0..self.inputs.len();
+        ids.map(|id| format!("bot-{id}")).collect()
+    }
+
     pub(crate) fn players_in(&self) -> usize {
-        self.seats.iter().filter(|seat| seat.taken).count()
+        let ids = self.clients.values();
+        ids.filter(|&&player| player < self.inputs.len()).count()
     }
 
     /// Whether every player's input for the next step is here.
     pub(crate) fn can_step(&self) -> bool {
-        self.seats.iter().all(|seat| !seat.inputs.is_empty())
+        self.inputs.iter().all(|queue| !queue.is_empty())
     }
 
     /// Runs the next physics step, once [`can_step`](Self::can_step) holds.
     pub(crate) fn step(&mut self) -> Result {
-        self.world.step(
-            self.seats
-                .iter_mut()
-                .filter_map(|seat| seat.inputs.pop_front()),
-        )
+        let inputs = self.inputs.iter_mut().filter_map(VecDeque::pop_front);
+        self.world.step(inputs)
     }
 
     /// Sends the tile edits so far and, if asked, an update: one write to each client.
     pub(crate) fn send(&mut self, update: bool) -> Result {
-        let peers = self
-            .peers
-            .iter()
-            .filter(|(_, peer)| !matches!(peer, Peer::LoggingIn { .. }));
-        let audience = peers.map(|(&id, _)| id);
-        for edit in self.world.edits.drain(..) {
+        let (world, audience) = (&mut self.world, self.clients.keys().copied());
+        for edit in world.edits.drain(..) {
             self.hub.multicast_packet(audience.clone(), &edit)?;
         }
         if update {
             let update = ToClient::Update {
-                steps: self.world.totals.steps,
-                players: self.world.players.iter().map(Body::position).collect(),
-                bullets: self
-                    .world
-                    .bullets
-                    .iter()
-                    .map(|bullet| bullet.aabb.position())
-                    .collect(),
+                steps: world.steps,
+                players: world.players.iter().map(Body::position).collect(),
+                bullets: world.bullets.iter().map(|b| b.aabb.position()).collect(),
             };
             self.hub.multicast_packet(audience, &update)?;
         }
@@ -110,117 +84,76 @@ impl Server {
         let mut buffer = Vec::new();
         while let Some(event) = self.hub.receive(&mut buffer) {
             match event {
-                Event::Connected(id) => {
-                    self.peers.insert(
-                        id,
-                        Peer::LoggingIn {
-                            deadline: now + LOGIN_TIMEOUT,
-                        },
-                    );
-                }
+                Event::Connected(id) => _ = self.logging_in.insert(id, now + LOGIN_TIMEOUT),
                 Event::Message(id, message) => {
                     if let Err(reason) = self.handle(id, message) {
                         self.hub.close(id, reason).ok();
                     }
                 }
-                Event::Disconnected(id, reason) => match self.peers.remove(&id) {
-                    Some(Peer::Player(seat)) if reason != Disconnect::ServerStopped => {
-                        return Err(
-                            format!("{} left the match: {reason}", self.seats[seat].name).into(),
-                        );
-                    }
-                    _ => log::info!("connection {id} ended: {reason}"),
-                },
+                Event::Disconnected(id, reason) => self.leave(id, reason)?,
                 _ => {}
             }
         }
-        for (&id, &peer) in &self.peers {
-            if matches!(peer, Peer::LoggingIn { deadline } if deadline <= now) {
-                self.hub.close(id, Disconnect::TimedOut).ok();
-            }
+        for (&id, _) in self.logging_in.iter().filter(|&(_, &at)| at <= now) {
+            self.hub.close(id, Disconnect::TimedOut).ok();
         }
         self.hub.flush();
         Ok(())
     }
 
-    fn handle(
-        &mut self,
-        id: ConnectionId,
-        message: Frame<'_>,
-    ) -> std::result::Result<(), Disconnect> {
+    fn handle(&mut self, id: ConnectionId, message: Frame<'_>) -> Result<(), Disconnect> {
         let packet = message.decode().map_err(protocol_error)?;
-        match (self.peers[&id], packet) {
-            (Peer::LoggingIn { .. }, ToServer::Login(login)) => self.log_in(id, login),
-            (Peer::Player(seat), ToServer::Inputs(inputs)) => self.queue_inputs(seat, inputs),
-            _ => Err(protocol_error(format!(
-                "packet {} is not expected now",
-                message.id
-            ))),
+        match (self.clients.get(&id), packet) {
+            (None, ToServer::Login(login)) => self.log_in(id, login),
+            (Some(&player), ToServer::Inputs(inputs)) if player < self.inputs.len() => {
+                self.queue_inputs(player, inputs)
+            }
+            _ => Err(protocol_error(format!("unexpected packet {}", message.id))),
         }
     }
 
-    /// A name that has no seat may watch.
-    fn log_in(
-        &mut self,
-        id: ConnectionId,
-        login: Login<'_>,
-    ) -> std::result::Result<(), Disconnect> {
-        if login.protocol != PROTOCOL {
-            return Err(Disconnect::VersionMismatch {
-                server: PROTOCOL,
-                client: login.protocol,
-            });
+    /// A name that is no player's may watch.
+    fn log_in(&mut self, id: ConnectionId, login: Login<'_>) -> Result<(), Disconnect> {
+        let (server, client) = (PROTOCOL, login.protocol);
+        if server != client {
+            return Err(Disconnect::VersionMismatch { server, client });
         }
-        let (peer, player_id) = match self
-            .seats
-            .iter()
-            .position(|seat| seat.name == login.username)
-        {
-            Some(seat) if self.seats[seat].taken => {
-                return Err(Disconnect::Refused("that name is taken".into()));
-            }
-            Some(seat) => {
-                self.seats[seat].taken = true;
-                (Peer::Player(seat), seat)
-            }
-            None => {
-                self.spectators += 1;
-                (Peer::Spectator, self.seats.len() + self.spectators - 1)
-            }
-        };
-        self.peers.insert(id, peer);
-        log::info!("{:?} logged in as {player_id}", login.username);
+        let named = self.names().iter().position(|name| name == login.username);
+        let player = named.unwrap_or(self.next_spectator);
+        if self.clients.values().any(|&other| other == player) {
+            return Err(Disconnect::Refused("that name is taken".into()));
+        }
+        self.next_spectator += usize::from(named.is_none());
+        self.logging_in.remove(&id);
+        self.clients.insert(id, player);
+        log::info!("{:?} logged in as {player}", login.username);
 
-        let approved = ToClient::Approved(ConnectionApproved {
-            player_id: player_id as i32,
-        });
-        let rules = ToClient::Rules {
-            rates: self.rates,
-            seed: self.seed,
-        };
-        [approved, rules]
-            .iter()
-            .try_for_each(|packet| self.hub.send_packet(id, packet))
-            .map_err(protocol_error)
+        let player_id = player as i32;
+        let approved = ToClient::Approved(ConnectionApproved { player_id });
+        self.hub.send_packet(id, &approved).map_err(protocol_error)
     }
 
-    fn queue_inputs(
-        &mut self,
-        seat: usize,
-        inputs: Vec<Input>,
-    ) -> std::result::Result<(), Disconnect> {
-        let queue = &mut self.seats[seat].inputs;
-        let room = MAX_SECONDS_OF_INPUT * self.rates.physics_rate() as usize - queue.len();
-        let next_step = self.world.totals.steps + queue.len() as u64;
-        if inputs.len() > room
-            || (next_step..)
-                .zip(&inputs)
-                .any(|(step, input)| input.step != step)
-        {
-            return Err(protocol_error("inputs are out of order, or too far ahead"));
+    fn queue_inputs(&mut self, player: usize, inputs: Vec<Input>) -> Result<(), Disconnect> {
+        let queue = &mut self.inputs[player];
+        let max_queued = MAX_SECONDS_OF_INPUT * self.world.rates.physics_rate() as usize;
+        for input in inputs {
+            if input.step != self.world.steps + queue.len() as u64 || queue.len() == max_queued {
+                return Err(protocol_error("inputs are out of order, or too far ahead"));
+            }
+            queue.push_back(input);
         }
-        queue.extend(inputs);
         Ok(())
+    }
+
+    fn leave(&mut self, id: ConnectionId, reason: Disconnect) -> Result {
+        log::info!("connection {id} ended: {reason}");
+        self.logging_in.remove(&id);
+        match self.clients.remove(&id) {
+            Some(player) if player < self.inputs.len() && reason != Disconnect::ServerStopped => {
+                Err(format!("player {player} left the match: {reason}").into())
+            }
+            _ => Ok(()),
+        }
     }
 }
 

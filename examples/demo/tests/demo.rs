@@ -73,10 +73,10 @@ fn paced_and_fast_agree_even_when_the_match_ends_inside_a_tick() {
     let expected = play("--seconds 0.84 --fast");
     assert_eq!(expected["physics_steps"], 50);
     for rates in REGRESSION_SET {
-        assert_eq!(
-            play(&format!("{rates} --seconds 0.84"))["state_hash"],
-            expected["state_hash"]
-        );
+        let summary = printed(&mut demo(&format!("{rates} --seconds 0.84")));
+        let hash = expected["state_hash"].as_str().unwrap();
+        assert!(summary.contains(hash), "{summary}");
+        assert!(summary.contains("overruns") && !summary.contains(" of 0\n"));
     }
 }
 
@@ -188,7 +188,7 @@ fn a_closed_pipe_is_no_error() {
 
 #[test]
 fn a_plain_socket_can_log_in_and_watch() {
-    let mut command = demo("--seconds 60 --bots 2");
+    let mut command = demo("--seconds 60");
     let mut child = command
         .env("RUST_LOG", "tilewire_demo=info")
         .stderr(Stdio::piped())
@@ -212,6 +212,6 @@ fn a_plain_socket_can_log_in_and_watch() {
     child.kill().unwrap();
     child.wait().unwrap();
 
-    assert_eq!(first.unwrap(), [0, 3, 0, 0, 0, 2]);
+    assert_eq!(first.unwrap(), [0, 3, 0, 0, 0, 8]);
     assert_eq!(tile_set.unwrap().len(), 14);
 }

@@ -1,29 +1,20 @@
+use std::ops::Range;
+
 use tilewire_channel::{Channel, LocalChannel};
 use tilewire_kit::Level;
+use tilewire_tick::Rates;
 
 use super::*;
 
 fn server() -> Server {
-    let (level, rates) = (
-        Level::from_text("room", "...\n...").unwrap(),
-        Rates::default(),
-    );
-    Server::new(
-        World::new(level, 2, rates, 1),
-        &["ann".into(), "bo".into()],
-        rates,
-        1,
-    )
+    let level = Level::from_text("room", "...\n...").unwrap();
+    Server::new(World::new(level, 2, Rates::default(), 1))
 }
 
 fn join(server: &mut Server, protocol: i32, username: &str) -> LocalChannel {
     let (_, mut channel) = server.hub.connect_local();
-    tell(
-        server,
-        &mut channel,
-        ToServer::Login(Login { protocol, username }),
-    )
-    .unwrap();
+    let login = ToServer::Login(Login { protocol, username });
+    tell(server, &mut channel, login).unwrap();
     channel
 }
 
@@ -33,40 +24,31 @@ fn tell(server: &mut Server, channel: &mut LocalChannel, packet: ToServer<'_>) -
     server.receive(Duration::ZERO)
 }
 
-/// The player id, or the reason for a refusal.
-fn answer(channel: &mut LocalChannel) -> String {
-    match channel.receive() {
-        Ok(frame) => frame
-            .unwrap()
-            .decode::<ConnectionApproved>()
-            .unwrap()
-            .player_id
-            .to_string(),
-        Err(reason) => reason.to_string(),
-    }
+fn player_id(channel: &mut LocalChannel) -> Result<i32, Disconnect> {
+    let approved: ConnectionApproved = channel.receive()?.unwrap().decode().unwrap();
+    Ok(approved.player_id)
 }
 
-fn inputs(steps: std::ops::Range<u64>) -> ToServer<'static> {
-    ToServer::Inputs(
-        steps
-            .map(|step| Input {
-                step,
-                ..Input::default()
-            })
-            .collect(),
-    )
+fn inputs(steps: Range<u64>) -> ToServer<'static> {
+    let idle = Input::default();
+    ToServer::Inputs(steps.map(|step| Input { step, ..idle }).collect())
 }
 
 #[test]
 fn an_id_follows_the_name_and_not_the_order_of_arrival() {
     let mut server = server();
-    let logins = [(1, "guest"), (1, "bo"), (7, "ann"), (1, "ann"), (1, "bo")];
-    let mut channels = logins.map(|(protocol, name)| join(&mut server, protocol, name));
-    let mismatch = "version mismatch: the server has protocol 1, the client has 7";
-    assert_eq!(
-        channels.each_mut().map(answer),
-        ["2", "1", mismatch, "0", "refused: that name is taken"]
-    );
+    let names = ["guest", "bot-1", "bot-0", "guest", "bot-1"];
+    let mut channels = names.map(|name| join(&mut server, 1, name));
+    let taken = Err(Disconnect::Refused("that name is taken".into()));
+    let ids = channels.each_mut().map(player_id);
+    assert_eq!(ids, [Ok(2), Ok(1), Ok(0), Ok(3), taken]);
+}
+
+#[test]
+fn another_protocol_is_refused_with_both_numbers() {
+    let refusal = player_id(&mut join(&mut server(), 7, "bot-0"));
+    let (server, client) = (1, 7);
+    assert_eq!(refusal, Err(Disconnect::VersionMismatch { server, client }));
 }
 
 #[test]
@@ -78,13 +60,13 @@ fn a_connection_hears_nothing_before_its_login_and_has_five_seconds() {
     server.receive(Duration::from_millis(4999)).unwrap();
     assert_eq!(silent.receive(), Ok(None));
     server.receive(Duration::from_secs(5)).unwrap();
-    assert_eq!(answer(&mut silent), "timed out");
+    assert_eq!(silent.receive(), Err(Disconnect::TimedOut));
 }
 
 #[test]
 fn a_step_waits_for_every_players_input() {
     let mut server = server();
-    let mut channels = ["ann", "bo"].map(|name| join(&mut server, 1, name));
+    let mut channels = ["bot-0", "bot-1"].map(|name| join(&mut server, 1, name));
     for channel in &mut channels {
         assert!(!server.can_step());
         tell(&mut server, channel, inputs(0..1)).unwrap();
@@ -98,13 +80,9 @@ fn a_step_waits_for_every_players_input() {
 fn bad_inputs_end_the_match_with_the_cause() {
     for steps in [1..2, 0..241] {
         let mut server = server();
-        let mut ann = join(&mut server, 1, "ann");
-        let error = tell(&mut server, &mut ann, inputs(steps))
-            .unwrap_err()
-            .to_string();
-        assert!(
-            error.starts_with("ann left the match: protocol error: inputs"),
-            "{error}"
-        );
+        let mut bot = join(&mut server, 1, "bot-0");
+        let error = tell(&mut server, &mut bot, inputs(steps)).unwrap_err();
+        let cause = "player 0 left the match: protocol error: inputs";
+        assert!(error.to_string().starts_with(cause), "{error}");
     }
 }
