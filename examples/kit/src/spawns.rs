@@ -3,13 +3,20 @@ use tilewire_collide::{Aabb, Position, Shape, Size, TilePos, Tiles, UNITS_PER_TI
 use crate::Level;
 use crate::error::Cause;
 
+struct Spawn {
+    aabb: Aabb,
+    /// Whether the box rests on the tiles below it, and has no way to drop first.
+    is_flat: bool,
+}
+
 impl Level {
     /// Every place where a box of this size can stand clear of all tiles, row by row from the top.
     ///
     /// Only the cave with the most such places counts, so that nobody starts in a sealed pocket.
+    /// Places above a slope or a half tile count only if that cave has no flat floor.
     pub fn spawns(&self, size: Size) -> Vec<Aabb> {
         let mut seen = vec![false; (self.width() * self.height()) as usize];
-        let mut best = Vec::new();
+        let mut best = Vec::<Spawn>::new();
         for start in self.positions() {
             let mut spawns = Vec::new();
             self.flood(start, &mut seen, |tile| {
@@ -19,8 +26,12 @@ impl Level {
                 best = spawns;
             }
         }
-        best.sort_by_key(|spawn| (spawn.center().tile().y, spawn.center().tile().x));
-        best
+        if best.iter().any(|spawn| spawn.is_flat) {
+            best.retain(|spawn| spawn.is_flat);
+        }
+        let mut boxes = Vec::from_iter(best.into_iter().map(|spawn| spawn.aabb));
+        boxes.sort_by_key(|aabb| (aabb.center().tile().y, aabb.center().tile().x));
+        boxes
     }
 
     pub(crate) fn has_room(&self, size: Size) -> bool {
@@ -29,10 +40,11 @@ impl Level {
     }
 
     /// The box, centred in the tiles that it needs, of which `feet` is the bottom left.
-    fn standing_at(&self, feet: TilePos, size: Size) -> Option<Aabb> {
+    fn standing_at(&self, feet: TilePos, size: Size) -> Option<Spawn> {
         let [columns, rows] = tiles_needed(size);
         let shape = |right, up| self.shape(TilePos::new(feet.x + right, feet.y - up));
-        let has_floor = |right| [Shape::SOLID, Shape::ONE_WAY].contains(&shape(right, -1));
+        let has_floor = |right| shape(right, -1) != Shape::EMPTY;
+        let is_flat = |right| [Shape::SOLID, Shape::ONE_WAY].contains(&shape(right, -1));
         let is_clear = |right| (0..rows).all(|up| shape(right, up) == Shape::EMPTY);
         if !(0..columns).all(|right| has_floor(right) && is_clear(right)) {
             return None;
@@ -40,7 +52,10 @@ impl Level {
         let [width, height] = size.to_units();
         let x = feet.x * UNITS_PER_TILE + (columns * UNITS_PER_TILE - width) / 2;
         let y = (feet.y + 1) * UNITS_PER_TILE - height;
-        Aabb::new(Position::from_units([x, y]).ok()?, size).ok()
+        Some(Spawn {
+            aabb: Aabb::new(Position::from_units([x, y]).ok()?, size).ok()?,
+            is_flat: (0..columns).all(is_flat),
+        })
     }
 
     /// Visits the tiles not yet seen that no solid tile parts from `start`.

@@ -63,15 +63,18 @@ fn choose_layer<'a>(
             .find(|layer| layer.identifier.eq_ignore_ascii_case(wanted))
             .ok_or_else(|| Cause::UnknownLayer(wanted.into())),
         None => grids
-            .min_by_key(|layer| !named_like(&layer.identifier, &["collision", "collide"]))
+            .min_by_key(|layer| {
+                // "Collisions" goes before "No_collision", and that before any other name.
+                let name = layer.identifier.to_ascii_lowercase();
+                (!name.starts_with("colli"), !name.contains("colli"))
+            })
             .ok_or_else(|| Cause::NoIntGrid(level.into())),
     }
 }
 
-fn named_like(name: &str, words: &[&str]) -> bool {
-    words
-        .iter()
-        .any(|word| name.to_ascii_lowercase().contains(word))
+fn is_passable(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    name.contains("water") || name.contains("ladder")
 }
 
 /// The non-zero values of an IntGrid layer.
@@ -98,11 +101,7 @@ impl Values<'_> {
 
     fn solid_by_name(&self) -> BTreeSet<i32> {
         let mut solid = self.all();
-        solid.retain(|&value| {
-            !self
-                .name(value)
-                .is_some_and(|name| named_like(name, &["water", "ladder"]))
-        });
+        solid.retain(|&value| !self.name(value).is_some_and(is_passable));
         solid
     }
 

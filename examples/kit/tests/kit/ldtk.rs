@@ -69,8 +69,17 @@ fn the_layer_is_the_one_asked_for_or_named_like_collisions_or_the_first() {
         picture(&open(&project, &["--layer", "decor"]).unwrap()),
         "# |# "
     );
-    project["levels"][0]["layerInstances"][2]["__identifier"] = "Ground".into();
-    assert_eq!(open(&project, &[]).unwrap().name(), "One, layer Decor");
+    for (first, second, chosen) in [
+        ("Decor", "Ground", "Decor"),
+        ("Decor", "Tile_colliders", "Tile_colliders"),
+        ("No_collision", "Collisions", "Collisions"),
+    ] {
+        let layers = &mut project["levels"][0]["layerInstances"];
+        layers[1]["__identifier"] = first.into();
+        layers[2]["__identifier"] = second.into();
+        let level = open(&project, &[]).unwrap();
+        assert_eq!(level.name(), format!("One, layer {chosen}"));
+    }
 }
 
 #[test]

@@ -78,6 +78,13 @@ fn spawns_stand_on_floors_in_the_roomiest_cave() {
 }
 
 #[test]
+fn a_floor_of_only_slopes_and_half_tiles_has_room() {
+    let level = load("a.txt", "...\n...\n\\_/", &[]).unwrap();
+    let above = [0.125, 1.125, 2.125].map(|x| Aabb::from_tiles(x, 0.25, 0.75, 1.75).unwrap());
+    assert_eq!(level.spawns(player()), above);
+}
+
+#[test]
 fn a_refusal_names_its_cause() {
     assert_refused(
         load("a.txt", "\n###\n#x#", &[]),
