@@ -55,10 +55,8 @@ impl Match {
 
         // With `--fast`, honest bots would pass a server's usual limit on packets per real second.
         let options = ListenOptions::new().limits(Limits::client());
-        let port = flags.port;
-        let address = (self.server.hub)
-            .bind_with((Ipv4Addr::LOCALHOST, port), options)
-            .map_err(|error| format!("cannot listen on port {port}: {error}"))?;
+        let wanted = (Ipv4Addr::LOCALHOST, flags.port);
+        let address = self.server.hub.bind_with(wanted, options)?;
         log::info!("listening on {address}");
         for name in names.iter().skip(1).step_by(2) {
             let bot = Bot::log_in(TcpChannel::connect(address), name, rates, flags.seed)?;
