@@ -17,7 +17,7 @@ const TILES_SHOWN: Vec2 = vec2(40.0, 22.5);
 /// The camera covers all but 1/e of its way to the player in this time.
 const CAMERA_LAG_SECONDS: f64 = 0.1;
 /// How far the camera looks past the level's edges, so that the gauges hide no floor.
-const BORDER_TILES: f64 = 1.0;
+const BORDER_PIXELS: DVec2 = dvec2(16.0, 56.0);
 
 #[derive(Default)]
 pub(crate) struct ArenaScreen {
@@ -101,7 +101,7 @@ impl ArenaScreen {
         let scale = f64::from(pixels_per_tile);
         let middle = IVec2::from(client.tiles().size()).as_dvec2() / 2.0;
         let half_window = window_size().as_dvec2() / scale / 2.0;
-        let leeway = (middle + BORDER_TILES - half_window).max(DVec2::ZERO);
+        let leeway = (middle + BORDER_PIXELS / scale - half_window).max(DVec2::ZERO);
         let player = client.me().map(|me| DVec2::from(me.center()));
         let wanted = player
             .unwrap_or(middle)
