@@ -6,6 +6,8 @@ use tilewire::{Client, Game, Shape};
 
 use super::Viewport;
 
+const TILE_COLOR: Color = YELLOW.with_alpha(0.4);
+
 pub(super) fn draw<G: Game>(client: &Client<G>, viewport: Viewport) {
     draw_tiles(client, viewport);
     let mut platforms = Vec::new();
@@ -35,7 +37,7 @@ fn draw_tiles<G: Game>(client: &Client<G>, viewport: Viewport) {
         let sides = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
         let is_buried = || sides.iter().all(|&side| shape(tile + side) == Shape::SOLID);
         if shape(tile) != Shape::EMPTY && !is_buried() {
-            draw_box::<G>(viewport, tile.as_dvec2().into(), [1.0; 2], YELLOW);
+            draw_box::<G>(viewport, tile.as_dvec2().into(), [1.0; 2], TILE_COLOR);
         }
     }
 }

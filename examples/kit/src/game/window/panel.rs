@@ -6,7 +6,7 @@ use super::text::{self, LINE_HEIGHT};
 
 /// Fills the window while there is no game to show.
 pub(super) const BACKDROP: Color = Color::from_hex(0x14161f);
-pub(super) const SHADE: Color = Color::new(0.0, 0.0, 0.0, 0.65);
+pub(super) const SHADE: Color = Color::new(0.0, 0.0, 0.0, 0.75);
 pub(super) const ACCENT: Color = Color::from_hex(0xffd166);
 pub(super) const MARGIN: f32 = 8.0;
 
