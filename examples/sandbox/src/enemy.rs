@@ -1,0 +1,124 @@
+use tilewire::{Body, Decode, Encode, MoveOptions, Terrain};
+
+use crate::Sandbox;
+use crate::dice::Dice;
+use crate::moment::Moment;
+use crate::rules::falling_body;
+
+const STUN_MILLIS: u32 = 350;
+const CRAWL_SPEED: f32 = 0.8;
+const HOP_SPEED: f32 = 5.0;
+const FLYING_SPEED: f32 = 5.0;
+
+/// A kind of enemy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
+pub enum Species {
+    /// It crawls and hops.
+    Slime,
+    /// It flutters, in caves and at night.
+    Bat,
+}
+
+/// A creature that hurts the players whom it touches.
+#[derive(Clone, Debug, Encode, Decode)]
+pub struct Enemy {
+    pub(crate) species: Species,
+    pub(crate) health: u8,
+    /// Whether it reels from a hit, and so can neither hurt nor be hurt.
+    pub(crate) is_stunned: bool,
+    /// When a player was last in the area.
+    pub(crate) met_at: Moment,
+    /// The way to the nearest player that it has noticed since it last thought.
+    prey: Option<[f32; 2]>,
+    /// From -1, to the left, to 1.
+    heading: f32,
+    turns_at: Moment,
+}
+
+impl Species {
+    /// Its health when it is unhurt.
+    pub fn max_health(self) -> u8 {
+        match self {
+            Self::Slime => 6,
+            Self::Bat => 3,
+        }
+    }
+
+    pub(crate) fn damage(self) -> u8 {
+        match self {
+            Self::Slime => 3,
+            Self::Bat => 2,
+        }
+    }
+
+    pub(crate) fn body(self, feet: [f64; 2]) -> Body {
+        match self {
+            Self::Slime => falling_body(feet, [1.0, 0.75]),
+            Self::Bat => falling_body(feet, [0.75, 0.5]).with_acceleration([0.0; 2]),
+        }
+    }
+}
+
+impl Enemy {
+    pub(crate) fn new(species: Species, now: Moment) -> Self {
+        Self {
+            species,
+            health: species.max_health(),
+            is_stunned: false,
+            met_at: now,
+            prey: None,
+            heading: 0.0,
+            turns_at: now,
+        }
+    }
+
+    pub(crate) fn notice(&mut self, player: [f32; 2]) {
+        let distance = |[x, y]: [f32; 2]| x.abs() + y.abs();
+        let is_nearest = |prey| distance(player) < distance(prey);
+        if self.prey.is_none_or(is_nearest) {
+            self.prey = Some(player);
+        }
+    }
+
+    pub(crate) fn wound(&mut self, damage: u8, now: Moment) {
+        self.health = self.health.saturating_sub(damage);
+        self.is_stunned = true;
+        self.turns_at = now.plus_millis(STUN_MILLIS);
+    }
+
+    pub(crate) fn think(&mut self, body: &mut Body, dice: &mut Dice, now: Moment) {
+        let prey = self.prey.take();
+        if now >= self.turns_at {
+            self.is_stunned = false;
+            self.turn(body, prey, dice);
+            self.turns_at = now.plus_millis(match self.species {
+                Species::Slime => dice.within(900..1800) as u32,
+                Species::Bat => dice.within(250..600) as u32,
+            });
+        }
+        if self.species == Species::Slime && !self.is_stunned {
+            let is_crawling = body.on_floor() && body.velocity()[1] <= 0.0;
+            let speed = if is_crawling { CRAWL_SPEED } else { HOP_SPEED };
+            body.set_velocity_x(self.heading * speed);
+        }
+    }
+
+    fn turn(&mut self, body: &mut Body, prey: Option<[f32; 2]>, dice: &mut Dice) {
+        let [x, y] = prey.unwrap_or_else(|| [dice.signed(), dice.signed()]);
+        self.heading = if x < 0.0 { -1.0 } else { 1.0 };
+        match self.species {
+            Species::Slime if body.on_floor() => body.set_velocity_y(15.0 + 3.0 * dice.signed()),
+            Species::Slime => {}
+            Species::Bat => {
+                let flutter = |way: f32| way.clamp(-0.7, 0.7) + 0.5 * dice.signed();
+                body.set_velocity([x, y].map(flutter).map(|part| part * FLYING_SPEED));
+            }
+        }
+    }
+
+    pub(crate) fn step(&self, terrain: &Terrain<Sandbox>, body: &mut Body) {
+        let options = MoveOptions::new().drop_through(self.species == Species::Bat);
+        // The map's solid border keeps every move in range.
+        terrain.step(body, &options).ok();
+    }
+}
