@@ -1,5 +1,6 @@
 use std::fmt;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -63,6 +64,8 @@ pub struct TileMap<T> {
     layers: u8,
     columns: usize,
     chunks: Vec<Option<Chunk<T>>>,
+    /// For each row of chunks, so that hashing the map costs the rows that have changed.
+    row_hashes: Vec<OnceLock<u64>>,
     journal: Vec<Overwritten<T>>,
     journaling: bool,
 }
@@ -93,6 +96,7 @@ impl<T: Tile> TileMap<T> {
             layers,
             columns,
             chunks: vec![None; columns * rows],
+            row_hashes: vec![OnceLock::new(); rows],
             journal: Vec::new(),
             journaling: false,
         })
@@ -199,8 +203,12 @@ impl<T: Tile> TileMap<T> {
     pub fn load(&mut self, pos: ChunkPos, chunk: Option<Chunk<T>>) -> bool {
         let tiles = usize::from(self.layers) * CHUNK_AREA;
         let fits = chunk.as_ref().is_none_or(|new| new.tiles().len() == tiles);
-        let slot = self.slot(pos).filter(|_| fits);
-        slot.map(|slot| self.chunks[slot] = chunk).is_some()
+        let Some(slot) = self.slot(pos).filter(|_| fits) else {
+            return false;
+        };
+        self.chunks[slot] = chunk;
+        self.row_hashes[slot / self.columns].take();
+        true
     }
 
     /// The loaded chunks, row by row.
@@ -235,8 +243,8 @@ impl<T: Tile> TileMap<T> {
     pub fn hash(&self) -> u64 {
         let mut hasher = Xxh3Default::new();
         hasher.update(self.size.map(i32::to_be_bytes).as_flattened());
-        for chunk in &self.chunks {
-            hasher.update(&chunk.as_ref().map_or(0, Chunk::hash).to_be_bytes());
+        for (row, hash) in self.chunks.chunks(self.columns).zip(&self.row_hashes) {
+            hasher.update(&hash.get_or_init(|| hash_row(row)).to_be_bytes());
         }
         hasher.digest()
     }
@@ -249,6 +257,7 @@ impl<T: Tile> TileMap<T> {
         // Writing the same value would copy a shared chunk for nothing.
         if old != value {
             chunk.set(index, value);
+            self.row_hashes[slot / self.columns].take();
         }
         Some(old)
     }
@@ -264,6 +273,14 @@ impl<T: Tile> TileMap<T> {
     fn slot(&self, pos: ChunkPos) -> Option<usize> {
         self.slot_of([pos.x, pos.y].map(|index| index.saturating_mul(CHUNK_SIDE)))
     }
+}
+
+fn hash_row<T: Tile>(row: &[Option<Chunk<T>>]) -> u64 {
+    let mut hasher = Xxh3Default::new();
+    for chunk in row {
+        hasher.update(&chunk.as_ref().map_or(0, Chunk::hash).to_be_bytes());
+    }
+    hasher.digest()
 }
 
 impl<T> fmt::Debug for TileMap<T> {
