@@ -34,13 +34,12 @@ impl InputClock {
         duration(self.local.as_secs_f64() + self.offset.value())
     }
 
-    /// The stamp for an input that fell due at the server time `due`.
+    /// The stamp for the input that this frame sends.
     ///
-    /// It is dated back to that moment, so that the wait for the next frame counts as transit.
-    pub fn stamp(&self, due: Duration) -> Duration {
-        // What fell due before the last frame was held back by something else.
-        let overdue = self.now().saturating_sub(due).min(self.last_frame);
-        self.local.saturating_sub(overdue)
+    /// An input can fall due just after a frame and wait for the next, so the stamp is dated back
+    /// by a whole frame.
+    pub fn stamp(&self) -> Duration {
+        self.local.saturating_sub(self.last_frame)
     }
 
     /// Takes the server's report: its time at an input's arrival less that input's stamp, in
@@ -52,16 +51,16 @@ impl InputClock {
 }
 
 #[test]
-fn leads_by_the_transit_and_the_margin_whatever_the_guess() {
+fn leads_by_the_transit_a_frame_and_the_margin_whatever_the_guess() {
     let ms = Duration::from_millis;
     let (mut clock, mut server) = (InputClock::default(), ms(90_000));
     clock.restart_at(ms(7));
-    for _ in 0..100 {
+    for _ in 0..1000 {
         let arrival = server + ms(40);
-        let transit = arrival - clock.stamp(clock.now());
+        let transit = arrival - clock.stamp();
         clock.on_transit(transit.as_micros() as i64, ms(5));
         clock.advance(ms(10));
         server += ms(10);
     }
-    assert!(clock.now().abs_diff(server + ms(45)) < Duration::from_micros(2));
+    assert!(clock.now().abs_diff(server + ms(55)) < Duration::from_micros(2));
 }

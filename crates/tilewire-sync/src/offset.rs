@@ -3,8 +3,8 @@ use std::time::Duration;
 
 const BUCKET_SECONDS: f64 = 0.25;
 const BUCKETS: usize = 18;
-/// One bucket in this many is taken for a stall, and is not planned for.
-const BUCKETS_PER_OUTLIER: usize = 7;
+/// From each of these numbers of buckets on, one more is taken for a stall and not planned for.
+const BUCKETS_FOR_OUTLIERS: [usize; 2] = [3, 12];
 /// Older samples count only this far above the newest: beyond it the other clock has jumped.
 const MEMORY_SECONDS: f64 = 0.1;
 /// An error is corrected at the rate that would remove it in this time.
@@ -68,7 +68,8 @@ impl Offset {
         }
         let ceiling = higher(sorted[0], sorted[1]) + MEMORY_SECONDS;
         sorted.sort_unstable_by(|a, b| b.total_cmp(a));
-        sorted[self.peaks.len() / BUCKETS_PER_OUTLIER].clamp(f64::MIN, ceiling)
+        let outliers = BUCKETS_FOR_OUTLIERS.partition_point(|&count| count <= self.peaks.len());
+        sorted[outliers].clamp(f64::MIN, ceiling)
     }
 }
 

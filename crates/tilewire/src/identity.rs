@@ -85,7 +85,17 @@ pub fn printable(text: &str) -> String {
 
 /// What two names have in common if they count as the same.
 pub(crate) fn name_key(name: &str) -> String {
-    name.to_lowercase()
+    name.replace(is_invisible, "").trim().to_lowercase()
+}
+
+/// Whether a character has no shape of its own. Some scripts and emoji need such characters, so a
+/// name may hold them, but they do not tell it from another.
+fn is_invisible(c: char) -> bool {
+    matches!(
+        u32::from(c),
+        0xad | 0x34f | 0x61c | 0x115f..=0x1160 | 0x17b4..=0x17b5 | 0x180b..=0x180f | 0x200b..=0x200f
+            | 0x2060..=0x206f | 0x2800 | 0x3164 | 0xfe00..=0xfe0f | 0xfeff | 0xffa0 | 0xe0000..=0xe0fff
+    )
 }
 
 /// Says what is wrong with a name, if anything is.
@@ -102,6 +112,8 @@ pub(crate) fn check_name(name: &str) -> Result<(), String> {
         Err("a name cannot hold double quotes".into())
     } else if name.trim() != name {
         Err("a name cannot begin or end with a space".into())
+    } else if name_key(name).is_empty() {
+        Err("a name needs a visible character".into())
     } else {
         Ok(())
     }

@@ -11,6 +11,7 @@ mod file;
 mod game;
 mod identity;
 mod ids;
+mod keys;
 mod protocol;
 mod replay;
 mod replication;

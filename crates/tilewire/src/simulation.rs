@@ -75,7 +75,7 @@ impl<G: Game> Simulation<G> {
     pub(crate) fn new(world: World<G>) -> Self {
         let game = world.game().clone();
         let mut simulation = Self { game, world };
-        simulation.begin_step();
+        simulation.settle();
         simulation
     }
 
@@ -95,11 +95,7 @@ impl<G: Game> Simulation<G> {
             Cause::Rates(rates) => self.world.clock.set_rates(rates),
             Cause::Say(_) => {}
         }
-        // A world that is loaded at this point must go on in the same way.
-        self.begin_step();
-        for entity in &mut self.world.entities.list {
-            entity.note_teleport(&self.world.clock);
-        }
+        self.settle();
         answer
     }
 
@@ -141,6 +137,14 @@ impl<G: Game> Simulation<G> {
         self.world.entities.finish_tick(&self.world.clock);
         // A world that is loaded at this point gets the same platforms.
         self.begin_step();
+    }
+
+    /// Leaves the world as a save and a load would, so that both go on in the same way.
+    fn settle(&mut self) {
+        self.begin_step();
+        for entity in &mut self.world.entities.list {
+            entity.note_teleport(&self.world.clock);
+        }
     }
 
     fn begin_step(&mut self) {

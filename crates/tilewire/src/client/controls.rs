@@ -8,10 +8,10 @@ use super::ActError;
 use super::prediction::Prediction;
 use crate::context::Stage;
 use crate::protocol::{MAX_ORDER_BYTES, MAX_TICKS_AHEAD, MAX_WAITING_ACTIONS, ToServer};
-use crate::{Clock, Data, Game};
+use crate::{Clock, Data, Game, keys};
 
 /// With no word from the server, the client's own player stops after this long.
-const MAX_PREDICTION: Duration = Duration::from_secs(1);
+const MAX_PREDICTION: Duration = Duration::from_secs(2);
 /// Input is sent to arrive a third of a tick early, within these bounds.
 const MARGIN: [Duration; 2] = [Duration::from_millis(4), Duration::from_millis(15)];
 
@@ -64,9 +64,7 @@ impl<G: Game> Controls<G> {
         stage: &mut Stage<G>,
         channel: &mut dyn Channel,
     ) -> Result<(), SendError> {
-        let keys = G::keys(&mut input).into_iter().zip(0..u64::BITS);
-        self.latch
-            .on_frame(keys.map(|(key, bit)| u64::from(*key) << bit).sum());
+        self.latch.on_frame(keys::read::<G>(&mut input));
 
         let epoch = stage.clock.epoch;
         let ahead = epoch
@@ -77,10 +75,7 @@ impl<G: Game> Controls<G> {
         let end = epoch.tick_at(self.clock.now()).min(limit);
         for tick in prediction.next_tick()..end {
             let is_last = tick + 1 == end;
-            let down = self.latch.for_tick(is_last);
-            for (key, bit) in G::keys(&mut input).into_iter().zip(0..u64::BITS) {
-                *key = down >> bit & 1 == 1;
-            }
+            keys::write::<G>(&mut input, self.latch.for_tick(is_last));
             // The earlier ticks of a long frame may be late already.
             let seen = match self.seen_at_action.take_if(|_| is_last) {
                 Some(seen) => self
@@ -92,7 +87,7 @@ impl<G: Game> Controls<G> {
             let rewind = epoch.start_of(tick).saturating_sub(seen);
             channel.send_packet(&ToServer::Input {
                 tick,
-                stamp_micros: self.clock.stamp(epoch.start_of(tick + 1)).as_micros() as u64,
+                stamp_micros: self.clock.stamp().as_micros() as u64,
                 rewind_micros: rewind.as_micros().try_into().unwrap_or(u32::MAX),
                 input: &self.bytes,
             })?;

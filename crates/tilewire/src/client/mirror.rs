@@ -72,11 +72,13 @@ impl<G: Game> Mirror<G> {
         Ok(())
     }
 
-    /// Moves on to the state after an update, and returns its game time.
+    /// Moves on to the state after an update, and returns its game time. `now` is the input
+    /// clock's time.
     pub(super) fn update(
         &mut self,
         update: &Update<'_>,
         player: Option<PlayerId>,
+        now: Duration,
         events: &mut Vec<ClientEvent<G>>,
     ) -> Result<Duration, DecodeError> {
         if let Some(prediction) = &mut self.prediction {
@@ -95,8 +97,11 @@ impl<G: Game> Mirror<G> {
         let clock = Clock::at(self.stage.clock.epoch, update.ticks);
         self.confirmed = Some(clock);
         self.entities.update(update.entities, clock.time())?;
-        if let Some(player) = player {
-            self.confirm(update, player)?;
+        apply_delta(update.body, &mut self.body)?;
+        apply_delta(update.owned, &mut self.owned)?;
+        // A replay sends updates before anyone has joined.
+        if let Some(player) = player.filter(|_| !self.body.is_empty()) {
+            self.confirm(update, player, now)?;
         }
         Ok(clock.time())
     }
@@ -193,9 +198,12 @@ impl<G: Game> Mirror<G> {
         set.map(drop).map_err(DecodeError::invalid)
     }
 
-    fn confirm(&mut self, update: &Update<'_>, player: PlayerId) -> Result<(), DecodeError> {
-        apply_delta(update.body, &mut self.body)?;
-        apply_delta(update.owned, &mut self.owned)?;
+    fn confirm(
+        &mut self,
+        update: &Update<'_>,
+        player: PlayerId,
+        now: Duration,
+    ) -> Result<(), DecodeError> {
         let confirmed = Confirmed {
             tick: update.ticks,
             actions_run: update.actions_run,
@@ -207,8 +215,8 @@ impl<G: Game> Mirror<G> {
             owned_bytes: &self.owned,
         };
         match &mut self.prediction {
-            Some(prediction) => prediction.reconcile(confirmed, &mut self.stage),
-            None => {
+            Some(own) if own.player == player => own.reconcile(confirmed, now, &mut self.stage),
+            _ => {
                 let game = self.stage.terrain.game.clone();
                 self.prediction = Some(Prediction::new(game, player, confirmed));
             }

@@ -281,7 +281,10 @@ impl<G: Game> Session<G> {
 
     fn apply_update(&mut self, update: &Update<'_>) -> Result<(), DecodeError> {
         let before = self.predicted_position();
-        let time = self.mirror.update(update, self.player, &mut self.events)?;
+        let now = self.controls.clock.now();
+        let time = self
+            .mirror
+            .update(update, self.player, now, &mut self.events)?;
         self.playout.on_update(time);
         if let Some(transit_micros) = update.transit_micros {
             self.controls

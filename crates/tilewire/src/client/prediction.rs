@@ -1,4 +1,5 @@
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use tilewire_codec::encode;
 use tilewire_collide::Body;
@@ -12,7 +13,7 @@ use crate::{Clock, Game, PlayerContext, PlayerId};
 /// The client's own player, run ahead of the last state that the server confirmed.
 pub(super) struct Prediction<G: Game> {
     game: G,
-    player: PlayerId,
+    pub(super) player: PlayerId,
     pub(super) avatar: Avatar<G>,
     /// The body a tick earlier, for drawing between the two.
     earlier_body: Body,
@@ -99,7 +100,13 @@ impl<G: Game> Prediction<G> {
     }
 
     /// Starts again from the server's state, and runs the ticks that it has yet to confirm.
-    pub(super) fn reconcile(&mut self, confirmed: Confirmed<'_, G>, stage: &mut Stage<G>) {
+    /// `now` is the input clock's time.
+    pub(super) fn reconcile(
+        &mut self,
+        confirmed: Confirmed<'_, G>,
+        now: Duration,
+        stage: &mut Stage<G>,
+    ) {
         let count = confirmed.tick.saturating_sub(self.first_tick);
         let compared = count
             .checked_sub(1)
@@ -122,6 +129,16 @@ impl<G: Game> Prediction<G> {
             .drain(..run.min(self.actions.len() as u64) as usize);
         (self.first_tick, self.actions_run) = (confirmed.tick, confirmed.actions_run);
         self.avatar = confirmed.avatar;
+
+        // With longer ticks, or a clock that was set back, the player would stand still until the
+        // clock had reached the last of them.
+        let due = stage
+            .clock
+            .epoch
+            .tick_at(now)
+            .saturating_sub(self.first_tick);
+        self.ticks
+            .truncate(usize::try_from(due.saturating_add(1)).unwrap_or(usize::MAX));
 
         let events = stage.events.len();
         for index in 0..self.ticks.len() {

@@ -138,7 +138,8 @@ impl<G: Game> Client<G> {
     }
 
     fn prediction(&self) -> Option<&Prediction<G>> {
-        self.session.mirror.prediction.as_ref()
+        let prediction = self.session.mirror.prediction.as_ref();
+        prediction.filter(|own| self.player() == Some(own.player))
     }
 
     fn shown_prediction(&self) -> Option<&Prediction<G>> {

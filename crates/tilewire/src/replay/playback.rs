@@ -153,34 +153,32 @@ impl<G: Game> Playback<G> {
         Ok(is_new)
     }
 
-    /// Sends an update if the world has moved, or the client has to start afresh.
+    /// Sends an update if the world has moved, or the client has to be shown another part of it.
     fn send_if(&mut self, has_moved: bool) -> Result<(), Box<dyn Error>> {
         let world = &self.cursor.simulation.world;
         let wanted = self
             .wanted
             .filter(|&player| world.entities.player(player).is_some());
         let followed = wanted.or(world.entities.players.first().map(|&(player, _)| player));
-        if followed != std::mem::replace(&mut self.followed, followed) {
-            self.viewer = None;
-        }
-        if self.viewer.is_some() && !has_moved {
+        let has_turned = followed != std::mem::replace(&mut self.followed, followed);
+        if has_turned || self.viewer.is_none() {
+            // The client will have nothing earlier to draw.
+            self.time = self.time.max(world.clock.time());
+        } else if !has_moved {
             return Ok(());
         }
         let link = &mut Link(hub(&mut self.hub), self.connection);
         let viewer = match &mut self.viewer {
             Some(viewer) => viewer,
-            none => {
-                // The client will have nothing earlier to draw.
-                self.time = self.time.max(world.clock.time());
-                none.insert(Viewer::welcome(
-                    followed,
-                    false,
-                    world,
-                    &self.replicator,
-                    link,
-                )?)
-            }
+            none => none.insert(Viewer::welcome(
+                followed,
+                false,
+                world,
+                &self.replicator,
+                link,
+            )?),
         };
+        viewer.player = followed;
         self.replicator.begin_round(world, false);
         viewer.send_update(
             world,

@@ -27,7 +27,8 @@ pub(crate) struct Acknowledgement {
 ///
 /// The link is reliable and ordered, so each update is a delta against the last one sent.
 pub(crate) struct Viewer<G: Game> {
-    player: Option<PlayerId>,
+    /// Whose surroundings and owner-only state the client gets.
+    pub(crate) player: Option<PlayerId>,
     predicts: bool,
     centre: TilePos,
     baseline: Arc<Picture>,

@@ -48,6 +48,11 @@ impl Accounts {
         self.claims.insert(name_key(name), owner);
     }
 
+    /// Whether the name was claimed.
+    pub(super) fn unclaim(&mut self, name: &str) -> bool {
+        self.claims.remove(&name_key(name)).is_some()
+    }
+
     pub(super) fn is_banned(&self, name: &str, address: Option<IpAddr>) -> bool {
         let is_banned = |address| self.bans.values().any(|&banned| banned == Some(address));
         self.bans.contains_key(&name_key(name)) || address.map(octets).is_some_and(is_banned)

@@ -87,6 +87,12 @@ fn built_in<G: Game>() -> Commands<Server<G>> {
             answer.ok_or_else(|| format!("{name:?} is not banned"))
         })
         .add(
+            "unclaim",
+            ["name"],
+            "Lets the next to log in claim a name, with its saved state",
+            unclaim,
+        )
+        .add(
             "say",
             ["text"],
             "Tells every player",
@@ -206,6 +212,17 @@ fn ban<G: Game>(server: &mut Server<G>, (name, reason): (String, Option<Text>)) 
     let reason = reason.map_or("banned".into(), |reason| format!("banned: {reason}"));
     server.disconnect(player, Disconnect::Kicked(reason));
     Ok(format!("banned {name}"))
+}
+
+fn unclaim<G: Game>(server: &mut Server<G>, name: String) -> Answer {
+    if server.player_named(&name).is_some() {
+        return Err(format!("{name} is in the game"));
+    }
+    let answer = server
+        .accounts
+        .unclaim(&name)
+        .then(|| format!("{name} can be claimed again"));
+    answer.ok_or_else(|| format!("nobody has claimed {name:?}"))
 }
 
 fn status<G: Game>(server: &mut Server<G>, format: Option<String>) -> Answer {

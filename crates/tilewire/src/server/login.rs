@@ -13,14 +13,14 @@ use crate::identity::check_name;
 use crate::protocol::{ENGINE_VERSION, Hello, ToServer};
 use crate::replication::{Link, Viewer};
 use crate::simulation::Cause;
-use crate::{Game, Secret};
+use crate::{Game, PlayerId, Secret};
 
 /// Someone who has passed the server's own checks, as the
 /// [admission hook](Server::with_admission) sees them.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Applicant<'a> {
-    /// The name asked for, which is valid and free.
+    /// The name asked for, which is valid and its to take.
     pub name: &'a str,
     /// The peer's address, unless it is local.
     pub address: Option<SocketAddr>,
@@ -94,9 +94,12 @@ impl<G: Game> Server<G> {
             Some(secret) => Some(Owner::of(&secret, name)),
             None => pending.is_host.then_some(Owner::Host),
         };
-        self.check_claim(name, owner)?;
-        let player = self.simulation.next_player();
-        let player = player.filter(|_| self.sessions.len() < self.settings.max_players);
+        let replaced = self.check_claim(name, owner)?;
+        let others = self.sessions.len() - usize::from(replaced.is_some());
+        let player = self
+            .simulation
+            .next_player()
+            .filter(|_| others < self.settings.max_players);
         let player = player.ok_or(Disconnect::ServerFull)?;
         let is_guest = owner.is_none();
         (self.admission)(&Applicant {
@@ -106,6 +109,13 @@ impl<G: Game> Server<G> {
         })
         .map_err(refused)?;
 
+        if let Some(replaced) = replaced {
+            self.disconnect(
+                replaced,
+                Disconnect::Kicked("you have logged in again".into()),
+            );
+        }
+
         let approved = ConnectionApproved {
             player_id: player.0 as i32,
         };
@@ -114,7 +124,12 @@ impl<G: Game> Server<G> {
             .map_err(protocol_error)?;
         let (world, link) = (&self.simulation.world, &mut Link(&mut self.hub, connection));
         let viewer = Viewer::welcome(Some(player), true, world, &self.replicator, link);
-        let session = Session::new(connection, viewer.map_err(protocol_error)?, &self.settings);
+        let session = Session::new(
+            connection,
+            viewer.map_err(protocol_error)?,
+            pending.is_host,
+            &self.settings,
+        );
         self.sessions.insert(player, session);
         if let Some(owner) = owner {
             self.accounts.claim(name, owner);
@@ -153,17 +168,28 @@ impl<G: Game> Server<G> {
         Ok(())
     }
 
-    fn check_claim(&self, name: &str, claimant: Option<Owner>) -> Result<(), Disconnect> {
+    /// Returns the player that this login replaces: the name's owner, whose link may have died.
+    fn check_claim(
+        &self,
+        name: &str,
+        claimant: Option<Owner>,
+    ) -> Result<Option<PlayerId>, Disconnect> {
+        let playing = self.player_named(name);
+        let is_host = |player| {
+            self.sessions
+                .get(&player)
+                .is_some_and(|session| session.is_host)
+        };
         let owner = self.accounts.owner(name);
         let is_full = self.accounts.claimed_names() >= self.settings.max_claimed_names;
         if owner.is_some() && owner != claimant {
             Err(refused(format!("the name {name} belongs to someone else")))
-        } else if self.player_named(name).is_some() {
+        } else if playing.is_some_and(|player| owner.is_none() || is_host(player)) {
             Err(refused(format!("{name} is in the game already")))
         } else if owner.is_none() && claimant.is_some() && is_full {
             Err(refused("the server has no room for another claimed name"))
         } else {
-            Ok(())
+            Ok(playing)
         }
     }
 }

@@ -4,6 +4,7 @@ mod accounts;
 mod console;
 #[cfg(feature = "native")]
 mod host;
+mod input_queue;
 mod login;
 mod save;
 mod serve;
@@ -308,7 +309,8 @@ impl<G: Game> Server<G> {
     /// Removes a player, if it is in the game, and tells it why.
     pub fn disconnect(&mut self, player: PlayerId, reason: Disconnect) {
         if let Some(session) = self.sessions.get(&player) {
-            self.close(session.connection, reason);
+            self.close(session.connection, reason.clone());
+            self.remove_player(player, &reason);
         }
     }
 
@@ -326,8 +328,8 @@ impl<G: Game> Server<G> {
         // What was said or done just before still reaches the clients.
         self.send_updates();
         self.write_to_replays(|recorder, world, _| recorder.keyframe(world));
-        while let Some(&connection) = self.connections.keys().next() {
-            self.close(connection, Disconnect::ServerStopped);
+        while let Some(&player) = self.sessions.keys().next() {
+            self.disconnect(player, Disconnect::ServerStopped);
         }
         self.hub.stop();
         self.write_to_replays(|recorder, _, _| recorder.finish());

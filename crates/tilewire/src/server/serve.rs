@@ -6,6 +6,7 @@ use tilewire_channel::{ConnectionId, Disconnect, Event, SendError};
 use tilewire_codec::Frame;
 
 use super::login::Pending;
+use super::session::Session;
 use super::{Connection, Server, protocol_error};
 use crate::protocol::{FIRST_GAME_PACKET, ToClient};
 use crate::replication::Link;
@@ -46,23 +47,32 @@ impl<G: Game> Server<G> {
         }
     }
 
-    /// Ends a connection, if it has not ended, and takes its player out of the world.
+    /// Ends a connection, if it has not ended, and with it its player's visit.
     pub(super) fn close(&mut self, connection: ConnectionId, reason: Disconnect) {
         self.hub.close(connection, reason.clone()).ok();
         match self.connections.remove(&connection) {
-            Some(Connection::Playing(player)) => {
-                let entity = self.world().entities.player(player);
-                let name = entity
-                    .and_then(Entity::player)
-                    .map_or("", |player| player.name());
-                log::info!("{name} left: {reason}");
-                self.sessions.remove(&player);
-                self.happen(Cause::Leave(player));
-            }
+            Some(Connection::Playing(player)) => match self.sessions.get_mut(&player) {
+                // Its client has shown these actions as done.
+                Some(session) if reason == Disconnect::Quit && session.has_waiting_actions() => {
+                    session.has_quit = true
+                }
+                _ => self.remove_player(player, &reason),
+            },
             Some(Connection::Pending(_)) => {
                 log::info!("connection {connection} did not log in: {reason}")
             }
             None => {}
+        }
+    }
+
+    pub(super) fn remove_player(&mut self, player: PlayerId, reason: &Disconnect) {
+        if self.sessions.remove(&player).is_some() {
+            let entity = self.world().entities.player(player);
+            let name = entity
+                .and_then(Entity::player)
+                .map_or("", |player| player.name());
+            log::info!("{name} left: {reason}");
+            self.happen(Cause::Leave(player));
         }
     }
 
@@ -152,6 +162,11 @@ impl<G: Game> Server<G> {
         orders.clear();
         self.orders = orders;
         self.action_numbers.clear();
+
+        let is_done = |session: &Session<G>| session.has_quit && !session.has_waiting_actions();
+        while let Some((&player, _)) = self.sessions.iter().find(|(_, session)| is_done(session)) {
+            self.remove_player(player, &Disconnect::Quit);
+        }
     }
 
     fn share_pings(&mut self) {
@@ -180,6 +195,8 @@ impl<G: Game> Server<G> {
         (self.is_round_due, self.last_round) = (false, self.now);
         let (world, replicator) = (&self.simulation.world, &mut self.replicator);
         let queue_bytes = self.settings.chunk_queue_bytes;
+        // No tick will follow, so a client that has asked for fewer updates needs this one too.
+        let is_halted = self.is_stopped || self.scheduler.is_paused();
         let mut failed = Vec::new();
         if !self.sessions.is_empty() {
             replicator.begin_round(world, self.scheduler.is_paused());
@@ -187,7 +204,7 @@ impl<G: Game> Server<G> {
         for session in self.sessions.values_mut() {
             let link = &mut Link(&mut self.hub, session.connection);
             let keeps_up = link.queued_bytes() <= queue_bytes.saturating_mul(LAG_FACTOR);
-            if keeps_up && session.wants_update(world.clock.rates()) {
+            if keeps_up && (is_halted || session.wants_update(world.clock.rates())) {
                 let acknowledgement = session.take_acknowledgement();
                 match session.viewer.send_update(
                     world,

@@ -6,6 +6,7 @@ use tilewire_codec::{DecodeError, Frame, decode};
 use tilewire_tick::Rates;
 
 use super::Settings;
+use super::input_queue::InputQueue;
 use crate::protocol::{MAX_ORDER_BYTES, MAX_TICKS_AHEAD, MAX_WAITING_ACTIONS, ToServer};
 use crate::replication::{Acknowledgement, Viewer};
 use crate::simulation::{HeldInput, OrdersOf};
@@ -15,8 +16,11 @@ use crate::{Clock, Data, Game, PlayerId};
 pub(super) struct Session<G: Game> {
     pub(super) connection: ConnectionId,
     pub(super) viewer: Viewer<G>,
-    inputs: VecDeque<WaitingInput<G>>,
-    last_input_tick: Option<u64>,
+    /// Whether it is a local client of whoever runs the server.
+    pub(super) is_host: bool,
+    /// The client has quit, and the player stays only until its last actions have run.
+    pub(super) has_quit: bool,
+    inputs: InputQueue<G>,
     /// Each with its tick.
     actions: VecDeque<(u64, G::Action)>,
     /// How many actions may run now.
@@ -27,20 +31,19 @@ pub(super) struct Session<G: Game> {
     update_credit: u32,
 }
 
-struct WaitingInput<G: Game> {
-    tick: u64,
-    /// The game time that the player saw.
-    seen: Duration,
-    input: G::Input,
-}
-
 impl<G: Game> Session<G> {
-    pub(super) fn new(connection: ConnectionId, viewer: Viewer<G>, settings: &Settings) -> Self {
+    pub(super) fn new(
+        connection: ConnectionId,
+        viewer: Viewer<G>,
+        is_host: bool,
+        settings: &Settings,
+    ) -> Self {
         Self {
             connection,
             viewer,
-            inputs: VecDeque::new(),
-            last_input_tick: None,
+            is_host,
+            has_quit: false,
+            inputs: InputQueue::new(),
             actions: VecDeque::new(),
             action_allowance: settings.actions_per_second as f32,
             acknowledgement: Acknowledgement::default(),
@@ -66,7 +69,7 @@ impl<G: Game> Session<G> {
                 let input = read_order(input, tick, clock)?;
                 let rewind = Duration::from_micros(rewind_micros.into());
                 let seen = clock.epoch.start_of(tick).saturating_sub(rewind);
-                self.queue_input(WaitingInput { tick, seen, input }, clock)?;
+                self.inputs.push(tick, input, seen, clock.tick());
                 let transit = (arrival.as_micros() as i64).wrapping_sub_unsigned(stamp_micros);
                 let slowest = &mut self.acknowledgement.transit_micros;
                 *slowest = Some(transit).max(*slowest);
@@ -107,11 +110,7 @@ impl<G: Game> Session<G> {
         orders: &mut OrdersOf<G>,
         action_numbers: &mut Vec<u64>,
     ) {
-        // One input a tick, however many were sent. A late one stands in until the next comes.
-        let due = self
-            .inputs
-            .partition_point(|waiting| waiting.tick <= clock.tick());
-        if let Some(WaitingInput { seen, input, .. }) = self.inputs.drain(..due).next_back() {
+        if let Some((input, seen)) = self.inputs.take(clock.tick()) {
             let rewind = clock.time().saturating_sub(seen);
             orders
                 .inputs
@@ -125,7 +124,7 @@ impl<G: Game> Session<G> {
             && self
                 .actions
                 .front()
-                .is_some_and(|&(tick, _)| tick <= clock.tick())
+                .is_some_and(|&(tick, _)| tick <= clock.tick() || self.has_quit)
             && let Some((_, action)) = self.actions.pop_front()
         {
             orders.actions.push((player, action));
@@ -150,19 +149,8 @@ impl<G: Game> Session<G> {
         }
     }
 
-    fn queue_input(&mut self, input: WaitingInput<G>, clock: &Clock) -> Result<(), DecodeError> {
-        let tick = input.tick;
-        if self.last_input_tick.replace(tick) >= Some(tick) {
-            return Err(DecodeError::invalid(format_args!(
-                "the input for tick {tick} is out of order"
-            )));
-        }
-        // Of those that are due only the last counts, so the queue stays within the ticks ahead.
-        if tick <= clock.tick() {
-            self.inputs.clear();
-        }
-        self.inputs.push_back(input);
-        Ok(())
+    pub(super) fn has_waiting_actions(&self) -> bool {
+        !self.actions.is_empty()
     }
 }
 

@@ -23,7 +23,7 @@ impl Settings {
         Self {
             max_players: 16,
             password: None,
-            max_claimed_names: 100_000,
+            max_claimed_names: 10_000,
             login_timeout: Duration::from_secs(5),
             actions_per_second: 60,
             chunk_queue_bytes: 16 << 10,
@@ -49,7 +49,7 @@ impl Settings {
         self
     }
 
-    /// How many names may be claimed, each with its saved state. Default: 100,000.
+    /// How many names may be claimed, each with its saved state. Default: 10,000.
     #[must_use]
     pub fn max_claimed_names(mut self, count: usize) -> Self {
         self.max_claimed_names = count;

@@ -39,10 +39,6 @@ pub(crate) struct Loader<'a, G> {
 }
 
 impl<G: Game> Loader<'_, G> {
-    pub(super) fn is_current(&self) -> bool {
-        self.version == G::DATA_VERSION
-    }
-
     /// Reads the next value, which has its length before it.
     pub(super) fn read<T: DecodeOwned>(
         &self,
@@ -58,7 +54,7 @@ impl<G: Game> Loader<'_, G> {
 
     fn load<T: DecodeOwned>(&self, kind: StateKind, bytes: &[u8]) -> Result<T, DecodeError> {
         let version = self.version;
-        let loaded = if self.is_current() {
+        let loaded = if version == G::DATA_VERSION {
             decode(bytes).map_err(Into::into)
         } else {
             let bytes = bytes.to_vec();

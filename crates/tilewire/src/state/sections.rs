@@ -95,11 +95,8 @@ fn read_players<G: Game>(
         let (id, entity_id, name): (PlayerId, EntityId, String) = reader.read()?;
         crate::identity::check_name(&name).map_err(DecodeError::invalid)?;
         let (claimed, rewind_micros): (bool, u32) = reader.read()?;
-        // Only a replay goes on with the input, and an older one is not simulated.
-        let input = match read_value(reader)? {
-            bytes if loader.is_current() => tilewire_codec::decode(bytes)?,
-            _ => G::Input::default(),
-        };
+        // Only a replay goes on with the input, so a save outlives a change to that type.
+        let input = tilewire_codec::decode(read_value(reader)?).unwrap_or_default();
         let owned = loader.read(StateKind::OwnerOnly, reader)?;
 
         let follows = |&(player, entity): &(PlayerId, EntityId)| player < id && entity < entity_id;

@@ -6,7 +6,7 @@ use tilewire_channel::{Conditioned, ConditionerHandle, Conditions, local_pair};
 use tilewire_codec::{Encode, encode};
 use tilewire_tick::Rates;
 
-use crate::{Client, ClientEvent, Entity, Game, Identity, Replay, Server};
+use crate::{Client, ClientEvent, Disconnect, Entity, Game, Identity, Replay, Server};
 
 /// Names one of a [`Harness`]'s clients.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +20,7 @@ pub struct Harness<G: Game> {
     server: Server<G>,
     players: Vec<Seated<G>>,
     conditions: Conditions,
+    seed: u64,
     /// Ticks at the frame rate.
     frame_rate: Rates,
     frames: u64,
@@ -44,6 +45,7 @@ impl<G: Game> Harness<G> {
             server,
             players: Vec::new(),
             conditions: Conditions::new(),
+            seed: 0,
             frame_rate: Rates::default(),
             frames: 0,
             recording,
@@ -66,6 +68,13 @@ impl<G: Game> Harness<G> {
         self
     }
 
+    /// Gives the links of the clients that join from now on other random delays. Default: 0.
+    #[must_use]
+    pub fn with_seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
+        self
+    }
+
     /// Sets the frames a second.
     #[must_use]
     pub fn with_frame_rate(mut self, frames_per_second: u32) -> Self {
@@ -79,7 +88,11 @@ impl<G: Game> Harness<G> {
         let seat = self.players.len();
         let (near, far) = local_pair();
         self.server.accept(near);
-        let channel = Conditioned::new(far, self.conditions.seed(seat as u64));
+        let channel = Conditioned::new(
+            far,
+            self.conditions
+                .seed(self.seed.rotate_left(32) ^ seat as u64),
+        );
         self.players.push(Seated {
             link: channel.handle(),
             client: Client::over(self.server.world().game().clone(), channel, identity),
@@ -161,12 +174,18 @@ impl<G: Game> Harness<G> {
 
     /// Fails unless every connected client has exactly what the server has within its view: tiles,
     /// entities, the list of players, and global and owner-only state. Bring the game to rest first.
+    ///
+    /// It also fails if a client was closed for a protocol error, or as too slow.
     #[track_caller]
     pub fn assert_converged(&self) {
-        let seats = self.players.iter().enumerate();
-        for (seat, player) in
-            seats.filter(|(_, player)| player.client.disconnect_reason().is_none())
-        {
+        for (seat, player) in self.players.iter().enumerate() {
+            match player.client.disconnect_reason() {
+                Some(fault @ (Disconnect::ProtocolError(_) | Disconnect::TooSlow)) => {
+                    panic!("client {seat} was closed: {fault}")
+                }
+                Some(_) => continue,
+                None => {}
+            }
             let own = self.entity(Seat(seat));
             if let Some(difference) = self.difference(&player.client, own) {
                 panic!("client {seat} differs from the server in {difference}");

@@ -38,6 +38,9 @@ impl<G: Game> Events<G> {
     }
 
     /// Tells the clients that see an entity, or saw it until now. Use it for an event that names one.
+    ///
+    /// Nobody sees an entity that comes and goes between two updates. For the end of one that may
+    /// be so short-lived, such as a bullet, use [`near`](Self::near).
     pub fn about(&mut self, entity: EntityId, event: G::Event) {
         self.queue.push((Audience::Seeing(entity), event));
     }

@@ -18,7 +18,7 @@ fn help_lists_the_built_in_commands_and_the_games() {
         .lines()
         .filter_map(|line| line.split(' ').next())
         .collect();
-    let expected = "help stop save list kick ban unban say status pause resume rates tickrate \
+    let expected = "help stop save list kick ban unban unclaim say status pause resume rates tickrate \
                     physics_rate_min update_rate tp fill ball boom";
     assert_eq!(names.join(" "), expected);
     assert_eq!(
@@ -177,4 +177,23 @@ fn a_script_plays_the_same_at_any_update_rate() {
         script.world().state_hash().unwrap()
     };
     assert_eq!(play(60), play(20));
+}
+
+#[test]
+fn last_words_reach_a_client_that_has_asked_for_few_updates() {
+    let harness = &mut Harness::new(server());
+    let ann = harness.join("ann");
+    harness.run(ms(100));
+    harness.client(ann).limit_update_rate(1).unwrap();
+    harness.run(ms(100));
+    harness.server().command("say bye").unwrap();
+    answer(harness, "stop");
+    let events = harness.take_events(ann);
+    assert!(
+        matches!(
+            &events[..],
+            [.., ClientEvent::Said(_), ClientEvent::Disconnected(_)]
+        ),
+        "{events:?}"
+    );
 }

@@ -37,7 +37,6 @@ fn forged_repeated_and_out_of_range_messages_end_only_their_own_connection() {
         let input = |tick, bytes| (INPUT, payload(&[tick, 0, 0], bytes));
         let action = |number, bytes| (ACTION, payload(&[number, tick + 500], bytes));
         let cases = [
-            (vec![input(tick, RUN_RIGHT); 2], "out of order"),
             (vec![input(u64::MAX, RUN_RIGHT)], "over 1024 ticks ahead"),
             (vec![input(tick, &[2, 0, 0, 0])], "Input.left"),
             (vec![input(tick, &[0; 5000])], "over 4096 bytes"),
@@ -82,8 +81,8 @@ fn forged_repeated_and_out_of_range_messages_end_only_their_own_connection() {
 fn extra_and_early_inputs_make_no_one_faster_and_a_missing_one_repeats() {
     at_each_rate([], |harness, [], rates| {
         let (mut eve, now) = intruder(harness);
-        // Every tick of the past, and half a second of the future. Then silence.
-        for tick in 0..now + rates.ticks_in(ms(500)) {
+        // Twice each tick of the past, and of half a second of the future. Then silence.
+        for tick in (0..now + rates.ticks_in(ms(500))).flat_map(|tick| [tick; 2]) {
             eve.send(
                 INPUT,
                 &payload(&[tick, u64::MAX, u32::MAX.into()], RUN_RIGHT),

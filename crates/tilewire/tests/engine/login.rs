@@ -107,6 +107,11 @@ fn names_may_be_any_script_but_not_long_or_controlling() {
         ("\x1b[2J", control),
         ("a\u{9b}b", control),
         ("a\u{202e}b", control),
+        ("\u{3164}", "a name needs a visible character"),
+        (
+            "山田\u{200b}太郎",
+            "山田\u{200b}太郎 is in the game already",
+        ),
         (" ann", "a name cannot begin or end with a space"),
         ("ZOË ÅNGSTRÖM", "ZOË ÅNGSTRÖM is in the game already"),
     ];
@@ -134,6 +139,41 @@ fn saved_state_belongs_to_whoever_first_claimed_the_name() {
     let seats = [harness.join(claim("ANN", 1)), harness.join("guest")];
     harness.run(ms(50));
     assert_eq!(seats.map(|seat| x_of(harness, seat)), [55.0, SPAWN_X]);
+}
+
+#[test]
+fn an_owner_takes_over_from_its_own_dead_link_even_on_a_full_server() {
+    let harness = &mut Harness::new(server().with_settings(Settings::new().max_players(1)));
+    let old = harness.join(claim("ann", 1));
+    harness.run(ms(50));
+    harness.server().command("tp ann 55").unwrap();
+    let new = harness.join(claim("ann", 1));
+    harness.run(ms(50));
+    assert_eq!(x_of(harness, new), 55.0);
+    let reason = Disconnect::Kicked("you have logged in again".into());
+    assert_eq!(harness.client(old).disconnect_reason(), Some(&reason));
+}
+
+#[test]
+fn unclaim_hands_a_name_and_its_state_to_a_new_secret() {
+    let harness = &mut Harness::new(server());
+    let unclaim = |harness: &mut Harness<Mine>| {
+        harness
+            .server()
+            .command("unclaim ANN")
+            .map_err(|error| error.to_string())
+    };
+    assert_eq!(unclaim(harness).unwrap_err(), "nobody has claimed \"ANN\"");
+    let old = harness.join(claim("ann", 1));
+    harness.run(ms(50));
+    harness.server().command("tp ann 55").unwrap();
+    assert_eq!(unclaim(harness).unwrap_err(), "ANN is in the game");
+    harness.client(old).quit();
+    harness.run(ms(50));
+    unclaim(harness).unwrap();
+    let new = harness.join(claim("ann", 2));
+    harness.run(ms(50));
+    assert_eq!(x_of(harness, new), 55.0);
 }
 
 #[test]
@@ -178,11 +218,7 @@ fn a_secret_file_is_made_once() {
         Identity::new("ann").with_secret(Secret::load_or_create(folder.path().join(file)).unwrap())
     };
     assert_eq!(refusal(harness, ann("new/a")), None);
-    assert!(
-        refusal(harness, ann("new/a"))
-            .unwrap()
-            .contains("in the game already")
-    );
+    assert_eq!(refusal(harness, ann("new/a")), None);
     assert!(
         refusal(harness, ann("new/b"))
             .unwrap()

@@ -4,6 +4,7 @@ mod commands;
 mod forgery;
 mod game;
 mod host;
+mod input;
 mod interpolation;
 mod login;
 mod prediction;

@@ -1,5 +1,5 @@
+use tilewire::ClientEvent;
 use tilewire::testing::Harness;
-use tilewire::{ActError, ClientEvent, Rates, Server, Settings};
 
 use crate::game::{AIR, Action, DIRT, Event, GROUND, LIFT_X, Mine, SPAWN_X};
 use crate::support::*;
@@ -92,31 +92,6 @@ fn a_rider_is_drawn_standing_on_its_lift() {
             assert!((client.me().unwrap().position[1] - deck).abs() < 0.001);
         }
     });
-}
-
-#[test]
-fn a_key_tapped_for_one_frame_is_seen_by_exactly_one_tick() {
-    for (tickrate, frame_rate) in [(20, 144), (60, 144), (60, 60), (60, 25), (120, 17)] {
-        let server = Server::new(
-            Mine::default().world(),
-            Rates::new(tickrate, 60, 20).unwrap(),
-        );
-        let mut harness = lagged(server).with_frame_rate(frame_rate);
-        let ann = harness.join("ann");
-        harness.run(ms(4000));
-        for tap in 0..20 {
-            harness.input(ann).jump = true;
-            harness.frame();
-            harness.input(ann).jump = false;
-            harness.run(ms(150 + 7 * tap));
-        }
-        harness.run(ms(500));
-        assert_eq!(
-            bag(&harness, ann).ticks_with_jump,
-            20,
-            "{tickrate} Hz at {frame_rate} frames"
-        );
-    }
 }
 
 #[test]
@@ -225,35 +200,6 @@ fn a_predicted_event_comes_once_to_its_owner_and_once_to_the_others() {
         assert_eq!(game_events(harness, ann), []);
         assert_eq!(game_events(harness, bob), [Event::Jumped]);
     });
-}
-
-#[test]
-fn a_burst_of_actions_is_rate_limited_and_each_runs_once() {
-    let settings = Settings::new().actions_per_second(50);
-    let mut harness = lagged(server().with_settings(settings));
-    let ann = harness.join("ann");
-    assert_eq!(
-        harness.client(ann).act(Action::Count),
-        Err(ActError::NotPlaying)
-    );
-    harness.run(ms(1000));
-    for _ in 0..256 {
-        harness.client(ann).act(Action::Count).unwrap();
-    }
-    assert_eq!(
-        harness.client(ann).act(Action::Count),
-        Err(ActError::TooMany)
-    );
-    harness.run(ms(1100));
-    assert!(
-        (95..=105).contains(&bag(&harness, ann).counted),
-        "{:?}",
-        bag(&harness, ann)
-    );
-    harness.link(ann).stall(ms(700));
-    harness.run(ms(5000));
-    assert_eq!(bag(&harness, ann).counted, 256);
-    harness.assert_converged();
 }
 
 #[test]

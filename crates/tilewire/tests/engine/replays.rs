@@ -2,11 +2,11 @@ use std::io::{self, Write};
 
 use tilewire::testing::Harness;
 use tilewire::{
-    Client, ClientEvent, FileErrorKind, Game, Rates, Replay, Server, Settings, StateHash,
-    StateKind, VerifyError,
+    Aabb, Body, Client, ClientEvent, FileErrorKind, Game, Rates, Replay, Server, Settings,
+    StateHash, StateKind, VerifyError,
 };
 
-use crate::game::{AIR, Action, DIRT, Event, Flaw, GROUND, Input, Mine, Rules};
+use crate::game::{AIR, Action, DIRT, Event, Flaw, GROUND, Input, Kind, Mine, Rules};
 use crate::support::*;
 
 const DUG: [i32; 2] = [104, GROUND - 1];
@@ -124,6 +124,66 @@ fn a_replay_plays_through_the_clients_own_api() {
             .to_tiles()
     );
     assert_eq!((client.tiles().get(DUG), *client.global()), (Some(DIRT), 0));
+}
+
+#[test]
+fn a_single_players_replay_plays_with_all_its_events() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut server = server();
+    server.record(file.path()).unwrap();
+    // It joins before the first tick, and leaves before the last.
+    let mut player = server.connect_local("ann");
+    for frame in 0..50 {
+        server.advance(ms(10));
+        player.update(ms(10), Input::default());
+        if frame == 30 {
+            player.quit();
+        }
+    }
+    server.stop().unwrap();
+
+    let mut client = Client::replay(&Replay::open(Mine::default(), file.path()).unwrap());
+    let mut events = Vec::new();
+    for _ in 0..60 {
+        events.extend(client.update(ms(10), Input::default()));
+    }
+    use ClientEvent::{Game, Joined, Left};
+    assert!(
+        matches!(events[..], [Joined(_), Game(Event::Greeting), Left(_)]),
+        "{events:?}"
+    );
+    assert!(client.owned().is_none());
+}
+
+#[test]
+fn a_replay_verifies_whatever_was_done_to_the_world_before_its_server() {
+    let mut world = Mine::default().world();
+    let body_at = |x| Body::new(Aabb::from_tiles(x, 20.0, 1.0, 1.0).unwrap());
+    let entity = world.entities.spawn(body_at(5.0), Kind::Drop);
+    entity.keep_trail();
+    entity.body = body_at(50.0);
+    let mut harness = Harness::new(Server::new(world, Rates::default()));
+    harness.run(ms(100));
+    harness.replay().check_determinism().unwrap();
+}
+
+#[test]
+fn with_fewer_hashes_a_difference_is_found_at_the_next() {
+    let settings = Settings::new().hash_interval_ticks(10);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut server = server().with_settings(settings);
+    server.record(file.path()).unwrap();
+    server.advance(ms(200));
+    server.stop().unwrap();
+    let flaw = Flaw::ScoresInTick(3);
+    let error = Replay::open(Mine { flaw }, file.path())
+        .unwrap()
+        .verify()
+        .unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "tick 9 differs from the recording in: global state"
+    );
 }
 
 #[test]
@@ -293,6 +353,6 @@ fn the_committed_replay_still_verifies() {
     );
     assert_eq!(
         replay.verify().unwrap().to_string(),
-        "fd947356f2a90ab66924efa01638550f7286d957"
+        "06298d38f2a90ab61fb2b6e01638550f7286d957"
     );
 }
