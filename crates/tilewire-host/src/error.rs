@@ -12,17 +12,23 @@ use tilewire::{FileError, SaveError};
 pub enum HostError {
     /// The configuration file cannot be read, or has a mistake.
     #[error("{}: {problem}", path.display())]
+    #[non_exhaustive]
     Config {
         /// The file.
         path: PathBuf,
         /// What is wrong, and on which line.
         problem: String,
     },
+    /// The variable that gives the port of the Agones sidecar holds something else.
+    #[cfg(feature = "agones")]
+    #[error("{name} is {0:?}, and not a port from 1 to 65535", name = crate::agones::PORT_VARIABLE)]
+    AgonesPort(String),
     /// The game could not make or open its world.
     #[error(transparent)]
     Open(Box<dyn Error + Send + Sync>),
     /// The address cannot be listened on. If it is in use, trying again later can help.
     #[error("cannot listen on {address}: {error}")]
+    #[non_exhaustive]
     Bind {
         /// The address, with its port.
         address: String,

@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "agones")]
+mod agones;
 mod console;
 mod error;
 mod logging;

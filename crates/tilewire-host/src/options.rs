@@ -1,3 +1,4 @@
+use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
 use std::net::Ipv6Addr;
@@ -40,6 +41,18 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     #[serde(skip)]
     pub config: Option<PathBuf>,
+}
+
+/// Leaves out the password.
+impl fmt::Debug for Options {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Options")
+            .field("bind", &self.bind)
+            .field("max_players", &self.max_players)
+            .field("record", &self.record)
+            .field("config", &self.config)
+            .finish_non_exhaustive()
+    }
 }
 
 /// The steps of [`serve`](Self::serve), for a program that runs its server itself.

@@ -1,10 +1,9 @@
 use std::error::Error;
-use std::io;
 use std::process::ExitCode;
 use std::time::Duration;
+use std::{io, thread};
 
 use clap::Parser;
-use log::LevelFilter;
 use tilewire::{Game, Host, Server, Settings};
 
 use crate::console::{self, Console};
@@ -36,6 +35,8 @@ impl Options {
     /// [logs](init_logging) at the level `info`. `settings`, with these options laid over them,
     /// replace the server's own.
     ///
+    /// With the feature `agones`, it reports to the sidecar at `AGONES_SDK_HTTP_PORT`, if that is set.
+    ///
     /// # Panics
     ///
     /// If one of the game's hooks does. The last save is then left as it is.
@@ -44,8 +45,10 @@ impl Options {
         settings: Settings,
         open: impl FnOnce() -> Result<Server<G>, Box<dyn Error + Send + Sync>>,
     ) -> Result<(), HostError> {
-        init_logging(LevelFilter::Info);
+        init_logging("info");
         let options = self.with_config_file()?;
+        #[cfg(feature = "agones")]
+        let sidecar = crate::agones::Sidecar::from_env()?;
         let server = open().map_err(HostError::Open)?;
         // Until here nothing needs saving, so Ctrl-C may end a slow `open` at once.
         let stop = StopSignal::install()?;
@@ -59,8 +62,16 @@ impl Options {
         let host = server.spawn();
         print_listening(bound);
 
-        run_console(&host, &stop);
+        thread::scope(|_scope| {
+            #[cfg(feature = "agones")]
+            let _reports = sidecar.as_ref().map(|it| it.report_on(&host, _scope));
+            run_console(&host, &stop);
+        });
         host.stop()?;
+        #[cfg(feature = "agones")]
+        if let Some(sidecar) = sidecar {
+            sidecar.shut_down();
+        }
         console::write_lines(io::stdout(), "stopped");
         Ok(())
     }

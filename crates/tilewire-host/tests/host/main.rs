@@ -1,6 +1,8 @@
 //! Runs servers as real processes. Started with `SERVE` set, this program is such a server.
 
+mod agones;
 mod process;
+mod sidecar;
 mod tally;
 
 use std::path::Path;
@@ -19,7 +21,7 @@ const SERVE: &str = "TILEWIRE_TEST_SERVE";
 const ANY_PORT: [&str; 2] = ["--bind", "127.0.0.1:0"];
 
 macro_rules! trials {
-    ($($test:ident),* $(,)?) => {
+    ($($test:path),* $(,)?) => {
         vec![$(Trial::test(stringify!($test), || {
             $test(tempdir()?.path());
             Ok(())
@@ -44,6 +46,14 @@ fn main() -> ExitCode {
         a_port_in_use_leaves_the_replay_alone,
         a_failed_last_save_exits_with_1,
         players_cannot_forge_the_log,
+        agones::ready_is_tried_until_it_is_taken_and_then_never_again,
+        agones::a_paused_server_sends_no_health,
+        agones::a_hung_server_sends_no_health,
+        agones::shutdown_comes_after_the_save,
+        agones::a_failed_save_sends_no_shutdown,
+        agones::a_server_stops_well_though_the_sidecar_never_starts,
+        agones::the_sidecar_is_reached_without_the_proxy,
+        agones::the_port_variable_is_checked_and_may_be_empty,
     ];
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
@@ -51,6 +61,7 @@ fn main() -> ExitCode {
 fn command(folder: &Path, flags: &[&str]) -> Command {
     let mut command = Command::new(env::current_exe().unwrap());
     command.env(SERVE, "").current_dir(folder).args(flags);
+    command.env_remove(agones::PORT_VARIABLE);
     command
 }
 
@@ -180,11 +191,16 @@ fn a_port_in_use_leaves_the_replay_alone(folder: &Path) {
     assert_eq!(fs::read(folder.join("game.replay")).unwrap(), b"earlier");
 }
 
-fn a_failed_last_save_exits_with_1(folder: &Path) {
-    let mut server = start(folder, &ANY_PORT);
+/// Makes every further save fail.
+fn spoil_the_world(folder: &Path, server: &mut ServerProcess) {
     assert_eq!(server.ask("save\n"), "saved");
     fs::rename(folder.join("world"), folder.join("moved")).unwrap();
     fs::write(folder.join("world"), "in the way").unwrap();
+}
+
+fn a_failed_last_save_exits_with_1(folder: &Path) {
+    let mut server = start(folder, &ANY_PORT);
+    spoil_the_world(folder, &mut server);
     server.stop("stop");
     let (code, log) = server.finish();
     assert_eq!(code, Some(1));

@@ -13,7 +13,7 @@ pub(crate) struct ServerProcess {
     pub(crate) child: Child,
     pub(crate) address: String,
     output: Receiver<String>,
-    log: Receiver<String>,
+    pub(crate) log: Receiver<String>,
 }
 
 impl ServerProcess {

@@ -44,5 +44,11 @@ impl Game for Tally {
             world.global += count;
             Ok(world.global.to_string())
         });
+        commands.add("hang", [], "Never returns", |_, ()| {
+            log::info!("hanging");
+            loop {
+                std::thread::park();
+            }
+        });
     }
 }

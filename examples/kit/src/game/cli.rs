@@ -1,7 +1,6 @@
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use log::LevelFilter;
 
 use super::bots::Bots;
 use super::play::{Join, Play};
@@ -45,7 +44,7 @@ pub fn main<A: App>() -> ExitCode {
 impl<A: App> Command<A> {
     fn run(self) -> Result<(), Failure> {
         if !matches!(self, Self::Serve(_)) {
-            tilewire_host::init_logging(LevelFilter::Warn);
+            tilewire_host::init_logging("warn");
         }
         match self {
             Self::Play(play) => play.run(),

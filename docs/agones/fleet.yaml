@@ -1,0 +1,41 @@
+apiVersion: agones.dev/v1
+kind: Fleet
+metadata:
+  name: tilewire-sandbox
+spec:
+  replicas: 2
+  template:
+    spec:
+      ports:
+        - name: default
+          portPolicy: Dynamic
+          containerPort: 7777
+          # The default is UDP.
+          protocol: TCP
+      health:
+        # Longer than it takes to make or load the world: no health is sent before that.
+        initialDelaySeconds: 30
+        periodSeconds: 5
+        failureThreshold: 3
+      template:
+        spec:
+          # The time from SIGTERM to SIGKILL, in which the server saves.
+          terminationGracePeriodSeconds: 30
+          containers:
+            - name: server
+              # Replace this with the name under which you pushed the image.
+              image: tilewire-sandbox:0.1.0
+              args: [--world, /data/world, --max-players, "32"]
+              resources:
+                requests:
+                  cpu: 500m
+                  memory: 256Mi
+                limits:
+                  memory: 512Mi
+              volumeMounts:
+                - name: data
+                  mountPath: /data
+          volumes:
+            # It ends with the pod, and so does the world.
+            - name: data
+              emptyDir: {}
