@@ -1,6 +1,7 @@
 //! 1,000 boxes run, fall and jump in the cave. One iteration moves each of them once.
 
 use std::hint::black_box;
+use std::time::Duration;
 
 use criterion::{
     BenchmarkGroup, Criterion, Throughput, criterion_group, criterion_main, measurement::WallTime,
@@ -285,7 +286,9 @@ mod rapier {
 fn bench(criterion: &mut Criterion) {
     let cave = Cave::generate();
     let mut group = criterion.benchmark_group("move");
-    group.throughput(Throughput::Elements(RUNNERS as u64));
+    group
+        .sample_size(20)
+        .throughput(Throughput::Elements(RUNNERS as u64));
     tilewire(&mut group, &cave);
     #[cfg(feature = "peers")]
     {
@@ -295,5 +298,11 @@ fn bench(criterion: &mut Criterion) {
     group.finish();
 }
 
-criterion_group!(benches, bench);
+criterion_group! {
+    name = benches;
+    config = Criterion::default()
+        .warm_up_time(Duration::from_millis(500))
+        .measurement_time(Duration::from_millis(1500));
+    targets = bench
+}
 criterion_main!(benches);
