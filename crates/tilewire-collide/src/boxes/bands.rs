@@ -1,7 +1,7 @@
 use glam::IVec2;
 
 use super::band::{Band, COLUMN_SHIFT, Entry, measure_reach};
-use super::cuts::Cuts;
+use super::cuts::{Cuts, MAX_BANDS};
 use super::radix;
 
 /// The world, cut into horizontal bands. A box has an entry in each band that it reaches into.
@@ -61,7 +61,7 @@ impl Bands {
         self.between(i32::MIN, i32::MAX)
     }
 
-    /// Makes the bands, each empty and with room for its entries.
+    /// Makes the bands, each with room for its entries.
     fn lay_out(&mut self, boxes: &[Entry], min: IVec2, max: IVec2) {
         self.bands.reserve(Cuts::max_bands(boxes.len()));
         let (mut floor, mut start) = (i32::MIN, 0);
@@ -70,7 +70,7 @@ impl Bands {
                 floor,
                 ceiling,
                 start,
-                end: start,
+                end: start + entries,
             });
             (floor, start) = (ceiling, start + entries);
         });
@@ -86,21 +86,28 @@ impl Bands {
         radix::sort(&mut self.keys, &mut self.spare, column_bits);
     }
 
+    // On its own, its loop has enough registers.
+    #[inline(never)]
     fn fill(&mut self, boxes: &[Entry]) {
         self.entries.resize(2 * boxes.len(), boxes[0]);
-        let (bands, entries) = (&mut self.bands[..], &mut self.entries[..]);
+        // Any band's number is an index of this, so none needs checking.
+        let mut ends = [0; MAX_BANDS];
+        for (end, band) in ends.iter_mut().zip(&self.bands) {
+            *end = band.start;
+        }
+        let (entries, bands_of) = (&mut self.entries[..], self.cuts.bands_of_box());
         for &key in &self.keys {
             let index = key as u32 as usize;
-            let (entry, [first, last]) = (boxes[index], self.cuts.bands_of(index));
+            let (entry, [first, last]) = (boxes[index], bands_of(index));
             // If these are one band, it is written twice, which costs less than a branch would.
-            for (band, end) in [(first, bands[first].end), (last, bands[last].end)] {
+            for (band, end) in [(first, ends[first]), (last, ends[last])] {
                 entries[end] = entry;
-                bands[band].end = end + 1;
+                ends[band] = end + 1;
             }
             if last > first + 1 {
-                for band in &mut bands[first + 1..last] {
-                    entries[band.end] = entry;
-                    band.end += 1;
+                for end in &mut ends[first + 1..last] {
+                    entries[*end] = entry;
+                    *end += 1;
                 }
             }
         }

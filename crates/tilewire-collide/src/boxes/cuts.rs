@@ -1,5 +1,7 @@
 use super::band::Entry;
 
+/// So that a band's number is a byte.
+pub(super) const MAX_BANDS: usize = 1 << u8::BITS;
 const BOXES_PER_SLICE: usize = 8;
 const MAX_SLICES: usize = 1 << u16::BITS;
 
@@ -19,13 +21,13 @@ pub(super) struct Cuts {
 struct Slice {
     starts: u32,
     ends: u32,
-    band: u32,
+    band: u8,
 }
 
 impl Cuts {
     /// The most bands that [`choose`](Self::choose) makes for so many boxes.
     pub(super) fn max_bands(boxes: usize) -> usize {
-        boxes.isqrt() / 3 + 1
+        (boxes.isqrt() / 3 + 1).min(MAX_BANDS)
     }
 
     /// Calls `band` with the ceiling and the number of entries of each band, from the least y.
@@ -54,10 +56,11 @@ impl Cuts {
         band(i32::MAX, (carried + started) as usize);
     }
 
-    /// The first and last band that a box reaches into.
+    /// Looks up the first and last band that a box reaches into, by its index.
     #[inline]
-    pub(super) fn bands_of(&self, index: usize) -> [usize; 2] {
-        self.spans[index].map(|slice| self.slices[usize::from(slice)].band as usize)
+    pub(super) fn bands_of_box(&self) -> impl Fn(usize) -> [usize; 2] {
+        let (spans, slices) = (&self.spans[..], &self.slices[..]);
+        move |index| spans[index].map(|slice| slices[usize::from(slice)].band.into())
     }
 
     /// Returns the shift that turns a height above `least_y` into a slice.

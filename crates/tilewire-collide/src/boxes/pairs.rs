@@ -144,15 +144,15 @@ impl Pairs {
 ///
 /// Most overlap none. Ruling them out with no branch is much quicker than a scan of each.
 fn suspects(entries: &[Entry]) -> u64 {
-    let count = entries.len().min(u64::BITS as usize);
-    let mut suspects = u64::MAX >> (u64::BITS as usize - count);
-    for (bit, window) in entries.windows(4).take(count).enumerate() {
+    const BITS: usize = u64::BITS as usize;
+    let windows = entries[..entries.len().min(BITS + 3)].windows(4);
+    let cleared = windows.rev().fold(0, |cleared, window| {
         let Entry { min, max, .. } = window[0];
         let misses = |other: &Entry| {
             (other.min.x >= max.x) | (other.min.y >= max.y) | (other.max.y <= min.y)
         };
         let is_clear = misses(&window[1]) & misses(&window[2]) & window[3].is_past(max.x);
-        suspects ^= u64::from(is_clear) << bit;
-    }
-    suspects
+        2 * cleared + u64::from(is_clear)
+    });
+    !cleared & (u64::MAX >> BITS.saturating_sub(entries.len()))
 }

@@ -192,3 +192,14 @@ fn a_heap_of_bullets_is_refused_or_left_out_at_once() {
         .unwrap();
     assert_eq!(pairs.len(), 199_999);
 }
+
+#[test]
+fn a_staircase_of_enough_boxes_for_the_most_bands_has_its_one_pair() {
+    const BOXES: i32 = 600_000;
+    let stacked = (0..BOXES).map(|y| units_box([y * (TILE / 2), y], [TILE / 2, 1]));
+    let on_the_last = units_box([(BOXES - 1) * (TILE / 2), BOXES - 1], [1, 1]);
+    let (mut broadphase, mut pairs) = (Broadphase::new(), Vec::new());
+    broadphase.rebuild(stacked.chain([on_the_last]).map(|aabb| (aabb, Layers::ALL)));
+    broadphase.pairs(&mut pairs).unwrap();
+    assert_eq!(pairs, [(599_999, 600_000)]);
+}
