@@ -43,7 +43,7 @@ fn each_scene_gets_its_position_and_contacts() {
         "\u{feff}",
         r#"{"name": "floor seam", "solid": [[-5, 0, 30, 1]], "box": [0, 1, 1, 1], "moves": [[0.25, -0.125, 40]]}"#,
         "\r\n\r\n",
-        r#"{"solid": [[2, 0, 1, 9], [0, 5, 2, 1]], "one_way": [[0, 2, 2, 1]], "box": [0, 0, 1, 1], "moves": [[9, 9, 1]]}"#,
+        r#"{"solid": [[2, 0, 1, 9], [0, 5, 2, 1]], "one_way": [[0.0, 2.0, 2.0, 1.0]], "box": [0, 0, 1, 1], "moves": [[9, 9, 1.0]]}"#,
     );
     let expected = [
         json!({"name": "floor seam", "position": [10.0, 1.0], "floor": true, "wall": false, "ceiling": false}),
@@ -54,9 +54,13 @@ fn each_scene_gets_its_position_and_contacts() {
 
 #[test]
 fn a_bad_scene_gets_its_cause_and_the_next_is_still_read() {
-    let cases: [(&[u8], &str); 8] = [
-        (b"not json", "expected"),
+    let cases: [(&[u8], &str); 9] = [
+        (b"not json", "not JSON"),
         (b"\"\xff\"", "unicode"),
+        (
+            br#"{"box": [0, 0, 1, 1], "moves": [[1, 0, 1.5]]}"#,
+            "moves: 1.5 is not a whole number",
+        ),
         (br#"{"moves": []}"#, "`box` is missing"),
         (
             br#"{"box": [0, 0, 0, 1], "moves": []}"#,
@@ -72,7 +76,7 @@ fn a_bad_scene_gets_its_cause_and_the_next_is_still_read() {
         ),
         (
             br#"{"box": [0, 0, 1, 1], "moves": [], "solid": [[0, 0, -1, 1]]}"#,
-            "solid: invalid value",
+            "solid: -1.0 is not a whole number from 0",
         ),
         (
             br#"{"name": "typo", "box": [0, 0, 1, 1], "moves": [], "soild": []}"#,
@@ -87,7 +91,16 @@ fn a_bad_scene_gets_its_cause_and_the_next_is_still_read() {
             "{answer}"
         );
     }
-    assert_eq!(answers[7]["name"], "typo");
+    assert_eq!(answers[8]["name"], "typo");
+}
+
+#[test]
+fn a_name_comes_back_with_no_raw_control_character() {
+    let output = run("scene", &[], br#"{"name": "\u001b\u009b"}"#);
+    assert!(
+        output.starts_with(r#"{"name":"\u001b\u009b","#),
+        "{output:?}"
+    );
 }
 
 #[test]

@@ -80,11 +80,8 @@ fn answer_all(pictures: Option<&Path>) -> Result<(), Box<dyn Error>> {
         let outcome = play(json, file.as_deref()).unwrap_or_else(|error| Outcome::Refused {
             error: error.to_string(),
         });
-        writeln!(
-            io::stdout(),
-            "{}",
-            serde_json::to_string(&Answer { name, outcome })?
-        )?;
+        let answer = serde_json::to_string(&Answer { name, outcome })?;
+        writeln!(io::stdout(), "{}", escape_controls(&answer))?;
     }
     Ok(())
 }
@@ -93,7 +90,7 @@ fn play(
     json: serde_json::Result<Value>,
     picture_file: Option<&Path>,
 ) -> Result<Outcome, Box<dyn Error>> {
-    let scene = Scene::from_json(json?)?;
+    let scene = Scene::from_json(json.map_err(|error| format!("not JSON: {error}"))?)?;
     let mut path = Vec::new();
     let moved = scene.play(picture_file.map(|_| &mut path))?;
     if let Some(file) = picture_file {
@@ -106,6 +103,15 @@ fn play(
         wall: moved.contacts().wall().is_some(),
         ceiling: moved.contacts().ceiling().is_some(),
     })
+}
+
+/// JSON allows the control characters from U+007F on in a string, and a terminal would obey them.
+fn escape_controls(json: &str) -> String {
+    let escape = |c: char| match c.is_control() {
+        true => format!("\\u{:04x}", u32::from(c)),
+        false => c.to_string(),
+    };
+    json.chars().map(escape).collect()
 }
 
 /// The line's number keeps scenes of one name apart, and no name can lead out of the directory.

@@ -1,6 +1,7 @@
 //! A scene as it is written, and playing it.
 
 use std::error::Error;
+use std::ops::RangeInclusive;
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -10,9 +11,11 @@ use tilewire_collide::{
 };
 
 /// The most moves in a scene, repeats included.
-const MAX_MOVES: u64 = 1_000_000;
+const MAX_MOVES: i64 = 1_000_000;
 /// The most tiles that a scene's moves may sweep, all together.
 const MAX_TILES: f64 = 2e7;
+const COORDINATES: RangeInclusive<f64> = i32::MIN as f64..=i32::MAX as f64;
+const COUNTS: RangeInclusive<f64> = 0.0..=u32::MAX as f64;
 
 /// A shape's key in a scene, and its corners in a tile, for drawing.
 pub(crate) struct Kind {
@@ -58,7 +61,7 @@ pub(crate) struct Block {
 pub(crate) struct Scene {
     pub(crate) blocks: Vec<Block>,
     pub(crate) start: Aabb,
-    moves: Vec<(Offset, u32)>,
+    moves: Vec<(Offset, i64)>,
 }
 
 impl Tiles for Scene {
@@ -82,20 +85,22 @@ impl Scene {
             Aabb::from_tiles(x, y, width, height).map_err(|error| format!("box: {error}"))?;
 
         let mut moves = Vec::new();
-        for (dx, dy, times) in take::<Vec<_>>(&mut fields, "moves")?.ok_or("`moves` is missing")? {
+        let rows: Vec<[f64; 3]> = take(&mut fields, "moves")?.ok_or("`moves` is missing")?;
+        for [dx, dy, times] in rows {
             moves.push((
                 Offset::from_tiles(dx, dy).map_err(|error| format!("moves: {error}"))?,
-                times,
+                whole(times, COUNTS, "moves")?,
             ));
         }
 
         let mut blocks = Vec::new();
         for kind in &KINDS {
-            for (x, y, width, height) in
-                take::<Vec<(i32, i32, u32, u32)>>(&mut fields, kind.key)?.unwrap_or_default()
-            {
-                let min = [x, y].map(i64::from);
-                let max = [min[0] + i64::from(width), min[1] + i64::from(height)];
+            let rows: Vec<[f64; 4]> = take(&mut fields, kind.key)?.unwrap_or_default();
+            for [x, y, width, height] in rows {
+                let [x, y] = [x, y].map(|number| whole(number, COORDINATES, kind.key));
+                let [width, height] = [width, height].map(|number| whole(number, COUNTS, kind.key));
+                let min = [x?, y?];
+                let max = [min[0] + width?, min[1] + height?];
                 blocks.push(Block { kind, min, max });
             }
         }
@@ -142,8 +147,8 @@ impl Scene {
         let (mut count, mut tiles) = (0, 0.0);
         for &(offset, times) in &self.moves {
             let [run, rise] = offset.to_tiles().map(f64::abs);
-            count += u64::from(times);
-            tiles += f64::from(times) * (columns * rows + run * rows + rise * columns);
+            count += times;
+            tiles += times as f64 * (columns * rows + run * rows + rise * columns);
         }
         if count > MAX_MOVES {
             return Err(format!(
@@ -157,6 +162,17 @@ impl Scene {
         }
         Ok(())
     }
+}
+
+/// Scripts often write 3 as `3.0`, so either will do. An error names the key.
+fn whole(number: f64, range: RangeInclusive<f64>, key: &str) -> Result<i64, String> {
+    if number.fract() != 0.0 || !range.contains(&number) {
+        let (least, most) = range.into_inner();
+        return Err(format!(
+            "{key}: {number:?} is not a whole number from {least} to {most}"
+        ));
+    }
+    Ok(number as i64)
 }
 
 /// Removes a field and reads it. An error names the key.
