@@ -19,8 +19,8 @@ pub enum Error {
     /// A setting or a duration breaks the rule that this text states.
     #[error("{0}")]
     Invalid(&'static str),
-    /// The box is so large, or goes so far, that it would cover more tiles than the limit.
-    #[error("the box would cover {tiles} tiles, and the limit is {limit}")]
+    /// A box is so large, or a box or a ray goes so far, that it would cover too many tiles.
+    #[error("the move or query would cover {tiles} tiles, and the limit is {limit}")]
     TooManyTiles {
         /// How many tiles it would cover.
         tiles: u64,

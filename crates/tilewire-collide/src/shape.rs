@@ -5,6 +5,21 @@ use glam::I64Vec2;
 use crate::{YAxis, geometry::TILE};
 
 /// What fills a tile. Shapes are named as the player sees them, whichever way y grows.
+///
+/// More may be added, so a `match` needs a wildcard even if it names every shape:
+///
+/// ```compile_fail,E0004
+/// # use tilewire_collide::Shape;
+/// match Shape::EMPTY {
+///     Shape::EMPTY | Shape::SOLID | Shape::ONE_WAY => {}
+///     // And all the others.
+/// #   Shape::HALF_BOTTOM | Shape::HALF_TOP | Shape::HALF_LEFT | Shape::HALF_RIGHT => {}
+/// #   Shape::FLOOR_RISING_RIGHT | Shape::FLOOR_RISING_LEFT => {}
+/// #   Shape::CEILING_RISING_RIGHT | Shape::CEILING_RISING_LEFT => {}
+/// #   Shape::GENTLE_RISING_RIGHT_LOW | Shape::GENTLE_RISING_RIGHT_HIGH => {}
+/// #   Shape::GENTLE_RISING_LEFT_LOW | Shape::GENTLE_RISING_LEFT_HIGH => {}
+/// }
+/// ```
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Shape(Kind);
 

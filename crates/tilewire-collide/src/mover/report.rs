@@ -49,6 +49,9 @@ impl Moved {
     }
 
     /// Whether a moving solid pushed the box and it had no room to give way.
+    ///
+    /// A solid that is left overlapping the box shows in later steps as
+    /// [`started_inside`](Self::started_inside), and as a crush only while it presses deeper.
     #[inline]
     pub fn crushed(&self) -> bool {
         self.crushed

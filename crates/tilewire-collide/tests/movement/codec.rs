@@ -52,6 +52,25 @@ fn a_position_is_two_big_endian_numbers_of_units() {
 }
 
 #[test]
+fn a_body_has_the_bytes_that_the_docs_give() {
+    let mut body = player(2.0, 0.0).with_velocity([1.0, 0.0]);
+    // It goes a quarter of a unit.
+    let tiles = solid_where(|_, y| y < 0);
+    body.step(&tiles, 1.0 / 16_384.0, &PLAIN).unwrap();
+    let fields: [&[u8]; 8] = [
+        &[0, 0, 0x20, 0, 0, 0, 0, 0],
+        &[0, 0, 0x0c, 0, 0, 0, 0x1c, 0],
+        &[0, 0, 0x40, 0, 0, 0, 0, 0],
+        &[0x3f, 0x80, 0, 0, 0, 0, 0, 0],
+        &[0, 0, 0, 0, 0xc2, 0xb4, 0, 0],
+        &[0x7f, 0x80, 0, 0],
+        &[1, 0, 1, 0, 0, 0, 0, 2, 0xff, 0xff, 0xff, 0xff],
+        &[0, 0, 0],
+    ];
+    assert_eq!(bytes_of(&body), fields.concat());
+}
+
+#[test]
 fn values_that_cannot_be_built_are_refused_with_the_reason() {
     let far = decode::<Position>(&bytes_of(&[i32::MAX, 0])).unwrap_err();
     assert!(far.to_string().contains("from the origin"), "{far}");

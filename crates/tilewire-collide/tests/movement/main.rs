@@ -16,3 +16,4 @@ mod scenes;
 mod shapes;
 mod solids;
 mod symmetry;
+mod terrain;
