@@ -64,8 +64,8 @@ fn split_solid(solid: &MovingSolid) -> SolidParts {
 }
 
 fn build_solid((start, end, one_way, id): SolidParts) -> Result<MovingSolid, Error> {
-    let solid = MovingSolid::new(start, end - start.position())?.with_id(id);
-    Ok(if one_way { solid.one_way() } else { solid })
+    let solid = MovingSolid::new(start, end - start.position())?;
+    Ok(solid.with_one_way(one_way).with_id(id))
 }
 
 /// Its box, remainder, velocity, acceleration, terminal speed, and contacts in the order of `Side`.
@@ -123,7 +123,7 @@ fn build_body(parts: BodyParts) -> Result<Body, Error> {
 fn split_contact(contact: Contact) -> ContactParts {
     match contact.surface {
         Surface::Tile(tile) => (contact.facing, false, tile.into()),
-        Surface::Solid(id) => (contact.facing, true, [id.cast_signed(), 0]),
+        Surface::MovingSolid(id) => (contact.facing, true, [id.cast_signed(), 0]),
     }
 }
 
@@ -136,7 +136,7 @@ fn build_contact(side: Side, (facing, is_solid, place): ContactParts) -> Result<
     };
     let surface = match (fits, is_solid, place) {
         (true, false, tile) => Surface::Tile(tile.into()),
-        (true, true, [id, 0]) => Surface::Solid(id.cast_unsigned()),
+        (true, true, [id, 0]) => Surface::MovingSolid(id.cast_unsigned()),
         _ => {
             return Err(Error::Invalid(
                 "a contact must be with a face that its side can touch",

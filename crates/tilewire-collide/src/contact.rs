@@ -27,7 +27,7 @@ pub enum Surface {
     /// A tile of the map.
     Tile(TilePos),
     /// The [`MovingSolid`](crate::MovingSolid) with this id.
-    Solid(u32),
+    MovingSolid(u32),
 }
 
 /// A face that a box touches or has hit.
@@ -50,7 +50,7 @@ impl Contact {
     pub fn tile(self) -> Option<TilePos> {
         match self.surface {
             Surface::Tile(tile) => Some(tile),
-            Surface::Solid(_) => None,
+            Surface::MovingSolid(_) => None,
         }
     }
 

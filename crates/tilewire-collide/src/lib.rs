@@ -52,7 +52,9 @@ pub use geometry::{
     Aabb, MAX_COORDINATE, MAX_OFFSET, Offset, Position, Size, TilePos, UNITS_PER_TILE,
 };
 pub use grid::{Grid, GridError};
-pub use mover::{Hit, Moved, move_and_slide, move_box, move_box_among, move_box_traced, sweep};
+pub use mover::{
+    Moved, SweepHit, move_and_slide, move_box, move_box_among, move_box_traced, sweep,
+};
 pub use options::{MoveOptions, Response};
 pub use overlap::{overlap, push_out};
 pub use rays::{Ray, RayHit};

@@ -6,7 +6,7 @@ use crate::{Aabb, Error, Offset};
 /// use tilewire_collide::{Aabb, MovingSolid, Offset};
 ///
 /// let deck = Aabb::from_tiles(4.0, 1.0, 3.0, 0.5)?;
-/// let lift = MovingSolid::new(deck, Offset::from_tiles(0.0, 0.125)?)?.one_way().with_id(7);
+/// let lift = MovingSolid::new(deck, Offset::from_tiles(0.0, 0.125)?)?.with_one_way(true).with_id(7);
 /// // Move every body among `&[lift]`; the next step's lift starts at `lift.end()`.
 /// assert_eq!(lift.end().position().to_tiles(), [4.0, 1.125]);
 /// # Ok::<(), tilewire_collide::Error>(())
@@ -30,10 +30,9 @@ impl MovingSolid {
         })
     }
 
-    /// Makes it a platform that only holds what is on top. It never crushes.
+    /// Sets whether it is a platform, which only holds what is on top and never crushes.
     #[must_use]
-    pub fn one_way(self) -> Self {
-        let one_way = true;
+    pub fn with_one_way(self, one_way: bool) -> Self {
         Self { one_way, ..self }
     }
 

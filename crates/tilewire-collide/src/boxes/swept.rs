@@ -7,7 +7,7 @@ use crate::{Aabb, Error, Offset, Position, Size};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BoxHit {
     impact: Impact,
-    motions: [Offset; 2],
+    offsets: [Offset; 2],
 }
 
 impl BoxHit {
@@ -25,8 +25,8 @@ impl BoxHit {
 
     /// How far this box and the other have come, rounded so that their faces touch exactly.
     pub fn travelled(&self) -> [Offset; 2] {
-        self.motions
-            .map(|motion| Offset(self.impact.part_of(motion.0)))
+        self.offsets
+            .map(|offset| Offset(self.impact.part_of(offset.0)))
     }
 }
 
@@ -49,29 +49,29 @@ impl Aabb {
     /// ```
     pub fn sweep_against(
         self,
-        motion: Offset,
+        offset: Offset,
         other: Self,
-        other_motion: Offset,
+        other_offset: Offset,
     ) -> Option<BoxHit> {
         // As the other box sees it, this one's corner runs into a box of both their sizes.
         let line = Line {
             from: self.position().wide(),
-            delta: motion.0 - other_motion.0,
+            delta: offset.0 - other_offset.0,
         };
         let min = other.position().wide() - self.size().wide();
         Some(BoxHit {
             impact: line.enters(min, other.max().wide())?,
-            motions: [motion, other_motion],
+            offsets: [offset, other_offset],
         })
     }
 
-    /// The least box that holds this one all along `motion`: what a [`Broadphase`] needs to find
+    /// The least box that holds this one all along `offset`: what a [`Broadphase`] needs to find
     /// the pairs for [`sweep_against`](Self::sweep_against).
     ///
     /// [`Broadphase`]: crate::Broadphase
-    pub fn swept_bounds(self, motion: Offset) -> Result<Self, Error> {
-        let end = self.moved_by(motion)?;
-        let size = (self.size().wide() + motion.0.abs()).min(I64Vec2::splat(i32::MAX.into()));
+    pub fn swept_bounds(self, offset: Offset) -> Result<Self, Error> {
+        let end = self.moved_by(offset)?;
+        let size = (self.size().wide() + offset.0.abs()).min(I64Vec2::splat(i32::MAX.into()));
         Self::new(
             Position(self.position().0.min(end.position().0)),
             Size::from_units(size.as_ivec2().into())?,

@@ -89,20 +89,6 @@ impl Sub for Position {
     }
 }
 
-impl From<Position> for [i32; 2] {
-    fn from(position: Position) -> Self {
-        position.to_units()
-    }
-}
-
-impl TryFrom<[i32; 2]> for Position {
-    type Error = Error;
-
-    fn try_from(units: [i32; 2]) -> Result<Self, Error> {
-        Self::from_units(units)
-    }
-}
-
 /// Shows tiles, not units.
 impl fmt::Debug for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

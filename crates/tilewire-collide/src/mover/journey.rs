@@ -6,7 +6,7 @@ use super::scene::{Scene, World};
 use super::slide::{Slider, Trail};
 use super::{carry, short};
 use crate::geometry::TILE;
-use crate::{Aabb, Error, Hit, MoveOptions, Moved, MovingSolid, Offset, Response, Tiles};
+use crate::{Aabb, Error, MoveOptions, Moved, MovingSolid, Offset, Response, SweepHit, Tiles};
 
 pub(crate) struct Journey<'a, T: ?Sized> {
     world: World<'a, T>,
@@ -101,7 +101,7 @@ impl<'a, T: Tiles + ?Sized> Journey<'a, T> {
     }
 
     /// Moves by `offset`, or up to the first face that blocks it.
-    pub(crate) fn sweep(&mut self, offset: Offset) -> Result<Option<Hit>, Error> {
+    pub(crate) fn sweep(&mut self, offset: Offset) -> Result<Option<SweepHit>, Error> {
         let offset = self.less_head_start(offset);
         let (start, trail) = (self.moved.aabb, self.trail.as_deref_mut());
         let (leg, hit) = Slider::new(self.world, start, offset, trail)?.sweep()?;

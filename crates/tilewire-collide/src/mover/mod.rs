@@ -10,7 +10,7 @@ mod short;
 mod slide;
 
 pub(crate) use journey::Journey;
-pub use report::{Hit, Moved};
+pub use report::{Moved, SweepHit};
 pub(crate) use scene::{Cover, Scene, World, within_limit};
 pub(crate) use slide::Trail;
 
@@ -89,7 +89,7 @@ pub fn sweep(
     tiles: &(impl Tiles + ?Sized),
     aabb: Aabb,
     offset: Offset,
-) -> Result<Option<Hit>, Error> {
+) -> Result<Option<SweepHit>, Error> {
     if short::slide(tiles, aabb, offset, false).is_some_and(|moved| moved.hits.is_empty()) {
         return Ok(None);
     }

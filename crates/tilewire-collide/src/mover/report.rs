@@ -89,14 +89,14 @@ impl Moved {
 
 /// The first face that a box runs into: the answer of [`sweep`](crate::sweep).
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Hit {
+pub struct SweepHit {
     pub(super) time: f64,
     pub(super) aabb: Aabb,
     pub(super) side: Side,
     pub(super) contact: Contact,
 }
 
-impl Hit {
+impl SweepHit {
     /// The share of the move that comes before the hit: at least 0, and less than 1.
     pub fn time(&self) -> f64 {
         self.time

@@ -176,7 +176,7 @@ impl Frame {
             max: place.max().wide(),
             slope: None,
         };
-        let mut obstacle = self.obstacle(hull, I64Vec2::ZERO, Surface::Solid(solid.id()));
+        let mut obstacle = self.obstacle(hull, I64Vec2::ZERO, Surface::MovingSolid(solid.id()));
         obstacle.one_way = solid.is_one_way();
         obstacle
     }

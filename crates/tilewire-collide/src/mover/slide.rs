@@ -5,7 +5,7 @@ use glam::I64Vec2;
 use super::corridor::{Corridor, Course, Face, Guide, Wall};
 use super::scene::{Scene, World};
 use crate::geometry::TILE;
-use crate::{Aabb, Contact, Contacts, Error, Hit, Moved, Offset, Position, Side, Tiles};
+use crate::{Aabb, Contact, Contacts, Error, Moved, Offset, Position, Side, SweepHit, Tiles};
 
 /// Where the corners of a box's path are put, if anyone wants them.
 pub(crate) type Trail<'a> = Option<&'a mut Vec<Position>>;
@@ -68,7 +68,7 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
     }
 
     /// Moves up to the first face that blocks, if any does.
-    pub(super) fn sweep(mut self) -> Result<(Moved, Option<Hit>), Error> {
+    pub(super) fn sweep(mut self) -> Result<(Moved, Option<SweepHit>), Error> {
         let mut time = None;
         while self.is_under_way() && time.is_none() {
             time = match self.motion.x {
@@ -81,7 +81,7 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
         let moved = self.report()?;
         let hit = time
             .zip(moved.hits.iter().next())
-            .map(|(time, (side, contact))| Hit {
+            .map(|(time, (side, contact))| SweepHit {
                 time,
                 aabb: moved.aabb,
                 side,

@@ -224,7 +224,9 @@ fn down_a_slope() {
 
 #[test]
 fn rising_one_way_lift() {
-    let lift = solid(square(0.0, 0.0), 0.0, 0.5).one_way().with_id(7);
+    let lift = solid(square(0.0, 0.0), 0.0, 0.5)
+        .with_one_way(true)
+        .with_id(7);
     let moved = move_box_among(
         &empty(),
         &[lift],
@@ -236,7 +238,7 @@ fn rising_one_way_lift() {
     assert_eq!(end(moved), [0.0, 1.5]);
     assert_eq!(
         moved.contacts().floor().unwrap().surface(),
-        Surface::Solid(7)
+        Surface::MovingSolid(7)
     );
 }
 

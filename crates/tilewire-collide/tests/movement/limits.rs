@@ -100,7 +100,7 @@ fn numbers_are_checked_and_rounded_on_the_way_in() {
         Position::from_tiles(500_000.001, 0.0),
         Err(Error::OutOfRange)
     );
-    assert_eq!(Position::try_from([0, i32::MIN]), Err(Error::OutOfRange));
+    assert_eq!(Position::from_units([0, i32::MIN]), Err(Error::OutOfRange));
     assert_eq!(Offset::from_tiles(0.0, -1_000_001.0), Err(Error::TooFar));
     assert_eq!(Size::from_tiles(0.0001, 1.0), Err(Error::BadSize));
     assert_eq!(

@@ -130,11 +130,7 @@ impl Random {
             .unwrap();
             let solid = MovingSolid::new(start, self.offset()).unwrap().with_id(id);
             if !start.overlaps(rider) {
-                solids.push(if self.one_in(4) {
-                    solid.one_way()
-                } else {
-                    solid
-                });
+                solids.push(solid.with_one_way(self.one_in(4)));
             }
         }
         solids

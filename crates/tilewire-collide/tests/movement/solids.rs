@@ -21,8 +21,7 @@ fn a_rider_stays_on_a_lift_whichever_way_it_goes() {
         for one_way in [false, true] {
             let (mut deck, mut body) = (aabb(0.0, 0.0, 2.0, 0.5), player(0.5, 0.5));
             for _ in 0..20 {
-                let lift = solid(deck, dx, dy);
-                let lift = if one_way { lift.one_way() } else { lift };
+                let lift = solid(deck, dx, dy).with_one_way(one_way);
                 let moved = body
                     .step_among(&empty(), &[lift], 1.0 / 60.0, &PLAIN)
                     .unwrap();
@@ -89,7 +88,16 @@ fn a_solid_lift_crushes_against_a_ceiling_and_a_one_way_lift_does_not() {
         solid(square(0.0, 0.0), 0.0, 0.25),
     );
     assert!(among(&ceiling, &[lift], square(0.0, 1.0), 0.0, 0.0).crushed());
-    assert!(!among(&ceiling, &[lift.one_way()], square(0.0, 1.0), 0.0, 0.0).crushed());
+    assert!(
+        !among(
+            &ceiling,
+            &[lift.with_one_way(true)],
+            square(0.0, 1.0),
+            0.0,
+            0.0
+        )
+        .crushed()
+    );
 }
 
 #[test]
@@ -105,8 +113,8 @@ fn two_solids_crush_between_them() {
 #[test]
 fn a_one_way_solid_pushes_nothing_from_the_side_or_from_above() {
     let solids = [
-        solid(square(-1.0, 0.0), 0.5, 0.0).one_way(),
-        solid(square(0.0, 1.0), 0.0, -0.5).one_way(),
+        solid(square(-1.0, 0.0), 0.5, 0.0).with_one_way(true),
+        solid(square(0.0, 1.0), 0.0, -0.5).with_one_way(true),
     ];
     let moved = move_box_among(&empty(), &solids, square(0.0, 0.0), Offset::ZERO, &PLAIN).unwrap();
     assert_eq!(end(moved), [0.0, 0.0]);

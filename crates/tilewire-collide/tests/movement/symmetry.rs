@@ -43,14 +43,10 @@ impl Transform {
     }
 
     fn solid(self, solid: &MovingSolid) -> MovingSolid {
-        let image = MovingSolid::new(self.aabb(solid.start()), self.offset(solid.offset()))
+        MovingSolid::new(self.aabb(solid.start()), self.offset(solid.offset()))
             .unwrap()
-            .with_id(solid.id());
-        if solid.is_one_way() {
-            image.one_way()
-        } else {
-            image
-        }
+            .with_one_way(solid.is_one_way())
+            .with_id(solid.id())
     }
 
     fn side(self, side: Side) -> Side {

@@ -121,7 +121,7 @@ impl<G: Game> Terrain<G> {
                     let motion = end.aabb.position() - start.aabb.position();
                     let solid = MovingSolid::new(start.aabb, motion).ok()?.with_id(index);
                     Some(if start.one_way {
-                        solid.one_way()
+                        solid.with_one_way(true)
                     } else {
                         solid
                     })
