@@ -72,7 +72,11 @@ impl<G: Game> Controls<G> {
             .ticks_in(MAX_PREDICTION)
             .clamp(2, MAX_TICKS_AHEAD);
         let limit = prediction.first_unconfirmed_tick().saturating_add(ahead);
-        let end = epoch.tick_at(self.clock.now()).min(limit);
+        // A clock that is behind makes no input due, and only an input can get it set right.
+        let least = prediction
+            .next_tick()
+            .saturating_add(prediction.is_overtaken.into());
+        let end = epoch.tick_at(self.clock.now()).min(limit).max(least);
         for tick in prediction.next_tick()..end {
             let is_last = tick + 1 == end;
             keys::write::<G>(&mut input, self.latch.for_tick(is_last));

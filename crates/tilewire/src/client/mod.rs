@@ -290,7 +290,7 @@ impl<G: Game> Session<G> {
             self.controls
                 .on_transit(transit_micros, &self.mirror.stage.clock);
         }
-        // Behind the server no input falls due, so no report would ever set the clock right.
+        // A clock that is behind the server is wrong, whatever was reported before.
         if before.is_none() || self.controls.clock.now() < time {
             self.controls
                 .clock

@@ -21,6 +21,8 @@ pub(super) struct Prediction<G: Game> {
     first_tick: u64,
     /// That tick, and each since.
     ticks: VecDeque<PredictedTick<G>>,
+    /// Whether the server has run a tick for which no input was sent, and none has been since.
+    pub(super) is_overtaken: bool,
     /// The actions that were sent and have not been run, each with its tick.
     actions: VecDeque<(u64, G::Action)>,
     actions_run: u64,
@@ -54,6 +56,7 @@ impl<G: Game> Prediction<G> {
             avatar: confirmed.avatar,
             first_tick: confirmed.tick,
             ticks: VecDeque::new(),
+            is_overtaken: true,
             actions: VecDeque::new(),
             actions_run: confirmed.actions_run,
             edits: None,
@@ -87,6 +90,7 @@ impl<G: Game> Prediction<G> {
 
     /// Runs the next tick for the first time. Its events are left on the stage.
     pub(super) fn predict(&mut self, input: G::Input, stage: &mut Stage<G>) {
+        self.is_overtaken = false;
         let outcome = self.spare_outcomes.pop().unwrap_or_default();
         self.ticks.push_back(PredictedTick { input, outcome });
         self.simulate(self.ticks.len() - 1, stage);
@@ -116,7 +120,8 @@ impl<G: Game> Prediction<G> {
         };
         let was_wrong = compared.is_some_and(|tick| !is_right(tick));
         self.corrections += u64::from(was_wrong);
-        if was_wrong || count > self.ticks.len() as u64 {
+        self.is_overtaken |= count > self.ticks.len() as u64;
+        if was_wrong || self.is_overtaken {
             self.earlier_body = confirmed.avatar.body;
         }
 

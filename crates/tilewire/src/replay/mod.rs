@@ -74,6 +74,11 @@ impl<G: Game> Replay<G> {
         Self::parse(game, bytes, None).map_err(|error| error.at(None))
     }
 
+    /// The file's contents.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0.bytes
+    }
+
     /// The rules that it is played with.
     pub fn game(&self) -> &G {
         &self.0.game

@@ -159,6 +159,11 @@ impl<G: Game> Server<G> {
         self
     }
 
+    /// The settings that hold.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
     /// Has the last word on each login. The text of a refusal reaches the client.
     #[must_use]
     pub fn with_admission(

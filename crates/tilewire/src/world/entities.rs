@@ -31,6 +31,15 @@ impl<G: Game> Entities<G> {
         self.index_of(id).map(|index| &mut self.list[index])
     }
 
+    /// Several entities at once, unless one has been despawned or is named twice.
+    pub fn get_disjoint_mut<const N: usize>(
+        &mut self,
+        ids: [EntityId; N],
+    ) -> Option<[&mut Entity<G>; N]> {
+        let indices = ids.map(|id| self.index_of(id).unwrap_or(usize::MAX));
+        self.list.get_disjoint_mut(indices).ok()
+    }
+
     /// A player's entity, unless it has left.
     pub fn player(&self, id: PlayerId) -> Option<&Entity<G>> {
         self.index_of_player(id).map(|index| &self.list[index])

@@ -120,11 +120,7 @@ impl<G: Game> Terrain<G> {
                 .filter_map(|((start, end), index)| {
                     let motion = end.aabb.position() - start.aabb.position();
                     let solid = MovingSolid::new(start.aabb, motion).ok()?.with_id(index);
-                    Some(if start.one_way {
-                        solid.with_one_way(true)
-                    } else {
-                        solid
-                    })
+                    Some(solid.with_one_way(start.one_way))
                 }),
         );
     }

@@ -3,7 +3,7 @@
 use tilewire::testing::Harness;
 use tilewire::{ActError, Rates, Server, Settings};
 
-use crate::game::{Action, Input, Mine};
+use crate::game::{Action, Input, Mine, SPAWN_X};
 use crate::support::*;
 
 #[test]
@@ -127,5 +127,28 @@ fn the_own_player_does_not_freeze_when_the_rates_fall() {
             let after = harness.client(ann).me().unwrap().position[0];
             assert!(after < before - 0.5, "{rates}: {before} to {after}");
         }
+    }
+}
+
+#[test]
+fn input_flows_however_the_first_frames_fall() {
+    for (first_frame, frame) in [0, 30]
+        .into_iter()
+        .flat_map(|first| [7, 16, 25, 33, 50, 75].map(|n| (first, n)))
+    {
+        let mut server = Server::new(Mine::default().world(), Rates::new(40, 40, 40).unwrap());
+        let mut client = server.connect_local("ann");
+        let left = Input {
+            left: true,
+            ..Input::default()
+        };
+        server.advance(ms(30));
+        client.update(ms(first_frame), left.clone());
+        for _ in 0..1000 / frame {
+            server.advance(ms(frame));
+            client.update(ms(frame), left.clone());
+        }
+        let x = client.me().unwrap().position[0];
+        assert!(x < SPAWN_X - 6.5, "{x} with frames of {frame} ms");
     }
 }

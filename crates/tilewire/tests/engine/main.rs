@@ -12,3 +12,4 @@ mod replays;
 mod replication;
 mod saves;
 mod support;
+mod world;

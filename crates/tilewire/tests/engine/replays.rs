@@ -58,6 +58,7 @@ fn a_replay_verifies_and_seeks_to_any_tick() {
     );
     assert_eq!(replay.players().collect::<Vec<_>>(), ["ann", "bob"]);
     assert_eq!(replay.verify().unwrap(), hashes[180]);
+    assert_eq!(replay.as_bytes(), bytes);
     replay.check_determinism().unwrap();
     for tick in [179, 0, 1, 59, 60, 61, 100, 120, 180, 9999] {
         assert_eq!(
