@@ -11,8 +11,8 @@ use self::noise::Noise;
 use crate::dice::Dice;
 use crate::{Block, Sandbox, WALL_LAYER};
 
-/// Mountains stay this far from the middle, where players start.
-const VALLEY_TILES: f32 = 90.0;
+/// Players start in a valley in the middle, and the next valley is about this far away.
+const RANGE_TILES: f32 = 240.0;
 
 /// The top of one column of the map.
 struct Column {
@@ -75,13 +75,14 @@ fn landscape(dice: &mut Dice, [width, height]: [i32; 2]) -> Vec<Column> {
     let scale = height.min(360) as f32 / 360.0;
     let mut noise = |octaves: &[_]| Noise::new(dice, width, octaves);
     let mut hills = noise(&[([53, 1], 9.0), ([17, 1], 3.0), ([7, 1], 0.8)]);
-    let mut ranges = noise(&[([130, 1], 1.0)]);
+    let mut ranges = noise(&[([170, 1], 1.0)]);
     let mut crags = noise(&[([29, 1], 0.3), ([9, 1], 0.07)]);
     let [hills, ranges, crags] = [&mut hills, &mut ranges, &mut crags].map(|noise| noise.row(0));
     let column = |x: usize| {
-        let from_middle = (x as f32 - width as f32 / 2.0).abs() / VALLEY_TILES;
-        let range = ranges[x].abs() * (from_middle - 0.2).clamp(0.0, 1.0);
-        let mountain = 70.0 * range * range * (1.0 + crags[x]);
+        let from_middle = (x as f32 - width as f32 / 2.0).abs() / RANGE_TILES;
+        let warped = from_middle + 0.3 * ranges[x] * from_middle.min(1.0);
+        let rise = 1.0 - (2.0 * warped.fract() - 1.0).abs();
+        let mountain = (65.0 + 15.0 * ranges[x]) * rise * rise * (1.0 + crags[x]);
         let is_peak = mountain + hills[x] > 36.0;
         Column {
             surface: height - ((130.0 - hills[x] - mountain) * scale) as i32,

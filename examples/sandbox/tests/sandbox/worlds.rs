@@ -12,13 +12,18 @@ fn map(size: &str, seed: u64) -> TileMap<Block> {
 
 #[test]
 fn a_seed_always_gives_the_same_world() {
-    assert_eq!(map("200x100", 1).hash(), 0);
+    assert_eq!(map("200x100", 1).hash(), 16_817_536_316_952_183_741);
     assert_ne!(map("200x100", 2).hash(), map("200x100", 1).hash());
 }
 
 #[test]
-fn a_world_has_mountains_caves_ore_trees_and_walls() {
-    let map = map("600x360", 1);
+fn every_world_has_mountains_caves_ore_trees_and_walls() {
+    for seed in 0..4 {
+        assert_has_everything(&map("600x360", seed));
+    }
+}
+
+fn assert_has_everything(map: &TileMap<Block>) {
     let tiles = || (0..600).flat_map(|x| (0..360).map(move |y| [x, y]));
     for block in &Block::ALL[..=Block::Treetop as usize] {
         assert!(
