@@ -10,7 +10,7 @@ use super::text::{self, LINE_HEIGHT};
 
 /// The most characters that a player can type in a line.
 pub const MAX_CHAT_CHARS: usize = 200;
-const MAX_LINES: usize = 24;
+const MAX_LINES: usize = 32;
 /// How many of them are shown while nobody types, and for how long.
 const RECENT_LINES: usize = 6;
 const SHOWN_FOR: Duration = Duration::from_secs(10);
@@ -80,31 +80,27 @@ impl Chat {
 
     pub(super) fn draw(&self) {
         let mut at = vec2(MARGIN, screen_height() - BOTTOM - LINE_HEIGHT);
-        let mut shown = self
-            .lines
-            .iter()
-            .take(RECENT_LINES)
-            .filter(|line| line.age < SHOWN_FOR)
-            .count();
-        if let Some(draft) = &self.editor.draft {
-            shown = self.lines.len();
-            let (prompt, room) = (format!("> {draft}_"), screen_width() - 2.0 * MARGIN);
-            let overflow = (text::width(&prompt, 1.0) - room).max(0.0);
-            let above = shown as f32 * LINE_HEIGHT;
-            draw_rectangle(
-                0.0,
-                at.y - above,
-                screen_width(),
-                above + LINE_HEIGHT + 2.0,
-                SHADE,
-            );
-            text::draw(&prompt, at - vec2(overflow, 0.0), 1.0, WHITE);
-        }
+        let shown = match &self.editor.draft {
+            Some(draft) => {
+                draw_draft(draft, at, self.lines.len());
+                self.lines.len()
+            }
+            None => RECENT_LINES.min(self.lines.partition_point(|line| line.age < SHOWN_FOR)),
+        };
         for line in self.lines.iter().take(shown) {
             at.y -= LINE_HEIGHT;
             text::draw(&line.text, at, 1.0, line.color);
         }
     }
+}
+
+/// Draws the end of what is being typed, on a shade that also lies behind the lines above it.
+fn draw_draft(draft: &str, at: Vec2, lines_above: usize) {
+    let (above, width) = (lines_above as f32 * LINE_HEIGHT, screen_width());
+    draw_rectangle(0.0, at.y - above, width, above + LINE_HEIGHT, SHADE);
+    let prompt = format!("> {draft}_");
+    let overflow = (text::width(&prompt, 1.0) + 2.0 * MARGIN - width).max(0.0);
+    text::draw(&prompt, at - vec2(overflow, 0.0), 1.0, WHITE);
 }
 
 impl EventHandler for Editor {
