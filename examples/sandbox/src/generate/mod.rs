@@ -80,7 +80,7 @@ fn landscape(dice: &mut Dice, [width, height]: [i32; 2]) -> Vec<Column> {
     let [hills, ranges, crags] = [&mut hills, &mut ranges, &mut crags].map(|noise| noise.row(0));
     let column = |x: usize| {
         let from_middle = (x as f32 - width as f32 / 2.0).abs() / RANGE_TILES;
-        let warped = from_middle + 0.3 * ranges[x] * from_middle.min(1.0);
+        let warped = from_middle + 0.3 * ranges[x] * from_middle.clamp(0.0, 1.0);
         let rise = 1.0 - (2.0 * warped.fract() - 1.0).abs();
         let mountain = (65.0 + 15.0 * ranges[x]) * rise * rise * (1.0 + crags[x]);
         let is_peak = mountain + hills[x] > 36.0;
@@ -113,7 +113,7 @@ impl Column {
 
     fn wall(&self, y: i32) -> Block {
         match self.surface - y {
-            ..2 => Block::Air,
+            ..1 => Block::Air,
             depth if depth < self.cover_depth + 2 => Block::Dirt,
             _ => Block::Stone,
         }

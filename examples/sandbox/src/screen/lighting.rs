@@ -10,7 +10,7 @@ use super::chunks::{chunks_in, hash_at};
 use super::{Scene, point, window_size};
 
 const MOON: Rgb = [64, 74, 112];
-const TORCH: Rgb = [255, 214, 150];
+const TORCH: Rgb = [255, 222, 176];
 const LAMP: Rgb = [255, 255, 255];
 const CRYSTAL: Rgb = [150, 90, 190];
 const HELMET: Rgb = [130, 122, 104];
@@ -37,7 +37,7 @@ varying vec2 uv, p;
 varying lowp vec4 tint;
 void main() {
     vec3 light = texture2D(light_map, (2.0 * floor(p) + 0.5 + fract(p)) / light_size).rgb;
-    gl_FragColor = texture2D(Texture, uv) * tint * vec4(max(light, 0.07), 1.0);
+    gl_FragColor = texture2D(Texture, uv) * tint * vec4(mix(vec3(0.11, 0.11, 0.15), vec3(1.0), light), 1.0);
 }";
 
 pub(super) struct Lighting {
@@ -101,7 +101,7 @@ impl Lighting {
 }
 
 fn light_map(size: UVec2) -> (LightMap, Texture2D) {
-    let map = LightMap::new(size.into(), Settings::default().reach(16).wall_depth(10));
+    let map = LightMap::new(size.into(), Settings::default().reach(16).wall_depth(7));
     let texels = size.as_u16vec2() * 2;
     let texture = Texture2D::from_image(&Image::gen_image_color(texels.x, texels.y, BLACK));
     texture.set_filter(FilterMode::Linear);

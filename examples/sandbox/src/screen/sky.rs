@@ -9,13 +9,17 @@ use super::art::{Sprite, TEXELS_PER_TILE, grain};
 use super::quads::{Quads, corners};
 use super::{Scene, point, window_size};
 
-const ZENITH: Color = Color::from_hex(0x4a90e8);
-const HORIZON: Color = Color::from_hex(0xcfeaff);
+/// A colour by day, and at sunrise and sunset, where blue in orange light would turn grey.
+type Hues = [u32; 2];
+
+const ZENITH: Hues = [0x4a90e8, 0x4a54b0];
+const HORIZON: Hues = [0xcfeaff, 0xffb070];
+const CLOUD: Hues = [0xffffff, 0xffd0b8];
 /// From the back to the front: how fast each range scrolls, its height on the screen, its colour.
-const RANGES: [(f32, f32, u32); 3] = [
-    (0.08, 0.42, 0x9dbde4),
-    (0.16, 0.50, 0x7aa8c4),
-    (0.30, 0.58, 0x5a9a94),
+const RANGES: [(f32, f32, Hues); 3] = [
+    (0.08, 0.42, [0x9dbde4, 0xa878a8]),
+    (0.16, 0.50, [0x7aa8c4, 0x7c6098]),
+    (0.30, 0.58, [0x5a9a94, 0x54507c]),
 ];
 
 struct Sky<'a> {
@@ -46,12 +50,14 @@ pub(super) fn draw(quads: &mut Quads, scene: &Scene<'_>) {
 }
 
 impl Sky<'_> {
-    fn lit(&self, color: Color) -> Color {
-        Color::from_vec(color.to_vec() * self.light)
+    fn lit(&self, hues: Hues) -> Color {
+        let [day, dusk] = hues.map(|hue| Color::from_hex(hue).to_vec());
+        let warmth = (3.0 * (self.light.x - self.light.z)).clamp(0.0, 1.0);
+        Color::from_vec((day * self.light).lerp(dusk * self.light.x, warmth)).with_alpha(1.0)
     }
 
     fn gradient(&mut self) {
-        let [top, bottom] = [ZENITH, HORIZON].map(|color| self.lit(color));
+        let [top, bottom] = [ZENITH, HORIZON].map(|hues| self.lit(hues));
         let area = corners(Rect::new(0.0, 0.0, screen_width(), 0.7 * screen_height()));
         (self.quads).add_corners(Sprite::BLANK, area, [top, top, bottom, bottom]);
     }
@@ -69,7 +75,7 @@ impl Sky<'_> {
     /// The sun or the moon, which is up for 12 hours.
     fn orb(&mut self, hours_up: f32, color: Color) {
         let (sin, cos) = (hours_up / 12.0 * PI).sin_cos();
-        let centre = vec2(0.5 - 0.45 * cos, 0.5 - 0.4 * sin) * window_size();
+        let centre = vec2(0.5 - 0.45 * cos, 0.42 - 0.34 * sin) * window_size();
         for (texels, alpha) in [(32.0, 0.1), (24.0, 0.2), (16.0, 1.0)] {
             let side = texels * self.texel;
             let area = Rect::new(centre.x - side / 2.0, centre.y - side / 2.0, side, side);
@@ -85,13 +91,13 @@ impl Sky<'_> {
             let drift = (3.0 * seconds - 0.05 * self.scroll) * (1.0 + depth);
             let x = ((cloud as f32 + start) / 6.0 * span + drift).rem_euclid(span) - size.x;
             let area = Rect::new(x, 0.28 * height * screen_height(), size.x, size.y);
-            let color = self.lit(WHITE).with_alpha(0.8);
+            let color = self.lit(CLOUD).with_alpha(0.8);
             self.quads.add(Sprite::CLOUD, area, color);
         }
     }
 
-    fn range(&mut self, (parallax, level, color): (f32, f32, u32)) {
-        let (color, step) = (self.lit(Color::from_hex(color)), 2.0 * self.texel);
+    fn range(&mut self, (parallax, level, hues): (f32, f32, Hues)) {
+        let (color, step) = (self.lit(hues), 2.0 * self.texel);
         let first = self.scroll * parallax / step;
         for column in 0..=(screen_width() / step) as i32 + 1 {
             let x = first.floor() + column as f32 + 900.0 * level;

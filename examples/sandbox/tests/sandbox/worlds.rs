@@ -12,7 +12,7 @@ fn map(size: &str, seed: u64) -> TileMap<Block> {
 
 #[test]
 fn a_seed_always_gives_the_same_world() {
-    assert_eq!(map("200x100", 1).hash(), 16_817_536_316_952_183_741);
+    assert_eq!(map("200x100", 1).hash(), 4_824_896_978_890_425_411);
     assert_ne!(map("200x100", 2).hash(), map("200x100", 1).hash());
 }
 
