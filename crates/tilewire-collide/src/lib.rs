@@ -35,9 +35,11 @@ mod contact;
 mod error;
 mod geometry;
 mod grid;
+mod hull;
 mod mover;
 mod options;
 mod overlap;
+mod push_out;
 mod rays;
 mod shape;
 mod solid;
@@ -56,7 +58,8 @@ pub use mover::{
     Moved, SweepHit, move_and_slide, move_box, move_box_among, move_box_traced, sweep,
 };
 pub use options::{MoveOptions, Response};
-pub use overlap::{overlap, push_out};
+pub use overlap::overlap;
+pub use push_out::push_out;
 pub use rays::{Ray, RayHit};
 pub use shape::Shape;
 pub use solid::MovingSolid;

@@ -8,7 +8,7 @@ use glam::I64Vec2;
 
 use super::journey::probe;
 use super::obstacle::{Frame, Obstacle};
-use super::scene::World;
+use super::world::World;
 use crate::rays::Line;
 use crate::{Aabb, Error, Offset, Tiles};
 

@@ -2,8 +2,9 @@
 
 use glam::I64Vec2;
 
-use super::scene::{Scene, World};
+use super::scene::Scene;
 use super::slide::{Slider, Trail};
+use super::world::World;
 use super::{carry, short};
 use crate::geometry::TILE;
 use crate::{Aabb, Error, MoveOptions, Moved, MovingSolid, Offset, Response, SweepHit, Tiles};

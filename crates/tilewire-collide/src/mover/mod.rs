@@ -2,17 +2,23 @@
 
 mod carry;
 mod corridor;
+mod cover;
 mod journey;
+mod moved;
 mod obstacle;
-mod report;
 mod scene;
 mod short;
 mod slide;
+mod sweep_hit;
+mod world;
 
+pub(crate) use cover::{Cover, within_limit};
 pub(crate) use journey::Journey;
-pub use report::{Moved, SweepHit};
-pub(crate) use scene::{Cover, Scene, World, within_limit};
+pub use moved::Moved;
+pub(crate) use scene::Scene;
 pub(crate) use slide::Trail;
+pub use sweep_hit::SweepHit;
+pub(crate) use world::World;
 
 use crate::{Aabb, Error, MoveOptions, MovingSolid, Offset, Position, Tiles};
 

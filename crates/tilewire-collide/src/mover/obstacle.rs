@@ -4,8 +4,8 @@
 
 use glam::I64Vec2;
 
-use crate::shape::{Hull, Slope};
-use crate::{Aabb, Contact, Error, Offset, Side, Surface, YAxis};
+use crate::hull::{Hull, Slope};
+use crate::{Aabb, Contact, Error, MovingSolid, Offset, Side, Surface, YAxis};
 
 /// Coordinates in which a box starts at the origin, y is up and the box does not move left.
 ///
@@ -83,6 +83,18 @@ impl Frame {
                 false => obstacle.bottom_slope = edge,
             }
         }
+        obstacle
+    }
+
+    /// The obstacle that `solid` is when it is at `place`.
+    pub(super) fn solid(&self, solid: &MovingSolid, place: Aabb) -> Obstacle {
+        let hull = Hull {
+            min: place.position().wide(),
+            max: place.max().wide(),
+            slope: None,
+        };
+        let mut obstacle = self.obstacle(hull, I64Vec2::ZERO, Surface::MovingSolid(solid.id()));
+        obstacle.one_way = solid.is_one_way();
         obstacle
     }
 }

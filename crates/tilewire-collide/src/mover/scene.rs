@@ -1,29 +1,10 @@
 use glam::I64Vec2;
 
+use super::cover::{Cover, within_limit};
 use super::obstacle::{Frame, Obstacle, Rank};
-use crate::geometry::{TILE, TILE_SHIFT};
-use crate::shape::Hull;
-use crate::{
-    Aabb, Contact, Contacts, Error, MoveOptions, MovingSolid, Offset, Shape, Side, Surface,
-    TilePos, Tiles,
-};
-
-/// Everything that can be in a box's way.
-pub(crate) struct World<'a, T: ?Sized> {
-    pub(super) tiles: &'a T,
-    /// They block where they end their own motion.
-    pub(super) solids: &'a [MovingSolid],
-    pub(super) drop_through: bool,
-    pub(super) max_tiles: u64,
-}
-
-impl<T: ?Sized> Clone for World<'_, T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T: ?Sized> Copy for World<'_, T> {}
+use super::world::World;
+use crate::geometry::TILE_SHIFT;
+use crate::{Aabb, Contact, Contacts, Error, Offset, Shape, Side, Surface, TilePos, Tiles};
 
 /// The world as one straight move sees it: obstacles, in the move's frame.
 pub(crate) struct Scene<'a, T: ?Sized> {
@@ -130,58 +111,6 @@ impl<'a, T: Tiles + ?Sized> Scene<'a, T> {
     }
 }
 
-impl<'a, T: ?Sized> World<'a, T> {
-    /// The tiles alone, under the default limit.
-    pub(crate) fn of_tiles(tiles: &'a T) -> Self {
-        Self {
-            tiles,
-            solids: &[],
-            drop_through: false,
-            max_tiles: MoveOptions::DEFAULT_MAX_TILES,
-        }
-    }
-
-    pub(super) fn without_solids(self) -> Self {
-        let solids = &[];
-        Self { solids, ..self }
-    }
-
-    /// The solids that can block the box.
-    #[inline]
-    pub(super) fn solids(&self) -> impl Iterator<Item = &'a MovingSolid> {
-        let drop_through = self.drop_through;
-        self.solids
-            .iter()
-            .filter(move |solid| !(drop_through && solid.is_one_way()))
-    }
-
-    /// Those that end up touching a rectangle of the map.
-    #[inline]
-    pub(super) fn solids_touching(
-        &self,
-        [min, max]: [I64Vec2; 2],
-    ) -> impl Iterator<Item = &'a MovingSolid> {
-        self.solids().filter(move |solid| {
-            let end = solid.end();
-            (end.position().wide().cmple(max) & min.cmple(end.max().wide())).all()
-        })
-    }
-}
-
-impl Frame {
-    /// The obstacle that `solid` is when it is at `place`.
-    pub(super) fn solid(&self, solid: &MovingSolid, place: Aabb) -> Obstacle {
-        let hull = Hull {
-            min: place.position().wide(),
-            max: place.max().wide(),
-            slope: None,
-        };
-        let mut obstacle = self.obstacle(hull, I64Vec2::ZERO, Surface::MovingSolid(solid.id()));
-        obstacle.one_way = solid.is_one_way();
-        obstacle
-    }
-}
-
 /// The side on which the box at `point` touches, that face's rate, and its rank.
 fn touch(obstacle: &Obstacle, point: I64Vec2) -> Option<(Side, i64, Rank)> {
     let (x, height) = (point.x, 2 * point.y);
@@ -222,41 +151,4 @@ fn for_tiles_in_ring(outer: [I64Vec2; 2], hollow: [I64Vec2; 2], mut visit: impl 
             }
         }
     }
-}
-
-/// The size of a move in tiles, from which its cost is known before it is made.
-pub(crate) struct Cover {
-    columns: u64,
-    rows: u64,
-    run: u64,
-    rise: u64,
-}
-
-impl Cover {
-    pub(crate) fn new(aabb: Aabb, offset: Offset) -> Self {
-        let (size, length) = (aabb.size().wide() / TILE + 2, offset.0.abs() / TILE);
-        Self {
-            columns: size.x as u64,
-            rows: size.y as u64,
-            run: length.x as u64,
-            rise: length.y as u64,
-        }
-    }
-
-    /// The tiles under the box, and those that its leading sides pass over.
-    pub(crate) fn swept(&self) -> u64 {
-        self.columns * self.rows + self.run * self.rows + self.rise * self.columns
-    }
-
-    /// The tiles under the box, counted again at each tile line that it crosses.
-    fn rescanned(&self) -> u64 {
-        self.columns * self.rows * (1 + self.run + self.rise)
-    }
-}
-
-pub(crate) fn within_limit(tiles: u64, limit: u64) -> Result<(), Error> {
-    if tiles > limit {
-        return Err(Error::TooManyTiles { tiles, limit });
-    }
-    Ok(())
 }

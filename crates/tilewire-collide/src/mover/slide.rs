@@ -3,7 +3,8 @@
 use glam::I64Vec2;
 
 use super::corridor::{Corridor, Course, Face, Guide, Wall};
-use super::scene::{Scene, World};
+use super::scene::Scene;
+use super::world::World;
 use crate::geometry::TILE;
 use crate::{Aabb, Contact, Contacts, Error, Moved, Offset, Position, Side, SweepHit, Tiles};
 

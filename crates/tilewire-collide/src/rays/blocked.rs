@@ -8,7 +8,7 @@ use glam::I64Vec2;
 use super::crossing::{Crossing, Face, Impact, Line, Side, Time};
 use super::walk::Walk;
 use crate::geometry::TILE_SHIFT;
-use crate::shape::Hull;
+use crate::hull::Hull;
 use crate::{Shape, TilePos, Tiles};
 
 /// A map, as one line sees it.

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use glam::I64Vec2;
 
-use crate::shape::Hull;
+use crate::hull::Hull;
 
 /// An exact moment along a [`Line`]: 0 at its start and 1 at its end.
 #[derive(Clone, Copy, Debug)]
