@@ -123,6 +123,15 @@ fn the_pictures_in_the_docs_are_what_their_scenes_draw() {
 }
 
 #[test]
+fn a_long_scene_makes_a_small_picture_in_plain_colours() {
+    let scene = br#"{"solid": [[0, 0, 50000, 1]], "box": [0, 1, 1, 1], "moves": [[40000, -1, 1]]}"#;
+    let directory = tempfile::tempdir().unwrap();
+    answers(&["--svg", directory.path().to_str().unwrap()], scene);
+    let picture = fs::read_to_string(directory.path().join("1-scene.svg")).unwrap();
+    assert!(picture.len() < 100_000 && !picture.contains("url("));
+}
+
+#[test]
 fn the_platformer_makes_a_late_jump_and_an_early_one() {
     let output = run("platformer", &[], b"");
     for line in ["(coyote time)", "(jump buffer)", "ended at [32.25, 1.0]"] {

@@ -6,6 +6,8 @@ use crate::scene::{Block, Scene};
 
 const PIXELS_PER_TILE: f64 = 48.0;
 const MAX_PIXELS: f64 = 1200.0;
+/// Viewers drop a pattern that is much finer than this, so smaller tiles get plain colours.
+const MIN_PATTERN_PIXELS: f64 = 3.0;
 const MARGIN_TILES: i64 = 1;
 
 /// The tiles that the picture shows. Its coordinates count from `min`, so far scenes stay sharp.
@@ -17,7 +19,7 @@ struct View {
 /// The tiles near the path, the box dashed at the start and filled at the end, the path of its
 /// lower left corner, and the last contacts with their normals.
 pub(crate) fn draw(scene: &Scene, path: &[Position], moved: &Moved) -> String {
-    let path: Vec<_> = [scene.start.position()]
+    let mut path: Vec<_> = [scene.start.position()]
         .iter()
         .chain(path)
         .map(|position| position.to_tiles())
@@ -32,13 +34,17 @@ pub(crate) fn draw(scene: &Scene, path: &[Position], moved: &Moved) -> String {
     };
     let [pixels_wide, pixels_high] = [width, height].map(|tiles| (tiles as f64 * scale).ceil());
     let pen = 2.0 / scale;
+    let patterned = scale >= MIN_PATTERN_PIXELS;
+    let paper = if patterned { "url(#grid)" } else { "#fbfaf7" };
+    // Four points to a pixel are plenty, and a long move has millions.
+    path.dedup_by_key(|point| point.map(|tiles| (4.0 * tiles * scale).round()));
 
     let blocks: String = scene
         .blocks
         .iter()
         .enumerate()
         .rev()
-        .map(|(index, block)| view.block(index, block))
+        .map(|(index, block)| view.block(index, block, patterned))
         .collect();
     let (start, end) = (view.rectangle(scene.start), view.rectangle(moved.aabb()));
     let (path, contacts) = (view.points(&path), view.contacts(moved));
@@ -46,7 +52,7 @@ pub(crate) fn draw(scene: &Scene, path: &[Position], moved: &Moved) -> String {
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{pixels_wide}" height="{pixels_high}" viewBox="0 -{height} {width} {height}">
 <g transform="scale(1 -1)" fill="none" stroke-width="{pen}" stroke-linecap="round" stroke-linejoin="round">
 <pattern id="grid" width="1" height="1" patternUnits="userSpaceOnUse"><rect width="1" height="1" fill="#fbfaf7" stroke="#dcdad3" stroke-width=".03"/></pattern>
-<rect width="{width}" height="{height}" fill="url(#grid)"/>
+<rect width="{width}" height="{height}" fill="{paper}"/>
 {blocks}<rect {start} stroke="#2f6fd0" stroke-dasharray="{dash}"/>
 <rect {end} stroke="#2f6fd0" fill="#2f6fd0" fill-opacity=".25"/>
 <polyline points="{path}" stroke="#e08a00" stroke-width="{bold}"/>
@@ -91,8 +97,8 @@ impl View {
         format!(r#"x="{x}" y="{y}" width="{width}" height="{height}""#)
     }
 
-    /// The part of a block that is in view, filled with a pattern of its shape.
-    fn block(&self, index: usize, block: &Block) -> String {
+    /// The part of a block that is in view, filled with a pattern of its shape or else all over.
+    fn block(&self, index: usize, block: &Block, patterned: bool) -> String {
         let clip = |corner: [i64; 2]| {
             [0, 1].map(|axis| corner[axis].clamp(self.min[axis], self.max[axis]) - self.min[axis])
         };
@@ -103,9 +109,13 @@ impl View {
         } else {
             "#8b919c"
         };
+        let fill = match patterned {
+            true => &format!("url(#b{index})"),
+            false => colour,
+        };
         format!(
             r#"<pattern id="b{index}" width="1" height="1" patternUnits="userSpaceOnUse"><polygon points="{corners}" fill="{colour}"/></pattern>
-<rect x="{x}" y="{y}" width="{width}" height="{height}" fill="url(#b{index})"/>
+<rect x="{x}" y="{y}" width="{width}" height="{height}" fill="{fill}"/>
 "#
         )
     }

@@ -78,7 +78,7 @@ impl Tiles for Scene {
 
 impl Scene {
     pub(crate) fn from_json(json: Value) -> Result<Self, Box<dyn Error>> {
-        let mut fields = Map::deserialize(json)?;
+        let mut fields = Map::deserialize(json).map_err(|_| "a scene must be a JSON object")?;
         fields.remove("name");
         let [x, y, width, height] = take(&mut fields, "box")?.ok_or("`box` is missing")?;
         let start =
