@@ -89,9 +89,9 @@ pub struct Stats {
     /// Bytes that have arrived, with headers and control frames.
     pub bytes_received: u64,
     /// Messages queued. Control frames are not counted, and a fragmented message counts once.
-    pub packets_sent: u64,
+    pub messages_sent: u64,
     /// Messages that have arrived, counted in the same way.
-    pub packets_received: u64,
+    pub messages_received: u64,
 }
 
 impl<C: Channel + ?Sized> Channel for Box<C> {

@@ -18,8 +18,8 @@ const A_WHILE: Duration = Duration::from_millis(300);
 fn a_listener_in_a_troubled_process() {
     let mut listener = TcpListener::bind("127.0.0.1:0").unwrap();
     it_sleeps_while_idle();
-    it_survives_an_interrupted_poll(listener.address());
-    it_accepts_again_after_running_out_of_descriptors(listener.address());
+    it_survives_an_interrupted_poll(listener.local_addr());
+    it_accepts_again_after_running_out_of_descriptors(listener.local_addr());
     while listener.accept().is_some() {}
     drop(listener);
     eventually(|| network_thread_status().is_none());

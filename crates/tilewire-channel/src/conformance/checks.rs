@@ -218,8 +218,8 @@ fn stats_count_the_traffic_and_time_a_ping(connect: Connect<'_>) {
         pair.sender.stats().round_trip.is_some() && pair.receiver.stats().round_trip.is_some()
     });
     let (sender, receiver) = (pair.sender.stats(), pair.receiver.stats());
-    assert_eq!((sender.packets_sent, sender.packets_received), (2, 0));
-    assert_eq!((receiver.packets_sent, receiver.packets_received), (0, 2));
+    assert_eq!((sender.messages_sent, sender.messages_received), (2, 0));
+    assert_eq!((receiver.messages_sent, receiver.messages_received), (0, 2));
     assert!(sender.bytes_sent >= 100_010 && receiver.bytes_received >= 100_010);
     assert!(receiver.bytes_sent < 100_000 && sender.bytes_received < 100_000);
 }

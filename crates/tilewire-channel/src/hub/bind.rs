@@ -17,7 +17,7 @@ impl Hub {
         options: ListenOptions,
     ) -> io::Result<SocketAddr> {
         let listener = TcpListener::bind_with(address, options)?;
-        let bound = listener.address();
+        let bound = listener.local_addr();
         self.attach(listener);
         Ok(bound)
     }

@@ -95,7 +95,7 @@ impl Protocol {
             },
         )?;
         self.outbox.stage(message);
-        self.counters.packets_sent += u64::from(message.id != PacketId::CONTROL);
+        self.counters.messages_sent += u64::from(message.id != PacketId::CONTROL);
         Ok(())
     }
 
@@ -329,7 +329,7 @@ impl Protocol {
 
     fn deliver(&mut self, message: Frame<'_>) {
         self.inbox.push(message);
-        self.counters.packets_received += 1;
+        self.counters.messages_received += 1;
     }
 
     fn begun_bytes(&self) -> usize {

@@ -42,7 +42,7 @@ fn a_steady_tick_allocates_nothing() {
         // A network thread that falls far behind would make a backlog, which is no steady state.
         if number % 20 == 19 {
             let sent = 1 + (number + 1) * 20;
-            eventually(|| (remote.stats().packets_received == sent).then_some(()));
+            eventually(|| (remote.stats().messages_received == sent).then_some(()));
         }
     };
     (0..500).for_each(&mut tick);

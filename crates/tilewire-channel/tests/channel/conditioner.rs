@@ -183,7 +183,7 @@ fn polling_only_at_the_deadlines_misses_nothing() {
     let mut now = ORIGIN;
     for _ in 0..10 {
         client.poll(now);
-        if server.stats().packets_received == 2 {
+        if server.stats().messages_received == 2 {
             break;
         }
         now = client.next_deadline().unwrap();

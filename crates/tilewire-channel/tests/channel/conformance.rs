@@ -9,7 +9,7 @@ use crate::harness::{eventually, ms};
 fn tcp_pair(limits: Limits) -> (Box<dyn Channel + Send>, TcpChannel) {
     let options = ListenOptions::new().limits(limits);
     let mut listener = TcpListener::bind_with("127.0.0.1:0", options).unwrap();
-    let client = TcpChannel::connect_with(listener.address(), limits);
+    let client = TcpChannel::connect_with(listener.local_addr(), limits);
     (eventually(|| listener.accept()), client)
 }
 

@@ -203,7 +203,7 @@ fn a_client_that_asks_or_falls_behind_gets_fewer_updates() {
     harness.client(ann).limit_update_rate(25).unwrap();
     harness.run(ms(1000));
     let packets = |harness: &mut Harness<Mine>| {
-        [ann, bob].map(|seat| harness.client(seat).stats().link.packets_received)
+        [ann, bob].map(|seat| harness.client(seat).stats().link.messages_received)
     };
     let before = packets(harness);
     harness.link(bob).stall(ms(9_000));

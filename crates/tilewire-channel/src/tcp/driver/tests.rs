@@ -41,7 +41,7 @@ impl Link {
     }
 
     fn received(&self) -> u64 {
-        lock(&self.connection).protocol.stats().packets_received
+        lock(&self.connection).protocol.stats().messages_received
     }
 }
 
