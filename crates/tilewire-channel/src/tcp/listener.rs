@@ -117,7 +117,7 @@ impl TcpListener {
     }
 
     /// The address that is bound, with its real port.
-    pub fn address(&self) -> SocketAddr {
+    pub fn local_addr(&self) -> SocketAddr {
         self.address
     }
 }

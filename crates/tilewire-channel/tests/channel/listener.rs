@@ -47,7 +47,10 @@ fn connections_that_nobody_accepts_are_bounded() {
     let listener = TcpListener::bind_with("127.0.0.1:0", ListenOptions::new().backlog(1)).unwrap();
     let mut waiting = RawClient::connect(listener.local_addr());
     waiting.read_frame();
-    assert_eq!(RawClient::connect(listener.local_addr()).read_to_close().1, 4);
+    assert_eq!(
+        RawClient::connect(listener.local_addr()).read_to_close().1,
+        4
+    );
     drop(listener);
     assert_eq!(waiting.read_to_close().1, 1);
 }
