@@ -63,7 +63,7 @@ impl Game for Runners {
             runner.body.set_velocity_x(runner.state);
             world
                 .terrain
-                .step(&mut runner.body, &MoveOptions::new())
+                .step_body(&mut runner.body, &MoveOptions::new())
                 .expect("a finite move");
         }
         world.server_only = rng.get_seed();

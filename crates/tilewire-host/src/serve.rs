@@ -4,7 +4,7 @@ use std::time::Duration;
 use std::{io, thread};
 
 use clap::Parser;
-use tilewire::{Game, Host, Server, Settings};
+use tilewire::{Game, Host, Server};
 
 use crate::console::{self, Console};
 use crate::{HostError, Options, StopSignal, exit_code, init_logging, print_listening};
@@ -19,12 +19,11 @@ struct Flags {
     options: Options,
 }
 
-/// A whole `main`: reads [`Options`] from the command line and [serves](Options::serve), with the
-/// default settings.
+/// A whole `main`: reads [`Options`] from the command line and [serves](Options::serve).
 pub fn main<G: Game>(
     open: impl FnOnce() -> Result<Server<G>, Box<dyn Error + Send + Sync>>,
 ) -> ExitCode {
-    exit_code(Flags::parse().options.serve(Settings::new(), open))
+    exit_code(Flags::parse().options.serve(open))
 }
 
 impl Options {
@@ -32,8 +31,8 @@ impl Options {
     /// every client.
     ///
     /// It takes over standard input and the two signals for the rest of the process, and
-    /// [logs](init_logging) at the level `info`. `settings`, with these options laid over them,
-    /// replace the server's own.
+    /// [logs](init_logging) at the level `info`. These options are laid over the server's
+    /// own settings.
     ///
     /// With the feature `agones`, it reports to the sidecar at `AGONES_SDK_HTTP_PORT`, if that is set.
     ///
@@ -42,7 +41,6 @@ impl Options {
     /// If one of the game's hooks does. The last save is then left as it is.
     pub fn serve<G: Game>(
         self,
-        settings: Settings,
         open: impl FnOnce() -> Result<Server<G>, Box<dyn Error + Send + Sync>>,
     ) -> Result<(), HostError> {
         init_logging("info");
@@ -52,7 +50,8 @@ impl Options {
         let server = open().map_err(HostError::Open)?;
         // Until here nothing needs saving, so Ctrl-C may end a slow `open` at once.
         let stop = StopSignal::install()?;
-        let mut server = server.with_settings(options.settings(settings));
+        let settings = options.settings(server.settings().clone());
+        let mut server = server.with_settings(settings);
 
         let address = options.address();
         let bound = server.bind(&address);

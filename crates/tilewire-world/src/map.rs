@@ -155,8 +155,13 @@ impl<T: Tile> TileMap<T> {
         Ok(old)
     }
 
-    /// Sets every tile of a rectangle that the map has.
-    pub fn fill(&mut self, layer: u8, columns: Range<i32>, rows: Range<i32>, value: T) {
+    /// Sets every tile of a rectangle that layer 0 has.
+    pub fn fill(&mut self, columns: Range<i32>, rows: Range<i32>, value: T) {
+        self.fill_on(0, columns, rows, value);
+    }
+
+    /// Sets every tile of a rectangle that any one layer has.
+    pub fn fill_on(&mut self, layer: u8, columns: Range<i32>, rows: Range<i32>, value: T) {
         for y in rows.start.max(0)..rows.end.min(self.size[1]) {
             for x in columns.start.max(0)..columns.end.min(self.size[0]) {
                 self.set_on(layer, [x, y], value).ok();

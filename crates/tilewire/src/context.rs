@@ -54,7 +54,7 @@ impl<'a, G: Game> PlayerContext<'a, G> {
     /// error the body is as it was.
     pub fn step_body(&mut self, options: &MoveOptions) -> Result<Moved, Error> {
         let (terrain, body) = self.terrain_and_body();
-        terrain.step(body, options)
+        terrain.step_body(body, options)
     }
 
     /// The player's owner-only state.

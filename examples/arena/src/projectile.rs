@@ -111,7 +111,7 @@ impl Obstacles<'_> {
     fn fly(&self, body: &mut Body, flight: &MoveOptions, owner: PlayerId) -> Option<PlayerId> {
         let start = body.aabb();
         let [x, y] = body.velocity().map(|speed| (speed * self.step_dt).into());
-        self.terrain.step(body, flight).ok()?;
+        self.terrain.step_body(body, flight).ok()?;
         let flown = body.position() - start.position();
         // The players move for the whole step, so a flight that a wall cut short is swept whole.
         let motion = match body.velocity() {

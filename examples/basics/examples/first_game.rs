@@ -121,7 +121,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
         return play(Client::connect(Diggers, address, name.as_str())).await;
     }
     let mut tiles = TileMap::new([200, 80], 1)?;
-    tiles.fill(0, 0..200, 0..40, DIRT);
+    tiles.fill(0..200, 0..40, DIRT);
     let host = Server::new(World::new(Diggers, tiles), Rates::new(20, 60, 20)?).spawn();
     println!("listening on {}", host.bind("0.0.0.0:7777")?);
     play(host.connect_local("host")?).await

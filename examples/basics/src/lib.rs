@@ -15,6 +15,9 @@ mod manual {
     #[doc = include_str!("../../../docs/first-game.md")]
     struct FirstGame;
 
+    #[doc = include_str!("../../../docs/hosting.md")]
+    struct Hosting;
+
     #[doc = include_str!("../../../docs/lighting.md")]
     struct Lighting;
 

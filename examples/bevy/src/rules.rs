@@ -20,9 +20,9 @@ pub struct Finished;
 
 pub fn world() -> World<Race> {
     let mut tiles = TileMap::new([12, 12], 1).expect("a valid size");
-    tiles.fill(0, 0..12, 0..1, GROUND);
-    tiles.fill(0, 4..5, 1..2, RAMP);
-    tiles.fill(0, 5..12, 1..2, GROUND);
+    tiles.fill(0..12, 0..1, GROUND);
+    tiles.fill(4..5, 1..2, RAMP);
+    tiles.fill(5..12, 1..2, GROUND);
     World::new(Race, tiles)
 }
 

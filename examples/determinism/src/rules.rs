@@ -89,7 +89,7 @@ impl Game for Pinball {
         world.global.collisions += collide(&mut balls, dt);
         for ball in balls {
             let options = MoveOptions::new().response(Response::Bounce(ball.state));
-            let moved = world.terrain.step(&mut ball.body, &options);
+            let moved = world.terrain.step_body(&mut ball.body, &options);
             let moved = moved.expect(IN_RANGE);
             world.global.count(&moved, &world.terrain);
             if moved.crushed() {

@@ -32,7 +32,7 @@ impl Tally {
             }
         }
         for (_, contact) in moved.contacts().iter() {
-            if let Surface::Solid(index) = contact.surface() {
+            if let Surface::MovingSolid(index) = contact.surface() {
                 self.platforms[index as usize] += 1;
             }
         }

@@ -54,7 +54,7 @@ impl Drop {
 }
 
 pub(crate) fn step(terrain: &Terrain<Sandbox>, body: &mut Body) {
-    let moved = terrain.step(body, &MoveOptions::new());
+    let moved = terrain.step_body(body, &MoveOptions::new());
     let is_built_over = moved.is_ok_and(|moved| moved.started_inside());
     if is_built_over && let Ok(Some(free)) = push_out(terrain, body.aabb(), 2.0) {
         body.set_aabb(free);

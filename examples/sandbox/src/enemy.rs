@@ -119,6 +119,6 @@ impl Enemy {
     pub(crate) fn step(&self, terrain: &Terrain<Sandbox>, body: &mut Body) {
         let options = MoveOptions::new().drop_through(self.species == Species::Bat);
         // The map's solid border keeps every move in range.
-        terrain.step(body, &options).ok();
+        terrain.step_body(body, &options).ok();
     }
 }

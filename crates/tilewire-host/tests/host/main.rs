@@ -83,7 +83,7 @@ fn run_until(
 ) {
     let frame = Duration::from_millis(5);
     for _ in 0..PATIENCE.div_duration_f32(frame) as u32 {
-        let events: Vec<_> = client.update(frame, ()).collect();
+        let events = client.update(frame, ());
         if is_done(client, &events) {
             return;
         }

@@ -88,11 +88,7 @@ impl<G: Game> Client<G> {
     }
 
     /// Lets a frame's real time pass, with the input that is held now, and returns what happened.
-    pub fn update(
-        &mut self,
-        elapsed: Duration,
-        input: G::Input,
-    ) -> std::vec::Drain<'_, ClientEvent<G>> {
+    pub fn update(&mut self, elapsed: Duration, input: G::Input) -> Vec<ClientEvent<G>> {
         self.session.now = self.session.now.saturating_add(elapsed);
         // Even a link that has ended may have its last words to deliver.
         self.channel.poll(self.session.now);
@@ -109,7 +105,7 @@ impl<G: Game> Client<G> {
                 .push(ClientEvent::Disconnected(reason.clone()));
             self.ended = Some(reason);
         }
-        self.session.events.drain(..)
+        std::mem::take(&mut self.session.events)
     }
 
     /// Does something once. It is predicted in the next tick, and the server runs it exactly once.

@@ -85,7 +85,7 @@ impl<G: Game> Terrain<G> {
 
     /// Moves a body by one physics step, among the tiles and the platforms. Call it from
     /// [`Game::step_world`]. After an error the body is as it was.
-    pub fn step(&self, body: &mut Body, options: &MoveOptions) -> Result<Moved, Error> {
+    pub fn step_body(&self, body: &mut Body, options: &MoveOptions) -> Result<Moved, Error> {
         body.step_among(self, &self.solids, self.step_dt, options)
     }
 

@@ -101,7 +101,7 @@ impl<const R: u32, const D: u32> Rules<R, D> {
     /// Flat ground with a wall layer behind it.
     pub(crate) fn world(self) -> World<Self> {
         let mut tiles = TileMap::new([600, 64], 2).unwrap();
-        tiles.fill(0, 0..600, 0..GROUND, DIRT);
+        tiles.fill(0..600, 0..GROUND, DIRT);
         World::new(self, tiles)
     }
 }
@@ -226,7 +226,7 @@ impl<const R: u32, const D: u32> Game for Rules<R, D> {
             };
             world
                 .terrain
-                .step(&mut entity.body, &MoveOptions::new().response(response))
+                .step_body(&mut entity.body, &MoveOptions::new().response(response))
                 .unwrap();
         }
     }

@@ -88,7 +88,7 @@ fn the_limit_the_password_and_the_hook_each_keep_players_out() {
     let mut host = harness.server().connect_local("host");
     assert_eq!(refusal(harness, knowing("bob")).unwrap(), "server full");
     assert!(matches!(
-        host.update(ms(1), Default::default()).next(),
+        host.update(ms(1), Default::default()).into_iter().next(),
         Some(ClientEvent::Connected(_))
     ));
 }

@@ -23,7 +23,8 @@ fn a_lone_player_who_runs_jumps_digs_and_rides_a_lift_is_never_corrected() {
         harness.input(ann).right = false;
         for _ in 0..144 * 8 {
             frame(harness);
-            highest = highest.max(harness.entity(ann).body.position().to_tiles()[1]);
+            let height = harness.entity(ann).body.position().to_tiles()[1];
+            highest = if height > highest { height } else { highest };
         }
         assert!(
             highest > f64::from(GROUND) + 3.5,

@@ -97,7 +97,7 @@ fn chunks_and_entities_unload_behind_the_player_without_flapping() {
 #[test]
 fn a_huge_world_costs_a_client_only_its_view() {
     let mut tiles = TileMap::new([8400, 2400], 2).unwrap();
-    tiles.fill(0, 0..8400, 0..GROUND, 1);
+    tiles.fill(0..8400, 0..GROUND, 1);
     let mut server = Server::new(World::new(Mine::default(), tiles), Rates::default());
     let mut client = server.connect_local("ann");
     server.advance(ms(20));
@@ -323,27 +323,30 @@ fn random_joins_leaves_edits_and_stalls_converge_and_the_replay_verifies() {
 }
 
 #[test]
-fn a_running_game_allocates_nothing() {
+fn a_running_game_allocates_only_the_lists_of_events() {
     let mut server = server();
     let mut clients = ["ann", "bob"].map(|name| server.connect_local(name));
     server.command("ball 50").unwrap();
     let mut run = |frames| {
+        let mut lists = 0;
         for n in 0..frames {
             server.advance(ms(10));
             for client in &mut clients {
                 let (left, jump) = (n % 100 < 50, n % 50 == 0);
-                client.update(
-                    ms(10),
-                    Input {
-                        left,
-                        right: !left,
-                        jump,
-                        boost: 0.0,
-                    },
-                );
+                let input = Input {
+                    left,
+                    right: !left,
+                    jump,
+                    boost: 0.0,
+                };
+                lists += u64::from(!client.update(ms(10), input).is_empty());
             }
         }
+        lists
     };
     run(700);
-    assert_eq!(allocation_counter::measure(|| run(300)).count_total, 0);
+    let mut lists = 0;
+    let allocations = allocation_counter::measure(|| lists = run(300));
+    assert!(lists < 30, "{lists} of 600 frames had events");
+    assert_eq!(allocations.count_total, lists);
 }

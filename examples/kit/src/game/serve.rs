@@ -24,6 +24,8 @@ impl<A: App> Serve<A> {
             bar.finish_and_clear();
             server
         };
-        Ok(self.options.serve(A::settings(), open)?)
+        Ok(self
+            .options
+            .serve(|| Ok(open()?.with_settings(A::settings())))?)
     }
 }

@@ -126,7 +126,7 @@ fn plant_trees(map: &mut TileMap<Block>, columns: &[Column], dice: &mut Dice) {
         let top = surface + dice.within(4..9);
         if map.get([x, surface]) == Some(Block::Grass) && map.set([x, top], Block::Treetop).is_ok()
         {
-            map.fill(0, x..x + 1, surface + 1..top, Block::Trunk);
+            map.fill(x..x + 1, surface + 1..top, Block::Trunk);
         }
         x += dice.within(4..13);
     }

@@ -20,10 +20,10 @@ pub(crate) fn rates() -> Rates {
 /// Flat grass on stone and coal, with a tree of six tiles wherever a player can start.
 pub(crate) fn meadow() -> World<Sandbox> {
     let mut map = TileMap::new([64, 32], 2).unwrap();
-    map.fill(0, 0..64, 0..FEET - 2, Block::CoalOre);
-    map.fill(0, 0..64, FEET - 2..FEET - 1, Block::Stone);
-    map.fill(0, 0..64, FEET - 1..FEET, Block::Grass);
-    map.fill(0, 29..36, FEET..FEET + 6, Block::Trunk);
+    map.fill(0..64, 0..FEET - 2, Block::CoalOre);
+    map.fill(0..64, FEET - 2..FEET - 1, Block::Stone);
+    map.fill(0..64, FEET - 1..FEET, Block::Grass);
+    map.fill(29..36, FEET..FEET + 6, Block::Trunk);
     World::new(Sandbox, map)
 }
 

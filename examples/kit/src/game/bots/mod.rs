@@ -152,8 +152,11 @@ impl<A: App> Player<A> {
             Some(_) => self.brain.think(&mut self.client, elapsed),
             None => Default::default(),
         };
-        let mut events = self.client.update(elapsed, input);
-        if events.any(|event| matches!(event, ClientEvent::Connected(_))) {
+        let events = self.client.update(elapsed, input);
+        if events
+            .iter()
+            .any(|event| matches!(event, ClientEvent::Connected(_)))
+        {
             self.played = Some(Duration::ZERO);
         }
         if let Some(played) = &mut self.played {

@@ -124,7 +124,7 @@ impl<A: App> Session<A> {
             Default::default()
         };
         let (followed, started) = (self.client.player(), Instant::now());
-        let events: Vec<_> = self.client.update(elapsed, input).collect();
+        let events = self.client.update(elapsed, input);
         let (work, host) = (started.elapsed(), self.role.host());
         self.overlay.measure(elapsed, work, &self.client, host);
         if matches!(self.role, Role::Spectator(_)) && self.client.player() != followed {
