@@ -1,6 +1,6 @@
 use tilewire_collide::{Body, Error, MoveOptions, Moved};
 
-use crate::world::Audience;
+use crate::game_world::Audience;
 use crate::{Clock, Denied, Game, PlayerId, Terrain, World};
 
 /// The part of a player's state that its client predicts.

@@ -9,6 +9,7 @@ mod commands;
 mod context;
 mod file;
 mod game;
+mod game_world;
 mod identity;
 mod ids;
 mod keys;
@@ -21,7 +22,6 @@ mod server;
 mod simulation;
 mod state;
 pub mod testing;
-mod world;
 
 pub use client::{ActError, Client, ClientEvent, ClientStats, Seen};
 pub use clock::Clock;
@@ -29,6 +29,7 @@ pub use commands::{Argument, Arguments, CommandError, Commands, Text};
 pub use context::PlayerContext;
 pub use file::{FileError, FileErrorKind};
 pub use game::{Data, Denied, Game};
+pub use game_world::{Entities, Entity, Events, Platform, Player, Terrain, World};
 pub use identity::{Identity, MAX_NAME_CHARS, Secret, printable};
 pub use ids::{EntityId, PlayerId};
 pub use protocol::{FIRST_GAME_PACKET, PlayerInfo};
@@ -37,7 +38,6 @@ pub use server::{Applicant, SaveError, Server, Settings, Status};
 #[cfg(feature = "native")]
 pub use server::{Host, Stopped};
 pub use state::{OldValue, StateHash, StateKind};
-pub use world::{Entities, Entity, Events, Platform, Player, Terrain, World};
 
 pub use tilewire_channel::Disconnect;
 pub use tilewire_codec::{Decode, Encode, Packet, PacketSet};
@@ -46,5 +46,5 @@ pub use tilewire_tick::Rates;
 pub use tilewire_world::TileMap;
 pub use {
     tilewire_channel as channel, tilewire_codec as codec, tilewire_collide as collide,
-    tilewire_light as light, tilewire_sync as sync, tilewire_tick as tick, tilewire_world as tiles,
+    tilewire_light as light, tilewire_sync as sync, tilewire_tick as tick, tilewire_world as world,
 };

@@ -7,7 +7,7 @@ use tilewire_world::Mark;
 
 use super::remote::lerp;
 use crate::context::{Avatar, Stage};
-use crate::world::is_teleport;
+use crate::game_world::is_teleport;
 use crate::{Clock, Game, PlayerContext, PlayerId};
 
 /// The client's own player, run ahead of the last state that the server confirmed.

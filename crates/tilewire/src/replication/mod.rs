@@ -16,9 +16,9 @@ use tilewire_collide::{Broadphase, Layers};
 
 use self::notices::Notices;
 use self::picture::{Changes, Picture};
+use crate::game_world::Audience;
 use crate::protocol::ToClient;
 use crate::simulation::Cause;
-use crate::world::Audience;
 use crate::{Game, PlayerInfo, World};
 
 /// The work of an update that is the same for every client.

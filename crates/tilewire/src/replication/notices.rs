@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use tilewire_codec::{EncodePacket, Frame, PacketId, encode_payload};
 
-use crate::world::Audience;
+use crate::game_world::Audience;
 
 /// Encoded events and announcements, kept until the slowest client has been offered them.
 ///

@@ -9,8 +9,8 @@ use super::interest::Interest;
 use super::picture::Picture;
 use super::{Link, Replicator};
 use crate::clock::Epoch;
+use crate::game_world::Audience;
 use crate::protocol::{Pose, ToClient, Update, delta};
-use crate::world::Audience;
 use crate::{Entity, EntityId, Game, PlayerId, PlayerInfo, World};
 
 /// An entity leaves the view this many tiles further out than it enters, so that it does not flap.

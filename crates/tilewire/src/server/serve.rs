@@ -8,10 +8,10 @@ use tilewire_codec::Frame;
 use super::login::Pending;
 use super::session::Session;
 use super::{Connection, Server, protocol_error};
+use crate::game_world::Audience;
 use crate::protocol::{FIRST_GAME_PACKET, ToClient};
 use crate::replication::Link;
 use crate::simulation::{Cause, Orders};
-use crate::world::Audience;
 use crate::{Entity, Game, PlayerId};
 
 /// While paused, clients are still told of joins, commands and chunks.

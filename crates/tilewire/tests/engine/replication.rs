@@ -1,6 +1,6 @@
 use tilewire::channel::Conditions;
 use tilewire::testing::{Harness, Seat};
-use tilewire::tiles::ChunkPos;
+use tilewire::world::ChunkPos;
 use tilewire::{
     ClientEvent, Decode, Disconnect, Encode, Packet, Rates, Server, Settings, TileMap, World,
 };

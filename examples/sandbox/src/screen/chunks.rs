@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use macroquad::prelude::*;
 use tilewire::TileMap;
-use tilewire::tiles::{CHUNK_SIDE, Chunk, ChunkPos};
+use tilewire::world::{CHUNK_SIDE, Chunk, ChunkPos};
 use tilewire_sandbox::{Block, WALL_LAYER};
 
 use super::Scene;
