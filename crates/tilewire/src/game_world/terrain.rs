@@ -79,7 +79,7 @@ impl<G: Game> Terrain<G> {
 
     /// The platforms, with their moves in this physics step or, after the last, in the next. A
     /// contact names one by its index in [`Game::platforms`].
-    pub fn solids(&self) -> &[MovingSolid] {
+    pub fn platforms(&self) -> &[MovingSolid] {
         &self.solids
     }
 
