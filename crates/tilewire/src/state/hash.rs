@@ -15,7 +15,7 @@ pub enum StateKind {
     /// Bodies, and [`Game::Entity`].
     Entities,
     /// [`Game::Owned`], and the players who are away.
-    OwnerOnly,
+    Owned,
     /// [`Game::Global`].
     Global,
     /// [`Game::ServerOnly`].
@@ -26,7 +26,7 @@ impl StateKind {
     const ALL: [Self; 5] = [
         Self::Tiles,
         Self::Entities,
-        Self::OwnerOnly,
+        Self::Owned,
         Self::Global,
         Self::ServerOnly,
     ];
@@ -37,7 +37,7 @@ impl fmt::Display for StateKind {
         f.write_str(match self {
             Self::Tiles => "tiles",
             Self::Entities => "entities",
-            Self::OwnerOnly => "owner-only state",
+            Self::Owned => "owner-only state",
             Self::Global => "global state",
             Self::ServerOnly => "server-only state",
         })

@@ -97,7 +97,7 @@ fn read_players<G: Game>(
         let (claimed, rewind_micros): (bool, u32) = reader.read()?;
         // Only a replay goes on with the input, so a save outlives a change to that type.
         let input = tilewire_codec::decode(read_value(reader)?).unwrap_or_default();
-        let owned = loader.read(StateKind::OwnerOnly, reader)?;
+        let owned = loader.read(StateKind::Owned, reader)?;
 
         let follows = |&(player, entity): &(PlayerId, EntityId)| player < id && entity < entity_id;
         let in_order = id <= entities.last_player && entities.players.last().is_none_or(follows);
@@ -136,7 +136,7 @@ fn read_absent<G: Game>(
     for _ in 0..reader.read_varint()? {
         let (name, body) = reader.read()?;
         let state = loader.read(StateKind::Entities, reader)?;
-        let owned = loader.read(StateKind::OwnerOnly, reader)?;
+        let owned = loader.read(StateKind::Owned, reader)?;
         world.absent.insert(name, (body, state, owned));
     }
     Ok(())

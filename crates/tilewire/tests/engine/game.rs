@@ -305,7 +305,7 @@ impl<const R: u32, const D: u32> Game for Rules<R, D> {
         match (old.kind(), &self.flaw) {
             (_, Flaw::HasNoMigration) => Err("too old".into()),
             (StateKind::Tiles, _) => old.convert(|id: i32| id * 7),
-            (StateKind::OwnerOnly, _) => old.convert(|bag: Bag| Bag {
+            (StateKind::Owned, _) => old.convert(|bag: Bag| Bag {
                 dirt: bag.dirt * 10,
                 ..bag
             }),
