@@ -46,7 +46,7 @@ fn main() {
 
 fn tilewire() -> impl FnMut() {
     let (mut server, mut client) = (Hub::new(), Hub::new());
-    client.add(TcpChannel::connect(server.bind("127.0.0.1:0").unwrap()));
+    client.add_channel(TcpChannel::connect(server.bind("127.0.0.1:0").unwrap()));
     thread::spawn(move || {
         let mut buffer = Vec::new();
         while await_message(&mut server, &mut buffer) {

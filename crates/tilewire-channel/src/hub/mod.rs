@@ -76,14 +76,14 @@ impl Hub {
     }
 
     /// Takes in a channel, and announces it with [`Event::Connected`].
-    pub fn add(&mut self, channel: impl Channel + Send + 'static) -> ConnectionId {
+    pub fn add_channel(&mut self, channel: impl Channel + Send + 'static) -> ConnectionId {
         self.add_boxed(Box::new(channel))
     }
 
     /// Takes in one end of a new [`local_pair`], and returns the other.
     pub fn connect_local(&mut self) -> (ConnectionId, LocalChannel) {
         let (server, client) = local_pair();
-        (self.add(server), client)
+        (self.add_channel(server), client)
     }
 
     /// Takes in the channels of `listener` at each poll from now on.

@@ -24,7 +24,7 @@ fn a_steady_tick_allocates_nothing() {
     receive(&mut remote).unwrap();
     let (_, mut local) = hub.connect_local();
     let (server, delayed) = local_pair();
-    hub.add(server);
+    hub.add_channel(server);
     let mut delayed = Conditioned::new(delayed, Conditions::new().latency(ms(30)));
 
     let mut buffer = Vec::new();

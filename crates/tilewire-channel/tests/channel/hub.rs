@@ -106,7 +106,7 @@ fn a_broadcast_passes_over_a_slow_client_and_a_multicast_over_the_rest() {
     let mut hub = Hub::new();
     let limits = Limits::client().max_queued_bytes(20).max_received_bytes(0);
     let (server, _stalled) = local_pair_with(limits);
-    let slow = hub.add(server);
+    let slow = hub.add_channel(server);
     let ((a, mut first), (_, mut second)) = (hub.connect_local(), hub.connect_local());
     round(&mut hub);
 
@@ -158,7 +158,7 @@ fn a_wait_ends_on_the_waker_a_connection_and_data() {
 fn a_wait_ends_when_a_delayed_message_is_due() {
     let mut hub = Hub::new();
     let (server, _client) = local_pair_with(Limits::client().ping_interval(Duration::MAX));
-    hub.add(Conditioned::new(server, Conditions::new().latency(ms(5))));
+    hub.add_channel(Conditioned::new(server, Conditions::new().latency(ms(5))));
     round(&mut hub);
     assert_wakes(hub, || ());
 }
@@ -167,7 +167,7 @@ fn a_wait_ends_when_a_delayed_message_is_due() {
 fn a_wait_does_not_sleep_on_an_unfinished_round() {
     let mut hub = Hub::new();
     let (server, mut client) = local_pair_with(Limits::client().ping_interval(Duration::MAX));
-    hub.add(server);
+    hub.add_channel(server);
     round(&mut hub);
     say(&mut client, [1, 2]);
     hub.wait(Duration::ZERO);
@@ -182,7 +182,7 @@ fn a_wait_does_not_sleep_on_what_follows_a_connect_or_a_disconnect() {
     let [(first, leaving), (second, mut talking)] = [(); 2].map(|()| local_pair_with(limits));
     drop(leaving);
     say(&mut talking, [1]);
-    let (a, b) = (hub.add(first), hub.add(second));
+    let (a, b) = (hub.add_channel(first), hub.add_channel(second));
     for event in [
         Connected(a),
         Connected(b),
@@ -219,7 +219,7 @@ fn shutting_down_tells_local_delayed_and_remote_clients_alike() {
     next_connection(&mut hub);
     let (_, local) = hub.connect_local();
     let (server, delayed) = local_pair();
-    hub.add(Conditioned::new(server, Conditions::new().latency(ms(10))));
+    hub.add_channel(Conditioned::new(server, Conditions::new().latency(ms(10))));
     let world = vec![7; 4_000_000];
     hub.broadcast(message(9, &world)).unwrap();
 

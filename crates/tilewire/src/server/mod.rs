@@ -235,8 +235,8 @@ impl<G: Game> Server<G> {
     }
 
     /// Takes in the server's end of any channel. Its peer has to log in as any other does.
-    pub fn accept(&mut self, channel: impl Channel + Send + 'static) {
-        self.hub.add(channel);
+    pub fn add_channel(&mut self, channel: impl Channel + Send + 'static) {
+        self.hub.add_channel(channel);
     }
 
     /// Takes in every channel from a listener of another transport.

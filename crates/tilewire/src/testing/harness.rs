@@ -87,7 +87,7 @@ impl<G: Game> Harness<G> {
     pub fn join(&mut self, identity: impl Into<Identity>) -> Seat {
         let seat = self.players.len();
         let (near, far) = local_pair();
-        self.server.accept(near);
+        self.server.add_channel(near);
         let channel = Conditioned::new(
             far,
             self.conditions

@@ -82,7 +82,7 @@ pub(crate) struct RawClient(pub(crate) LocalChannel);
 impl RawClient {
     pub(crate) fn connect(server: &mut Server<Mine>) -> Self {
         let (near, far) = local_pair();
-        server.accept(near);
+        server.add_channel(near);
         Self(far)
     }
 
