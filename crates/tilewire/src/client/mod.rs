@@ -126,7 +126,7 @@ impl<G: Game> Client<G> {
     }
 
     /// Sends one of the game's own packets, whose ids are [`FIRST_GAME_PACKET`] and above, to
-    /// [`Server::on_packet`](crate::Server::on_packet).
+    /// [`Server::with_packet_handler`](crate::Server::with_packet_handler).
     pub fn send_packet(&mut self, packet: &dyn EncodePacket) -> Result<(), SendError> {
         crate::protocol::check_game_packet(packet)?;
         self.channel.send_packet(packet)

@@ -177,7 +177,7 @@ impl<G: Game> Server<G> {
     /// Handles the game's own packets, which are otherwise skipped. They pass outside the tick,
     /// and can change the world only through a [`command`](Self::command).
     #[must_use]
-    pub fn on_packet(
+    pub fn with_packet_handler(
         mut self,
         handle: impl FnMut(&mut Self, PlayerId, Frame<'_>) + Send + 'static,
     ) -> Self {

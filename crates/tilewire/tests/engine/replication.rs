@@ -241,7 +241,7 @@ fn the_games_own_packets_pass_both_ways() {
     #[wire(id = 256)]
     struct Number(u8);
 
-    let server = server().on_packet(|server, player, frame| {
+    let server = server().with_packet_handler(|server, player, frame| {
         let Number(number) = frame.decode().unwrap();
         server.send_packet(player, &Number(number + 1)).unwrap();
     });
