@@ -160,7 +160,7 @@ fn a_file_gives_the_settings_and_a_flag_overrides_it(folder: &Path) {
     assert!(!server.finish().1.concat().contains("sesame"));
     let replay = Replay::open(Tally, folder.join("game.replay")).unwrap();
     assert!(replay.is_complete());
-    assert_eq!(Vec::from_iter(replay.players()), ["ann"]);
+    assert_eq!(Vec::from_iter(replay.player_names()), ["ann"]);
 }
 
 fn a_bad_file_is_refused_before_the_world_is_made(folder: &Path) {

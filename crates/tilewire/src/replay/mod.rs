@@ -116,7 +116,7 @@ impl<G: Game> Replay<G> {
     }
 
     /// The names of all who played in it, sorted.
-    pub fn players(&self) -> impl Iterator<Item = &str> {
+    pub fn player_names(&self) -> impl Iterator<Item = &str> {
         self.0.index.players.iter().map(String::as_str)
     }
 

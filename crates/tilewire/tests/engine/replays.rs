@@ -56,7 +56,7 @@ fn a_replay_verifies_and_seeks_to_any_tick() {
         replay.keyframes().collect::<Vec<_>>(),
         [0, 60, 120, 180, 180]
     );
-    assert_eq!(replay.players().collect::<Vec<_>>(), ["ann", "bob"]);
+    assert_eq!(replay.player_names().collect::<Vec<_>>(), ["ann", "bob"]);
     assert_eq!(replay.verify().unwrap(), hashes[180]);
     assert_eq!(replay.as_bytes(), bytes);
     replay.check_determinism().unwrap();

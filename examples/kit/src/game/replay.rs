@@ -57,7 +57,7 @@ fn verify<G: Game>(replay: &Replay<G>, file: &Path) -> Result<String, Failure> {
 
 fn describe<G: Game>(replay: &Replay<G>) -> String {
     let ticks = replay.ticks();
-    let players: Vec<_> = replay.players().collect();
+    let players: Vec<_> = replay.player_names().collect();
     let yes_or_no = |is_so| if is_so { "yes" } else { "no" };
     [
         format!("game: {}, revision {}", G::NAME, replay.revision()),
