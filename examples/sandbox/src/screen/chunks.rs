@@ -13,7 +13,7 @@ use super::quads::{Quads, upright};
 
 /// How far a treetop reaches out of its tile.
 const OVERHANG_TILES: i32 = 4;
-const WALL_TINT: Color = Color::new(0.58, 0.55, 0.56, 1.0);
+const WALL_TINT: Color = Color::new(0.44, 0.41, 0.45, 1.0);
 const SIDES: [IVec2; 4] = [IVec2::Y, IVec2::NEG_Y, IVec2::X, IVec2::NEG_X];
 
 pub(super) struct ChunkMeshes {
