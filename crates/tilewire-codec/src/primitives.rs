@@ -1,4 +1,6 @@
-//! Numbers, `bool` and text.
+//! Numbers, `bool`, durations and text.
+
+use std::time::Duration;
 
 use crate::{Decode, DecodeError, DecodeErrorKind, Reader};
 use crate::{Encode, EncodeError, EncodeErrorKind, Writer};
@@ -75,6 +77,29 @@ impl<'de> Decode<'de> for bool {
             0 => Ok(false),
             1 => Ok(true),
             byte => Err(DecodeErrorKind::BadBool(byte).into()),
+        }
+    }
+}
+
+impl Encode for Duration {
+    const FIXED_SIZE: Option<usize> = <(u64, u32) as Encode>::FIXED_SIZE;
+
+    #[inline]
+    fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
+        writer.write(&(self.as_secs(), self.subsec_nanos()))
+    }
+}
+
+impl<'de> Decode<'de> for Duration {
+    const FIXED_SIZE: Option<usize> = <Self as Encode>::FIXED_SIZE;
+
+    #[inline]
+    fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError> {
+        match reader.read()? {
+            (seconds, nanos @ ..1_000_000_000) => Ok(Self::new(seconds, nanos)),
+            (_, nanos) => Err(DecodeError::invalid(format_args!(
+                "{nanos} nanoseconds are a second or more"
+            ))),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
+use std::time::Duration;
 
 use tilewire_codec::{
     Decode, DecodeError, DecodeErrorKind, Encode, EncodeError, Reader, Writer, decode,
@@ -38,6 +39,19 @@ fn bools_and_options_start_with_0_or_1() {
     assert_eq!(
         refusal::<Option<u8>>(&[255, 0]).kind(),
         &DecodeErrorKind::BadBool(255)
+    );
+}
+
+#[test]
+fn a_duration_is_seconds_and_nanoseconds() {
+    assert_layout(Duration::new(258, 3), &[0, 0, 0, 0, 0, 0, 1, 2, 0, 0, 0, 3]);
+    assert_layout(
+        Duration::MAX,
+        b"\xff\xff\xff\xff\xff\xff\xff\xff\x3b\x9a\xc9\xff",
+    );
+    assert_eq!(
+        refusal::<Duration>(b"\xff\xff\xff\xff\xff\xff\xff\xff\x3b\x9a\xca\x00").to_string(),
+        "1000000000 nanoseconds are a second or more"
     );
 }
 
