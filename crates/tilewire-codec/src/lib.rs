@@ -53,7 +53,7 @@ pub use tilewire_derive::{Decode, Encode, Packet, PacketSet};
 
 /// How many boxes and collections may lie inside one another, unless the [`Reader`] or
 /// [`Writer`] is given another limit.
-pub const DEFAULT_MAX_DEPTH: u32 = 64;
+const DEFAULT_MAX_DEPTH: u32 = 64;
 
 #[cfg(all(doctest, feature = "derive"))]
 #[doc = include_str!("../README.md")]

@@ -34,7 +34,7 @@ pub struct Pacer {
 
 impl Pacer {
     /// The default of [`with_max_wait`](Self::with_max_wait).
-    pub const DEFAULT_MAX_WAIT: Duration = Duration::from_millis(100);
+    const DEFAULT_MAX_WAIT: Duration = Duration::from_millis(100);
 
     /// A pacer whose clock starts at its first [`wait`](Self::wait).
     pub fn new() -> Self {

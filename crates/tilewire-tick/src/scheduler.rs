@@ -30,7 +30,7 @@ pub struct Scheduler {
 
 impl Scheduler {
     /// The default of [`with_max_catch_up`](Self::with_max_catch_up).
-    pub const DEFAULT_MAX_CATCH_UP: Duration = Duration::from_millis(250);
+    const DEFAULT_MAX_CATCH_UP: Duration = Duration::from_millis(250);
 
     /// A running scheduler whose first tick, number 0, is due one tick's time from now.
     pub fn new(rates: Rates) -> Self {
