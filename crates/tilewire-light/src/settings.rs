@@ -20,15 +20,20 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Settings {
+    /// The defaults.
+    pub const fn new() -> Self {
         Self {
             reach: 16,
             wall_depth: 3,
             wall_transmission: 0,
         }
     }
-}
 
-impl Settings {
     /// How many tiles of air fade full light to nothing: 2 to 64, and 16 by default.
     ///
     /// Each tile takes `255 / tiles` from each colour, so a dimmer light ends sooner.
