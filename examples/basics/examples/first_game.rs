@@ -118,7 +118,7 @@ fn draw(client: &Client<Diggers>, camera: &Camera2D) {
 #[macroquad::main("Diggers")]
 async fn main() -> Result<(), Box<dyn Error>> {
     if let [_, address, name] = &std::env::args().collect::<Vec<_>>()[..] {
-        return play(Client::connect(Diggers, address, name.as_str())).await;
+        return play(Client::connect(Diggers, address, name)).await;
     }
     let mut tiles = TileMap::new([200, 80], 1)?;
     tiles.fill(0..200, 0..40, DIRT);

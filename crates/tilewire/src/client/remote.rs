@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::fmt;
 use std::time::Duration;
 
 use tilewire_codec::{DecodeError, Reader, decode};
@@ -26,6 +27,27 @@ impl<G: Game> Seen<'_, G> {
     /// The middle of its box, in tiles.
     pub fn center(&self) -> [f64; 2] {
         [0, 1].map(|axis| self.position[axis] + self.size[axis] / 2.0)
+    }
+}
+
+// Derives would ask the same of the game.
+impl<G: Game> Copy for Seen<'_, G> {}
+
+impl<G: Game> Clone for Seen<'_, G> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<G: Game<View: fmt::Debug>> fmt::Debug for Seen<'_, G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Seen")
+            .field("id", &self.id)
+            .field("player", &self.player)
+            .field("position", &self.position)
+            .field("size", &self.size)
+            .field("view", self.view)
+            .finish()
     }
 }
 

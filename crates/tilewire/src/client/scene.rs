@@ -14,7 +14,7 @@ use crate::{Clock, EntityId, Game, Platform, PlayerId, PlayerInfo, Terrain};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ClientStats {
-    /// The ping, its jitter, and the bytes and packets so far.
+    /// The ping, its jitter, and the bytes and messages so far.
     pub link: Stats,
     /// How many updates had the own player's body or owner-only state other than predicted, by any bit.
     pub corrections: u64,
