@@ -21,7 +21,7 @@ pub use status::Status;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::Write;
 use std::net::SocketAddr;
 use std::path::Path;
@@ -186,9 +186,12 @@ impl<G: Game> Server<G> {
     }
 
     /// Records a replay from now until the server stops, in a file that is created or replaced.
+    /// Missing folders are created too.
     pub fn record(&mut self, path: impl AsRef<Path>) -> Result<(), FileError> {
         let path = path.as_ref();
-        let file = File::create(path).map_err(|error| FileErrorKind::from(error).at(path))?;
+        let file = (path.parent().map_or(Ok(()), fs::create_dir_all))
+            .and_then(|()| File::create(path))
+            .map_err(|error| FileErrorKind::from(error).at(path))?;
         self.recorders.push(Recorder::start(
             Box::new(file),
             Some(path),

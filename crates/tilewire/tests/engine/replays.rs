@@ -13,8 +13,9 @@ const DUG: [i32; 2] = [104, GROUND - 1];
 
 /// Three seconds with a keyframe in each. Returns the file, and the hash at the start of each tick.
 pub(crate) fn record(mut server: Server<Mine>) -> (Vec<u8>, Vec<StateHash>) {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    server.record(file.path()).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("new folder/game.replay");
+    server.record(&path).unwrap();
     let mut hashes = vec![server.world().state_hash().unwrap()];
     let mut harness = lagged(server.with_settings(Settings::new().keyframe_interval(ms(1000))));
     let [ann, bob] =
@@ -37,7 +38,7 @@ pub(crate) fn record(mut server: Server<Mine>) -> (Vec<u8>, Vec<StateHash>) {
         }
     }
     harness.server().stop().unwrap();
-    (std::fs::read(file.path()).unwrap(), hashes)
+    (std::fs::read(path).unwrap(), hashes)
 }
 
 fn open<G: Game>(game: G, bytes: &[u8]) -> Replay<G> {
