@@ -258,7 +258,8 @@ impl<G: Game> Server<G> {
         /// Connections that are logging in, or being told that the server is full.
         const SPARE_CONNECTIONS: usize = 1024;
         let connections = self.settings.max_players.saturating_add(SPARE_CONNECTIONS);
-        let options = tilewire_channel::ListenOptions::new().max_connections(connections);
+        let default = tilewire_channel::ListenOptions::new().max_connections(connections);
+        let options = self.settings.listen_options.unwrap_or(default);
         self.hub.bind_with(address, options)
     }
 

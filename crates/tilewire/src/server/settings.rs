@@ -1,6 +1,9 @@
 use std::fmt;
 use std::time::Duration;
 
+#[cfg(feature = "native")]
+use tilewire_channel::ListenOptions;
+
 /// A server's limits and habits.
 #[derive(Clone)]
 pub struct Settings {
@@ -8,6 +11,8 @@ pub struct Settings {
     pub(super) password: Option<String>,
     pub(super) max_claimed_names: usize,
     pub(super) login_timeout: Duration,
+    #[cfg(feature = "native")]
+    pub(super) listen_options: Option<ListenOptions>,
     pub(super) actions_per_second: u32,
     pub(super) chunk_queue_bytes: usize,
     pub(super) max_backlog_bytes: u64,
@@ -25,6 +30,8 @@ impl Settings {
             password: None,
             max_claimed_names: 10_000,
             login_timeout: Duration::from_secs(5),
+            #[cfg(feature = "native")]
+            listen_options: None,
             actions_per_second: 60,
             chunk_queue_bytes: 16 << 10,
             max_backlog_bytes: 16 << 20,
@@ -60,6 +67,15 @@ impl Settings {
     #[must_use]
     pub fn login_timeout(mut self, timeout: Duration) -> Self {
         self.login_timeout = timeout;
+        self
+    }
+
+    /// Who may connect to the ports that are [bound](crate::Server::bind) from now on, and under
+    /// which limits. Default: [`ListenOptions::new`], with 1,024 more connections than players.
+    #[cfg(feature = "native")]
+    #[must_use]
+    pub fn listen_options(mut self, options: ListenOptions) -> Self {
+        self.listen_options = Some(options);
         self
     }
 

@@ -2,7 +2,8 @@
 
 use std::net::TcpListener;
 
-use tilewire::{Client, Disconnect, Rates, Server};
+use tilewire::channel::ListenOptions;
+use tilewire::{Client, Disconnect, Rates, Server, Settings};
 
 use crate::game::{AIR, Action, Flaw, GROUND, Input, Mine};
 use crate::support::*;
@@ -90,4 +91,24 @@ fn a_client_can_be_shared_between_threads() {
     let client = server.connect_local("me");
     let player = std::thread::scope(|scope| scope.spawn(|| client.player()).join());
     assert_eq!(player.unwrap(), None);
+}
+
+#[test]
+fn a_bound_port_keeps_the_listen_options_of_the_settings() {
+    let options = ListenOptions::new()
+        .max_per_address(1)
+        .exempt_loopback(false);
+    let host = server()
+        .with_settings(Settings::new().listen_options(options))
+        .spawn();
+    let address = host.bind("127.0.0.1:0").unwrap();
+    let mut first = Client::connect(Mine::default(), address, "first");
+    play_until(&mut [&mut first], |client| client.me().is_some());
+
+    let mut second = Client::connect(Mine::default(), address, "second");
+    play_until(&mut [&mut second], |client| {
+        client.disconnect_reason().is_some() || client.me().is_some()
+    });
+    let reason = second.disconnect_reason();
+    assert!(matches!(reason, Some(Disconnect::Refused(_))), "{reason:?}");
 }
