@@ -12,7 +12,7 @@
 //! let mut game = Harness::new(Server::new(world, Rates::new(60, 60, 20)?));
 //!
 //! let ada = game.join("Ada");
-//! game.input(ada).grenade = true;
+//! game.input_mut(ada).grenade = true;
 //! game.run(Duration::from_secs(3));
 //! assert_eq!(game.client(ada).owned().map(|own| own.grenades), Some(0));
 //! # Ok::<(), Box<dyn std::error::Error>>(())

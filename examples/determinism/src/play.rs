@@ -26,13 +26,13 @@ pub fn play(path: Option<&Path>) -> Result<Replay<Pinball>, Box<dyn Error>> {
     for _ in 0..46 {
         for seat in seats {
             let (run, jump, drop) = (rng.i8(..), rng.bool(), rng.u8(..4) == 0);
-            *harness.input(seat) = Input { run, jump, drop };
+            *harness.input_mut(seat) = Input { run, jump, drop };
             if rng.u8(..4) == 0 {
-                harness.client(seat).act(rng.u8(..))?;
+                harness.client_mut(seat).act(rng.u8(..))?;
             }
         }
         harness.run(ms(250));
     }
-    harness.server().stop()?;
+    harness.server_mut().stop()?;
     Ok(harness.replay())
 }

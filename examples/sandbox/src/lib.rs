@@ -10,7 +10,7 @@
 //! let ann = harness.join("ann");
 //! harness.run(Duration::from_secs(1));
 //! assert!(harness.entity(ann).body.on_floor());
-//! assert_eq!(harness.server().command("time 9,5")?, "09:30");
+//! assert_eq!(harness.server_mut().command("time 9,5")?, "09:30");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -103,12 +103,22 @@ impl<G: Game> Harness<G> {
     }
 
     /// The server.
-    pub fn server(&mut self) -> &mut Server<G> {
+    pub fn server(&self) -> &Server<G> {
+        &self.server
+    }
+
+    /// The server, to command or to stop.
+    pub fn server_mut(&mut self) -> &mut Server<G> {
         &mut self.server
     }
 
-    /// A client, to read, or to act and quit with.
-    pub fn client(&mut self, seat: Seat) -> &mut Client<G> {
+    /// A client.
+    pub fn client(&self, seat: Seat) -> &Client<G> {
+        &self.players[seat.0].client
+    }
+
+    /// A client, to act or to quit with.
+    pub fn client_mut(&mut self, seat: Seat) -> &mut Client<G> {
         &mut self.players[seat.0].client
     }
 
@@ -127,7 +137,7 @@ impl<G: Game> Harness<G> {
     }
 
     /// What a client holds down, from the next frame on.
-    pub fn input(&mut self, seat: Seat) -> &mut G::Input {
+    pub fn input_mut(&mut self, seat: Seat) -> &mut G::Input {
         &mut self.players[seat.0].input
     }
 

@@ -5,7 +5,7 @@ use crate::game::{Action, Event, Mine};
 use crate::support::*;
 
 fn answer(harness: &mut Harness<Mine>, line: &str) -> String {
-    let answer = harness.server().command(line);
+    let answer = harness.server_mut().command(line);
     harness.run(ms(100));
     answer.unwrap_or_else(|error| format!("error: {error}"))
 }
@@ -125,7 +125,7 @@ fn status_is_also_one_line_of_json() {
 #[test]
 fn stop_tells_every_client_after_its_last_words() {
     at_each_rate(["ann"], |harness, [ann], _| {
-        harness.server().command("say bye").unwrap();
+        harness.server_mut().command("say bye").unwrap();
         assert_eq!(answer(harness, "stop"), "stopped");
         harness.run(ms(200));
         let events = harness.take_events(ann);
@@ -184,9 +184,9 @@ fn last_words_reach_a_client_that_has_asked_for_few_updates() {
     let harness = &mut Harness::new(server());
     let ann = harness.join("ann");
     harness.run(ms(100));
-    harness.client(ann).limit_update_rate(1).unwrap();
+    harness.client_mut(ann).limit_update_rate(1).unwrap();
     harness.run(ms(100));
-    harness.server().command("say bye").unwrap();
+    harness.server_mut().command("say bye").unwrap();
     answer(harness, "stop");
     let events = harness.take_events(ann);
     assert!(

@@ -24,7 +24,7 @@ fn payload(varints: &[u64], bytes: &[u8]) -> Vec<u8> {
 }
 
 fn intruder(harness: &mut Harness<Mine>) -> (RawClient, u64) {
-    let client = RawClient::log_in(harness.server(), 1, "eve");
+    let client = RawClient::log_in(harness.server_mut(), 1, "eve");
     harness.run(ms(100));
     (client, harness.server().status().tick)
 }
@@ -32,7 +32,7 @@ fn intruder(harness: &mut Harness<Mine>) -> (RawClient, u64) {
 #[test]
 fn forged_repeated_and_out_of_range_messages_end_only_their_own_connection() {
     at_each_rate(["ann"], |harness, [ann], _| {
-        harness.input(ann).jump = true;
+        harness.input_mut(ann).jump = true;
         let tick = harness.server().status().tick + 100;
         let input = |tick, bytes| (INPUT, payload(&[tick, 0, 0], bytes));
         let action = |number, bytes| (ACTION, payload(&[number, tick + 500], bytes));
@@ -64,7 +64,7 @@ fn forged_repeated_and_out_of_range_messages_end_only_their_own_connection() {
                 "{reason:?}"
             );
         }
-        harness.input(ann).jump = false;
+        harness.input_mut(ann).jump = false;
         harness.run(ms(1000));
         assert_eq!(
             (
@@ -122,7 +122,7 @@ fn random_messages_do_not_disturb_the_server() {
     let mut harness = Harness::new(server());
     let ann = harness.join("ann");
     for _ in 0..300 {
-        let mut eve = RawClient::log_in(harness.server(), 1, "eve");
+        let mut eve = RawClient::log_in(harness.server_mut(), 1, "eve");
         let bytes: Vec<_> = (0..rng.usize(..10))
             .map(|_| rng.u8(..) >> rng.u32(..8))
             .collect();
@@ -143,11 +143,11 @@ fn a_damaged_stream_does_not_panic_the_client() {
     let ann = harness.join("ann");
     let (mut listener, _) = intruder(&mut harness);
     harness
-        .client(ann)
+        .client_mut(ann)
         .act(Action::Dig([99, GROUND - 1]))
         .unwrap();
     for line in ["ball 90", "say hi", "fill 1 95 5 2 1", "rates 30 60 30"] {
-        harness.server().command(line).unwrap();
+        harness.server_mut().command(line).unwrap();
         harness.run(ms(50));
     }
     let (frames, _) = listener.receive();

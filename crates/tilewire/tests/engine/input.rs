@@ -17,9 +17,9 @@ fn a_key_tapped_for_one_frame_is_seen_by_exactly_one_tick() {
         let ann = harness.join("ann");
         harness.run(ms(4000));
         for tap in 0..20 {
-            harness.input(ann).jump = true;
+            harness.input_mut(ann).jump = true;
             harness.frame();
-            harness.input(ann).jump = false;
+            harness.input_mut(ann).jump = false;
             harness.run(ms(150 + 7 * tap));
         }
         harness.run(ms(500));
@@ -37,15 +37,15 @@ fn a_burst_of_actions_is_rate_limited_and_each_runs_once() {
     let mut harness = lagged(server().with_settings(settings));
     let ann = harness.join("ann");
     assert_eq!(
-        harness.client(ann).act(Action::Count),
+        harness.client_mut(ann).act(Action::Count),
         Err(ActError::NotPlaying)
     );
     harness.run(ms(1000));
     for _ in 0..256 {
-        harness.client(ann).act(Action::Count).unwrap();
+        harness.client_mut(ann).act(Action::Count).unwrap();
     }
     assert_eq!(
-        harness.client(ann).act(Action::Count),
+        harness.client_mut(ann).act(Action::Count),
         Err(ActError::TooMany)
     );
     harness.run(ms(1100));
@@ -91,7 +91,7 @@ fn frames_in_step_with_ticks_cause_no_correction() {
         let ann = harness.join("ann");
         harness.run(ms(3000));
         for frame in 0..600 {
-            harness.input(ann).left = frame % 2 == 0;
+            harness.input_mut(ann).left = frame % 2 == 0;
             harness.frame();
         }
         assert_eq!(harness.client(ann).stats().corrections, 0, "{frame_rate}");
@@ -103,9 +103,9 @@ fn actions_that_were_sent_before_quitting_still_run() {
     let mut harness = lagged(server().with_settings(Settings::new().actions_per_second(10)));
     let ann = harness.join(claim("ann", 1));
     harness.run(ms(1000));
-    (0..15).for_each(|_| harness.client(ann).act(Action::Count).unwrap());
+    (0..15).for_each(|_| harness.client_mut(ann).act(Action::Count).unwrap());
     harness.run(ms(30));
-    harness.client(ann).quit();
+    harness.client_mut(ann).quit();
     harness.run(ms(1000));
     assert_eq!(harness.server().status().players, 0);
     let ann = harness.join(claim("ann", 1));
@@ -118,9 +118,9 @@ fn the_own_player_does_not_freeze_when_the_rates_fall() {
     for rates in ["rates 10 60 10", "update_rate 1"] {
         let mut harness = Harness::new(server()).with_lag(ms(300), JITTER);
         let ann = harness.join("ann");
-        harness.input(ann).left = true;
+        harness.input_mut(ann).left = true;
         harness.run(ms(2000));
-        harness.server().command(rates).unwrap();
+        harness.server_mut().command(rates).unwrap();
         for _ in 0..12 {
             let before = harness.client(ann).me().unwrap().position[0];
             harness.run(ms(300));

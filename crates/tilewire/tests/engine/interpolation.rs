@@ -14,8 +14,8 @@ fn drawn_x(harness: &mut Harness<Mine>, watcher: Seat, runner: Seat) -> f64 {
 #[test]
 fn another_player_at_constant_speed_never_moves_backward_or_stands_still() {
     at_each_rate(["ann", "bob"], |harness, [ann, bob], _| {
-        harness.server().command("tp bob 160").unwrap();
-        harness.input(bob).left = true;
+        harness.server_mut().command("tp bob 160").unwrap();
+        harness.input_mut(bob).left = true;
         harness.run(ms(500));
         for _ in 0..144 * 14 {
             let before = drawn_x(harness, ann, bob);
@@ -29,7 +29,7 @@ fn another_player_at_constant_speed_never_moves_backward_or_stands_still() {
 #[test]
 fn a_teleport_does_not_smear() {
     at_each_rate(["ann", "bob"], |harness, [ann, bob], _| {
-        harness.server().command("tp bob 95").unwrap();
+        harness.server_mut().command("tp bob 95").unwrap();
         for _ in 0..100 {
             harness.frame();
             for x in [drawn_x(harness, ann, bob), drawn_x(harness, bob, bob)] {
@@ -43,7 +43,7 @@ fn a_teleport_does_not_smear() {
 #[test]
 fn starvation_holds_still_after_a_short_extrapolation() {
     at_each_rate(["ann", "bob"], |harness, [ann, bob], _| {
-        harness.input(bob).left = true;
+        harness.input_mut(bob).left = true;
         harness.run(ms(1000));
         let (start, buffered) = (
             drawn_x(harness, ann, bob),
@@ -95,12 +95,15 @@ fn the_delay_adapts_to_jitter_and_the_overlay_shows_the_link() {
 #[test]
 fn a_shot_is_tested_where_the_shooter_saw_its_target() {
     at_each_rate(["ann", "bob"], |harness, [ann, bob], _| {
-        harness.input(bob).left = true;
+        harness.input_mut(bob).left = true;
         harness.run(ms(500));
         let target = harness.entity(bob).id();
         for (offset, hits) in [(-0.02, false), (0.02, true), (0.73, true), (0.77, false)] {
             let x = drawn_x(harness, ann, bob) + offset;
-            harness.client(ann).act(Action::Shoot([x, 11.0])).unwrap();
+            harness
+                .client_mut(ann)
+                .act(Action::Shoot([x, 11.0]))
+                .unwrap();
             harness.run(ms(500));
             assert_eq!(
                 game_events(harness, ann).contains(&Event::Hit(target)),
@@ -118,7 +121,7 @@ fn the_rewind_is_bounded() {
     let mut harness = harness.with_lag(ms(700), ms(0));
     let ann = harness.join("ann");
     harness.run(ms(3000));
-    harness.input(bob).left = true;
+    harness.input_mut(bob).left = true;
     harness.run(ms(2000));
 
     let shooter = harness.client(ann).player().unwrap();
@@ -129,7 +132,10 @@ fn the_rewind_is_bounded() {
         "{behind}"
     );
     let x = drawn_x(&mut harness, ann, bob) + 0.4;
-    harness.client(ann).act(Action::Shoot([x, 11.0])).unwrap();
+    harness
+        .client_mut(ann)
+        .act(Action::Shoot([x, 11.0]))
+        .unwrap();
     harness.run(ms(1500));
     assert!(
         harness
@@ -150,11 +156,11 @@ fn a_ballistic_entity_costs_nothing_between_bounces_and_is_drawn_on_its_path() {
         harness.client(ann).stats().link.bytes_received - before
     };
     let idle = bytes_in(&mut harness, ms(500));
-    harness.server().command("ball 60").unwrap();
+    harness.server_mut().command("ball 60").unwrap();
     harness.run(ms(100));
     assert!(bytes_in(&mut harness, ms(500)) <= idle + 40);
 
-    harness.client(ann).show_interpolation(false);
+    harness.client_mut(ann).show_interpolation(false);
     for _ in 0..144 * 5 {
         harness.frame();
         let ball = harness

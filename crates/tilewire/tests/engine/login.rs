@@ -85,7 +85,7 @@ fn the_limit_the_password_and_the_hook_each_keep_players_out() {
     );
     assert_eq!(refusal(harness, knowing("ann")), None);
 
-    let mut host = harness.server().connect_local("host");
+    let mut host = harness.server_mut().connect_local("host");
     assert_eq!(refusal(harness, knowing("bob")).unwrap(), "server full");
     assert!(matches!(
         host.update(ms(1), Default::default()).into_iter().next(),
@@ -126,8 +126,11 @@ fn saved_state_belongs_to_whoever_first_claimed_the_name() {
     for (name, identity) in [("ann", claim("ann", 1)), ("guest", "guest".into())] {
         let seat = harness.join(identity);
         harness.run(ms(50));
-        harness.server().command(&format!("tp {name} 55")).unwrap();
-        harness.client(seat).quit();
+        harness
+            .server_mut()
+            .command(&format!("tp {name} 55"))
+            .unwrap();
+        harness.client_mut(seat).quit();
         harness.run(ms(50));
     }
     for impostor in [claim("ann", 2), "ann".into()] {
@@ -146,7 +149,7 @@ fn an_owner_takes_over_from_its_own_dead_link_even_on_a_full_server() {
     let harness = &mut Harness::new(server().with_settings(Settings::new().max_players(1)));
     let old = harness.join(claim("ann", 1));
     harness.run(ms(50));
-    harness.server().command("tp ann 55").unwrap();
+    harness.server_mut().command("tp ann 55").unwrap();
     let new = harness.join(claim("ann", 1));
     harness.run(ms(50));
     assert_eq!(x_of(harness, new), 55.0);
@@ -159,16 +162,16 @@ fn unclaim_hands_a_name_and_its_state_to_a_new_secret() {
     let harness = &mut Harness::new(server());
     let unclaim = |harness: &mut Harness<Mine>| {
         harness
-            .server()
+            .server_mut()
             .command("unclaim ANN")
             .map_err(|error| error.to_string())
     };
     assert_eq!(unclaim(harness).unwrap_err(), "nobody has claimed \"ANN\"");
     let old = harness.join(claim("ann", 1));
     harness.run(ms(50));
-    harness.server().command("tp ann 55").unwrap();
+    harness.server_mut().command("tp ann 55").unwrap();
     assert_eq!(unclaim(harness).unwrap_err(), "ANN is in the game");
-    harness.client(old).quit();
+    harness.client_mut(old).quit();
     harness.run(ms(50));
     unclaim(harness).unwrap();
     let new = harness.join(claim("ann", 2));
@@ -195,7 +198,7 @@ fn everyone_hears_of_joins_and_leaves() {
         harness.run(ms(500));
         assert_eq!(game_events(harness, bob), [Event::Greeting]);
         harness.assert_converged();
-        harness.client(bob).quit();
+        harness.client_mut(bob).quit();
         harness.run(ms(500));
         let events = harness.take_events(ann);
         let [ClientEvent::Joined(joined), ClientEvent::Left(left)] = &events[..] else {

@@ -16,11 +16,11 @@ fn a_lone_player_who_runs_jumps_digs_and_rides_a_lift_is_never_corrected() {
             lead = lead.max(harness.client(ann).clock().unwrap().tick() - server_tick);
         };
 
-        harness.input(ann).right = true;
+        harness.input_mut(ann).right = true;
         while harness.client(ann).me().unwrap().position[0] < LIFT_X + 1.0 {
             frame(harness);
         }
-        harness.input(ann).right = false;
+        harness.input_mut(ann).right = false;
         for _ in 0..144 * 8 {
             frame(harness);
             let height = harness.entity(ann).body.position().to_tiles()[1];
@@ -33,14 +33,14 @@ fn a_lone_player_who_runs_jumps_digs_and_rides_a_lift_is_never_corrected() {
 
         for n in 0..144 * 20 {
             if rng.u32(..8) == 0 {
-                let input = harness.input(ann);
+                let input = harness.input_mut(ann);
                 (input.left, input.right, input.jump) = (rng.bool(), rng.bool(), rng.bool());
                 input.boost = rng.f32();
             }
             if n % 100 == 0 {
                 let tile = harness.client(ann).body().unwrap().position().tile();
                 harness
-                    .client(ann)
+                    .client_mut(ann)
                     .act(Action::Dig([
                         tile.x + rng.i32(0..2),
                         tile.y.min(GROUND) - 1,
@@ -62,7 +62,7 @@ fn a_lone_player_who_runs_jumps_digs_and_rides_a_lift_is_never_corrected() {
 #[test]
 fn the_own_player_moves_at_once_and_evenly() {
     at_each_rate(["ann"], |harness, [ann], rates| {
-        harness.input(ann).left = true;
+        harness.input_mut(ann).left = true;
         harness.run(rates.duration_of(1) + ms(14));
         assert!(harness.client(ann).me().unwrap().position[0] < SPAWN_X);
         assert_eq!(x_of(harness, ann), SPAWN_X);
@@ -80,7 +80,7 @@ fn the_own_player_moves_at_once_and_evenly() {
 fn a_rider_is_drawn_standing_on_its_lift() {
     at_each_rate(["ann"], |harness, [ann], _| {
         harness
-            .server()
+            .server_mut()
             .command(&format!("tp ann {}", LIFT_X + 1.0))
             .unwrap();
         harness.run(ms(3000));
@@ -99,7 +99,7 @@ fn a_rider_is_drawn_standing_on_its_lift() {
 fn a_correction_is_smoothed_on_screen() {
     at_each_rate(["ann"], |harness, [ann], _| {
         harness
-            .server()
+            .server_mut()
             .command(&format!("tp ann {}", SPAWN_X - 1.0))
             .unwrap();
         for _ in 0..200 {
@@ -118,7 +118,7 @@ fn two_dig_one_tile_and_it_drops_once() {
     at_each_rate(["ann", "bob"], |harness, seats, rates| {
         let tile = [103, GROUND - 1];
         for seat in seats {
-            harness.client(seat).act(Action::Dig(tile)).unwrap();
+            harness.client_mut(seat).act(Action::Dig(tile)).unwrap();
         }
         harness.run(rates.duration_of(1) + ms(14));
         assert_eq!(harness.server().world().terrain.tile(tile), Some(DIRT));
@@ -145,13 +145,13 @@ fn two_dig_one_tile_and_it_drops_once() {
 fn two_reach_for_one_item_and_the_losers_gain_is_undone() {
     at_each_rate(["ann", "bob"], |harness, seats, rates| {
         harness
-            .client(seats[0])
+            .client_mut(seats[0])
             .act(Action::Dig([103, GROUND - 1]))
             .unwrap();
         harness.run(ms(500));
         let item = drops(harness)[0];
         for seat in seats {
-            harness.client(seat).act(Action::Take(item)).unwrap();
+            harness.client_mut(seat).act(Action::Take(item)).unwrap();
         }
         harness.run(rates.duration_of(1) + ms(14));
         let dirt = |harness: &mut Harness<Mine>| {
@@ -169,17 +169,17 @@ fn two_reach_for_one_item_and_the_losers_gain_is_undone() {
 fn a_predicted_edit_that_the_server_refuses_is_taken_back() {
     at_each_rate(["ann", "bob"], |harness, [ann, bob], rates| {
         harness
-            .client(ann)
+            .client_mut(ann)
             .act(Action::Dig([103, GROUND - 1]))
             .unwrap();
         harness.run(ms(500));
         let (item, tile) = (drops(harness)[0], [105, GROUND]);
-        harness.client(bob).act(Action::Take(item)).unwrap();
+        harness.client_mut(bob).act(Action::Take(item)).unwrap();
         harness.run(ms(500));
 
         // Ann's client believes in the item, and builds with it.
-        harness.client(ann).act(Action::Take(item)).unwrap();
-        harness.client(ann).act(Action::Place(tile)).unwrap();
+        harness.client_mut(ann).act(Action::Take(item)).unwrap();
+        harness.client_mut(ann).act(Action::Place(tile)).unwrap();
         harness.run(rates.duration_of(1) + ms(14));
         assert_eq!(harness.client(ann).tiles().get(tile), Some(DIRT));
         harness.run(ms(1000));
@@ -192,9 +192,9 @@ fn a_predicted_edit_that_the_server_refuses_is_taken_back() {
 #[test]
 fn a_predicted_event_comes_once_to_its_owner_and_once_to_the_others() {
     at_each_rate(["ann", "bob"], |harness, [ann, bob], rates| {
-        harness.input(ann).jump = true;
+        harness.input_mut(ann).jump = true;
         harness.frame();
-        harness.input(ann).jump = false;
+        harness.input_mut(ann).jump = false;
         harness.run(rates.duration_of(1) + ms(7));
         assert_eq!(game_events(harness, ann), [Event::Jumped]);
         harness.run(ms(1000));
@@ -206,17 +206,17 @@ fn a_predicted_event_comes_once_to_its_owner_and_once_to_the_others() {
 #[test]
 fn everything_converges_after_a_two_second_stall() {
     at_each_rate(["ann", "bob"], |harness, [ann, bob], rates| {
-        harness.input(ann).left = true;
+        harness.input_mut(ann).left = true;
         harness.run(ms(300));
         harness.link(ann).stall(ms(2000));
         harness.run(ms(100));
-        harness.input(ann).left = false;
+        harness.input_mut(ann).left = false;
         harness
-            .client(ann)
+            .client_mut(ann)
             .act(Action::Dig([90, GROUND - 1]))
             .unwrap();
         harness
-            .client(bob)
+            .client_mut(bob)
             .act(Action::Dig([95, GROUND - 1]))
             .unwrap();
         harness.run(ms(3500));
@@ -230,7 +230,7 @@ fn everything_converges_after_a_two_second_stall() {
             stats.corrections > 0 && rates.duration_of(stats.predicted_ticks) < ms(300),
             "{stats:?}"
         );
-        harness.input(ann).jump = true;
+        harness.input_mut(ann).jump = true;
         harness.run(ms(2000));
         assert_eq!(harness.client(ann).stats().corrections, stats.corrections);
     });
@@ -275,9 +275,9 @@ fn clients_recover_when_the_server_or_their_own_frames_stall() {
 #[test]
 fn prediction_holds_through_a_pause_and_a_change_of_rates() {
     at_each_rate(["ann"], |harness, [ann], _| {
-        harness.input(ann).left = true;
+        harness.input_mut(ann).left = true;
         harness.run(ms(500));
-        harness.server().set_paused(true);
+        harness.server_mut().set_paused(true);
         harness.run(ms(500));
         let (tick, drawn) = (
             harness.server().status().tick,
@@ -293,17 +293,17 @@ fn prediction_holds_through_a_pause_and_a_change_of_rates() {
             (tick, drawn)
         );
 
-        harness.server().set_paused(false);
+        harness.server_mut().set_paused(false);
         harness.run(ms(500));
         assert_eq!(harness.client(ann).stats().corrections, 0);
-        harness.server().command("rates 25 100 10").unwrap();
+        harness.server_mut().command("rates 25 100 10").unwrap();
         harness.run(ms(3000));
         assert_eq!(
             harness.client(ann).clock().unwrap().rates().to_string(),
             "25/100/10"
         );
         let corrections = harness.client(ann).stats().corrections;
-        harness.input(ann).left = false;
+        harness.input_mut(ann).left = false;
         harness.run(ms(1000));
         assert_eq!(harness.client(ann).stats().corrections, corrections);
         harness.assert_converged();

@@ -22,22 +22,22 @@ pub(crate) fn record(mut server: Server<Mine>) -> (Vec<u8>, Vec<StateHash>) {
         [claim("ann", 0xa5).with_password("sesame"), "bob".into()].map(|who| harness.join(who));
     for frame in 0..144 * 3 {
         match frame {
-            50 => harness.input(bob).left = true,
-            100 => drop(harness.server().command("ball 80")),
-            200 => harness.client(ann).act(Action::Dig(DUG)).unwrap(),
-            250 => drop(harness.server().command("say hello")),
+            50 => harness.input_mut(bob).left = true,
+            100 => drop(harness.server_mut().command("ball 80")),
+            200 => harness.client_mut(ann).act(Action::Dig(DUG)).unwrap(),
+            250 => drop(harness.server_mut().command("say hello")),
             260 => {
                 let item = drops(&mut harness)[0];
-                harness.client(ann).act(Action::Take(item)).unwrap();
+                harness.client_mut(ann).act(Action::Take(item)).unwrap();
             }
-            _ => harness.input(ann).jump = frame == 300,
+            _ => harness.input_mut(ann).jump = frame == 300,
         }
         harness.frame();
         if harness.server().status().tick == hashes.len() as u64 {
             hashes.push(harness.server().world().state_hash().unwrap());
         }
     }
-    harness.server().stop().unwrap();
+    harness.server_mut().stop().unwrap();
     (std::fs::read(path).unwrap(), hashes)
 }
 

@@ -42,7 +42,7 @@ fn chunks_stream_nearest_first_and_an_edit_in_flight_is_not_lost() {
             .filter(|_| frame < 100 && frame % 10 == 0)
         {
             harness
-                .server()
+                .server_mut()
                 .command(&format!("fill 1 {} {y} 1 7", x + frame / 10))
                 .unwrap();
         }
@@ -71,7 +71,10 @@ fn chunks_and_entities_unload_behind_the_player_without_flapping() {
     harness.run(ms(100));
     let bob = harness.entity(bob).id();
     let mut visit = |x: f64| {
-        harness.server().command(&format!("tp ann {x}")).unwrap();
+        harness
+            .server_mut()
+            .command(&format!("tp ann {x}"))
+            .unwrap();
         harness.run(ms(100));
         (
             loaded(harness, ann),
@@ -129,7 +132,7 @@ fn what_has_not_changed_costs_nothing() {
     harness.join("bob");
     for x in 40..90 {
         harness
-            .client(ann)
+            .client_mut(ann)
             .act(Action::Dig([x, GROUND - 1]))
             .unwrap();
     }
@@ -144,7 +147,7 @@ fn what_has_not_changed_costs_nothing() {
 #[test]
 fn owner_only_state_reaches_no_one_else() {
     let harness = &mut Harness::new(server());
-    let mut eve = RawClient::log_in(harness.server(), 1, "eve");
+    let mut eve = RawClient::log_in(harness.server_mut(), 1, "eve");
     let ann = harness.join("ann");
     harness.run(ms(500));
     let heard: Vec<u8> = eve
@@ -168,13 +171,13 @@ fn owner_only_state_reaches_no_one_else() {
 #[test]
 fn an_event_never_arrives_before_its_entity_and_goes_only_to_those_near() {
     at_each_rate(["ann", "bob", "far"], |harness, [ann, bob, far], _| {
-        harness.server().command("tp far 400").unwrap();
+        harness.server_mut().command("tp far 400").unwrap();
         harness.run(ms(300));
         let mut announced = 0;
         for frame in 0..300 {
             if frame % 10 == 0 && frame < 200 {
                 harness
-                    .client(ann)
+                    .client_mut(ann)
                     .act(Action::Dig([50 + frame / 10, GROUND - 1]))
                     .unwrap();
             }
@@ -187,7 +190,7 @@ fn an_event_never_arrives_before_its_entity_and_goes_only_to_those_near() {
             }
         }
         assert_eq!((announced, *harness.client(far).global()), (20, 20));
-        harness.server().command("boom 390").unwrap();
+        harness.server_mut().command("boom 390").unwrap();
         harness.run(ms(300));
         assert_eq!(
             [game_events(harness, bob), game_events(harness, far)],
@@ -200,7 +203,7 @@ fn an_event_never_arrives_before_its_entity_and_goes_only_to_those_near() {
 fn a_client_that_asks_or_falls_behind_gets_fewer_updates() {
     let harness = &mut Harness::new(server().with_settings(Settings::new().chunk_queue_bytes(256)));
     let [ann, bob] = ["ann", "bob"].map(|name| harness.join(name));
-    harness.client(ann).limit_update_rate(25).unwrap();
+    harness.client_mut(ann).limit_update_rate(25).unwrap();
     harness.run(ms(1000));
     let packets = |harness: &mut Harness<Mine>| {
         [ann, bob].map(|seat| harness.client(seat).stats().link.messages_received)
@@ -208,8 +211,8 @@ fn a_client_that_asks_or_falls_behind_gets_fewer_updates() {
     let before = packets(harness);
     harness.link(bob).stall(ms(9_000));
     harness.run(ms(5_000));
-    harness.server().command("fill 0 96 32 20 1").unwrap();
-    harness.server().command("boom 100").unwrap();
+    harness.server_mut().command("fill 0 96 32 20 1").unwrap();
+    harness.server_mut().command("boom 100").unwrap();
     harness.run(ms(5_000));
     let after = packets(harness);
     assert!(
@@ -247,12 +250,12 @@ fn the_games_own_packets_pass_both_ways() {
     });
     let harness = &mut Harness::new(server);
     let ann = harness.join("ann");
-    harness.client(ann).send_packet(&Number(1)).unwrap();
+    harness.client_mut(ann).send_packet(&Number(1)).unwrap();
     harness.run(ms(100));
     let is_answer = |event: &_| matches!(event, ClientEvent::Packet(id, bytes) if id.get() == 256 && bytes == &[2]);
     assert!(harness.take_events(ann).iter().any(is_answer));
     let forged = harness
-        .client(ann)
+        .client_mut(ann)
         .send_packet(&tilewire::codec::TileSet { x: 0, y: 0, id: 0 });
     assert_eq!(
         forged.unwrap_err().to_string(),
@@ -273,26 +276,26 @@ fn random_joins_leaves_edits_and_stalls_converge_and_the_replay_verifies() {
                 (Some(seat), _) if harness.client(seat).disconnect_reason().is_some() => {
                     seats[n] = None
                 }
-                (Some(seat), 0) => harness.client(seat).quit(),
+                (Some(seat), 0) => harness.client_mut(seat).quit(),
                 (Some(seat), 1) => harness.link(seat).stall(ms(rng.u64(..1500))),
                 (Some(_), 2) => drop(
                     harness
-                        .server()
+                        .server_mut()
                         .command(&format!("tp p{n} {}", rng.u32(120..400))),
                 ),
-                (Some(_), 3) => drop(harness.server().command(&format!(
+                (Some(_), 3) => drop(harness.server_mut().command(&format!(
                     "fill 1 {} 0 {} {n}",
                     tile[0],
                     rng.u32(1..20)
                 ))),
-                (Some(seat), 4..=6) => drop(harness.client(seat).act(Action::Dig(tile))),
+                (Some(seat), 4..=6) => drop(harness.client_mut(seat).act(Action::Dig(tile))),
                 (Some(seat), 7) => {
                     let item = rng.choice(drops(harness));
-                    item.map(|item| harness.client(seat).act(Action::Take(item)));
-                    harness.client(seat).act(Action::Place(tile)).ok();
+                    item.map(|item| harness.client_mut(seat).act(Action::Take(item)));
+                    harness.client_mut(seat).act(Action::Place(tile)).ok();
                 }
                 (Some(seat), _) => {
-                    *harness.input(seat) = Input {
+                    *harness.input_mut(seat) = Input {
                         left: rng.bool(),
                         right: rng.bool(),
                         jump: rng.bool(),
@@ -303,18 +306,18 @@ fn random_joins_leaves_edits_and_stalls_converge_and_the_replay_verifies() {
             harness.run(ms(rng.u64(..120)));
         }
         for (n, seat) in seats.into_iter().enumerate() {
-            seat.inspect(|&seat| *harness.input(seat) = Input::default());
+            seat.inspect(|&seat| *harness.input_mut(seat) = Input::default());
             // Nothing on the lift ever rests.
             harness.run(ms(500));
             harness
-                .server()
+                .server_mut()
                 .command(&format!("tp p{n} {}", 40 + 50 * n))
                 .ok();
         }
         let late = harness.join("late");
         harness.run(ms(2500));
         assert!(harness.client(late).entities().count() > 5);
-        harness.server().set_paused(true);
+        harness.server_mut().set_paused(true);
         harness.run(ms(700));
         harness.assert_converged();
         let expected = harness.server().world().state_hash().unwrap();

@@ -104,7 +104,7 @@ fn an_automatic_save_keeps_those_who_are_playing() {
         Harness::new(server.with_settings(Settings::new().autosave_interval(ms(1000))));
     harness.join(claim("ann", 1));
     harness.run(ms(500));
-    harness.server().command("tp ann 77").unwrap();
+    harness.server_mut().command("tp ann 77").unwrap();
     harness.run(ms(600));
     wait_until(|| fs::read(&path).unwrap() != empty);
 

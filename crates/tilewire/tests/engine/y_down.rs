@@ -82,9 +82,9 @@ fn floors_ledges_and_platforms_hold_a_player_from_greater_y() {
                 let drawn = harness.client(seat).entity(id).unwrap();
                 assert_eq!(drawn.position, [4.0, floor - 1.0], "{drawn:?}");
             }
-            *harness.input(ann) = true;
+            *harness.input_mut(ann) = true;
             harness.frame();
-            *harness.input(ann) = false;
+            *harness.input_mut(ann) = false;
             harness.run(ms(1500));
         }
         assert_eq!(harness.client(ann).stats().corrections, corrections);

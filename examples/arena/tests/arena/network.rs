@@ -58,7 +58,8 @@ impl Brawl {
     fn play(&mut self, seconds: u32, mut meddle: impl FnMut(&mut Harness<Arena>, Seat)) {
         for _ in 0..seconds * FRAME_RATE {
             for (seat, bot) in &mut self.bots {
-                *self.game.input(*seat) = bot.think(self.game.client(*seat), SECOND / FRAME_RATE);
+                *self.game.input_mut(*seat) =
+                    bot.think(self.game.client_mut(*seat), SECOND / FRAME_RATE);
                 meddle(&mut self.game, *seat);
             }
             self.game.frame();
@@ -109,7 +110,7 @@ fn a_match_with_every_weapon_is_deterministic_and_replays() {
     let mut brawl = Brawl::of(5);
     brawl.play(6, |game, seat| {
         let is_late = game.server().world().clock().time() > 2 * SECOND;
-        let input = game.input(seat);
+        let input = game.input_mut(seat);
         (input.railgun, input.grenade) = (is_late, is_late);
     });
     let events = brawl.game.take_events(brawl.bots[0].0);
@@ -132,9 +133,9 @@ fn a_projectile_in_free_flight_costs_no_bytes() {
             game.run(6 * SECOND / 20);
             received(game, watcher) - before
         };
-        *game.input(shooter) = input;
+        *game.input_mut(shooter) = input;
         game.frame();
-        *game.input(shooter) = Input {
+        *game.input_mut(shooter) = Input {
             aim: input.aim,
             ..Input::default()
         };
@@ -161,7 +162,7 @@ fn a_projectile_in_free_flight_costs_no_bytes() {
 #[test]
 fn a_beam_at_a_runner_on_screen_hits_through_100_ms_of_lag() {
     let (mut game, [shooter, runner]) = hall(None, 100, [30, 0]);
-    game.input(runner).right = true;
+    game.input_mut(runner).right = true;
     let runner_id = game.entity(runner).id();
     let offset = |game: &mut Harness<Arena>| {
         let client = game.client(shooter);
@@ -173,10 +174,10 @@ fn a_beam_at_a_runner_on_screen_hits_through_100_ms_of_lag() {
     };
     // From straight above, a beam would miss by all that the runner has moved since.
     game.run_until(5 * SECOND, |game| offset(game)[0] > -3.0);
-    game.input(shooter).jump = true;
+    game.input_mut(shooter).jump = true;
     game.run_until(SECOND, |game| offset(game)[0] > -0.1);
     let aim = Aim::towards(offset(&mut game));
-    *game.input(shooter) = with(Input::default(), |i| (i.railgun, i.aim) = (true, aim));
+    *game.input_mut(shooter) = with(Input::default(), |i| (i.railgun, i.aim) = (true, aim));
     game.run(SECOND / 2);
     assert_eq!(health(game.entity(runner)), 40);
 }
@@ -189,7 +190,7 @@ fn running_firing_and_riding_the_lift_need_no_correction() {
     };
     let (mut game, [rider]) = hall(Some(lift), 150, [1]);
     let before = game.client(rider).stats().corrections;
-    *game.input(rider) = with(aiming(1.0, 0.0), |i| {
+    *game.input_mut(rider) = with(aiming(1.0, 0.0), |i| {
         (i.left, i.blaster, i.railgun) = (true, true, true)
     });
     game.run(4 * SECOND);

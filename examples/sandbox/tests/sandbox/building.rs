@@ -94,9 +94,9 @@ fn placing_needs_reach_stock_support_and_free_space() {
     game.run(ms(600));
     // Both end beyond the trees, ann three tiles short of bob.
     for (seat, x) in [(bob, 42), (ann, 39)] {
-        game.input(seat).right = true;
+        game.input_mut(seat).right = true;
         game.run_until(ms(3000), |game| beside(game, seat, [0, 0])[0] >= x);
-        game.input(seat).right = false;
+        game.input_mut(seat).right = false;
     }
     game.run(ms(600));
 
@@ -132,12 +132,12 @@ fn a_platform_is_jumped_through_stood_on_and_dropped_through() {
         let tile = beside(&game, ann, [0, y]);
         assert!(place(&mut game, ann, Block::Platform, tile));
     }
-    game.input(ann).jump = true;
+    game.input_mut(ann).jump = true;
     game.run(ms(400));
-    game.input(ann).jump = false;
+    game.input_mut(ann).jump = false;
     game.run(ms(1000));
     assert_eq!(beside(&game, ann, [0, 0])[1], FEET + 2);
-    game.input(ann).down = true;
+    game.input_mut(ann).down = true;
     game.run(ms(1000));
     assert_eq!(beside(&game, ann, [0, 0])[1], FEET);
 }

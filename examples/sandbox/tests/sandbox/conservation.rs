@@ -94,24 +94,28 @@ impl Run {
         let (game, seat) = (&mut self.game, self.seats[player]);
         match step {
             Step::Dig(offset) => swing_at(game, seat, beside(game, seat, offset)),
-            Step::Walk { left } => (game.input(seat).left, game.input(seat).right) = (left, false),
+            Step::Walk { left } => {
+                (game.input_mut(seat).left, game.input_mut(seat).right) = (left, false)
+            }
             Step::Place(slot, offset) => {
                 let tile = beside(game, seat, offset);
-                game.client(seat).act(Action::Place { slot, tile }).unwrap();
+                game.client_mut(seat)
+                    .act(Action::Place { slot, tile })
+                    .unwrap();
             }
-            Step::Act(action) => game.client(seat).act(action).unwrap(),
+            Step::Act(action) => game.client_mut(seat).act(action).unwrap(),
             Step::Reconnect => {
-                game.client(seat).quit();
+                game.client_mut(seat).quit();
                 game.run(ms(150));
                 self.seats[player] = game.join(claim(NAMES[player]));
                 game.run(ms(600));
             }
             Step::Restart => {
-                game.server().stop().unwrap();
+                game.server_mut().stop().unwrap();
                 return Self::open(self.folder);
             }
             Step::Crash => {
-                game.server().save().unwrap();
+                game.server_mut().save().unwrap();
                 let copy = tempfile::tempdir().unwrap();
                 let [from, to] = [&self.folder, &copy].map(|dir| dir.path().join("world.save"));
                 fs::copy(from, to).unwrap();

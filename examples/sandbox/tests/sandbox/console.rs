@@ -6,9 +6,9 @@ use crate::support::*;
 fn time_takes_three_spellings_and_reaches_every_client() {
     let (mut game, seats) = on_meadow(["ann", "bob"]);
     for line in ["time 9.5", "time 9,5", "  TIME  9:30\r\n"] {
-        assert_eq!(game.server().command("time 24").unwrap(), "00:00");
+        assert_eq!(game.server_mut().command("time 24").unwrap(), "00:00");
         game.run(ms(300));
-        assert_eq!(game.server().command(line).unwrap(), "09:30");
+        assert_eq!(game.server_mut().command(line).unwrap(), "09:30");
         game.run(ms(300));
         for seat in seats {
             let client = game.client(seat);
@@ -17,27 +17,30 @@ fn time_takes_three_spellings_and_reaches_every_client() {
         }
     }
     game.run(ms(5000));
-    assert_eq!(game.server().command("time").unwrap(), "09:36");
+    assert_eq!(game.server_mut().command("time").unwrap(), "09:36");
 }
 
 #[test]
 fn a_bad_time_is_answered_with_the_range() {
     let (mut game, []) = on_meadow([]);
     for hour in ["25", "-1", "24:01", "9:60", "nan", "noon"] {
-        let error = game.server().command(&format!("time {hour}")).unwrap_err();
+        let error = game
+            .server_mut()
+            .command(&format!("time {hour}"))
+            .unwrap_err();
         assert!(
             error.to_string().contains("the range is 0 to 24"),
             "{error}"
         );
     }
-    assert_eq!(game.server().command("time").unwrap(), "08:00");
+    assert_eq!(game.server_mut().command("time").unwrap(), "08:00");
 }
 
 #[test]
 fn spawns_are_spread_on_request() {
     let spread = |command| {
         let (mut game, []) = on_meadow([]);
-        game.server().command(command).unwrap();
+        game.server_mut().command(command).unwrap();
         let seats = ["a", "b", "c", "d", "e", "f"].map(|name| game.join(name));
         game.run(ms(600));
         let columns = seats.map(|seat| beside(&game, seat, [0, 0])[0]);

@@ -12,7 +12,7 @@ fn enemies(game: &mut Match) -> Vec<(EntityId, Position)> {
 #[test]
 fn as_many_enemies_as_were_asked_for_stay_alive_and_move() {
     let (mut game, []) = on_meadow([]);
-    game.server().command("enemies 50").unwrap();
+    game.server_mut().command("enemies 50").unwrap();
     game.run(ms(15_000));
     let mut still = enemies(&mut game);
     assert_eq!(still.len(), 50);
@@ -21,7 +21,7 @@ fn as_many_enemies_as_were_asked_for_stay_alive_and_move() {
         still.retain(|enemy| now.contains(enemy));
         still.is_empty()
     });
-    game.server().command("enemies 5").unwrap();
+    game.server_mut().command("enemies 5").unwrap();
     game.run(ms(100));
     assert_eq!(enemies(&mut game).len(), 5);
 }
@@ -29,9 +29,9 @@ fn as_many_enemies_as_were_asked_for_stay_alive_and_move() {
 #[test]
 fn by_default_enemies_come_to_players_and_leave_with_them() {
     let (mut game, [ann]) = on_meadow(["ann"]);
-    game.server().command("enemies").unwrap();
+    game.server_mut().command("enemies").unwrap();
     game.run_until(ms(60_000), |game| !enemies(game).is_empty());
-    game.client(ann).quit();
+    game.client_mut(ann).quit();
     game.run(ms(11_000));
     assert_eq!(enemies(&mut game), []);
 }
@@ -41,9 +41,9 @@ fn a_player_is_killed_and_respawns_with_its_things() {
     let (mut game, [ann]) = on_meadow(["ann"]);
     let home = beside(&game, ann, [0, 0]);
     fell_tree(&mut game, ann);
-    game.server().command("enemies 20").unwrap();
+    game.server_mut().command("enemies 20").unwrap();
     game.run_until(ms(60_000), |game| !miner(game, ann).is_alive());
-    game.server().command("enemies 0").unwrap();
+    game.server_mut().command("enemies 0").unwrap();
     game.run(ms(2900));
     assert!(events(&mut game, ann).contains(&Event::Died { name: "ann".into() }));
     assert_eq!(miner(&game, ann).health, 0);
@@ -56,7 +56,7 @@ fn a_player_is_killed_and_respawns_with_its_things() {
 #[test]
 fn swinging_kills_an_enemy() {
     let (mut game, [ann]) = on_meadow(["ann"]);
-    game.server().command("enemies 1").unwrap();
+    game.server_mut().command("enemies 1").unwrap();
     game.run(ms(100));
     let [(slime, _)] = enemies(&mut game)[..] else {
         panic!("there is not one enemy");
@@ -65,7 +65,7 @@ fn swinging_kills_an_enemy() {
         let (id, at) = enemies(game)[0];
         let ahead = at.tile().x - beside(game, ann, [0, 0])[0];
         swing_at(game, ann, [at.tile().x, 31]);
-        (game.input(ann).left, game.input(ann).right) = (ahead < -2, ahead > 2);
+        (game.input_mut(ann).left, game.input_mut(ann).right) = (ahead < -2, ahead > 2);
         id != slime
     });
 }

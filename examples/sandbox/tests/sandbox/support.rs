@@ -70,7 +70,7 @@ pub(crate) fn tile(game: &mut Match, tile: [i32; 2]) -> Block {
 }
 
 pub(crate) fn swing_at(game: &mut Match, seat: Seat, aim: [i32; 2]) {
-    let input = game.input(seat);
+    let input = game.input_mut(seat);
     (input.swing, input.aim) = (true, aim);
 }
 
@@ -78,12 +78,12 @@ pub(crate) fn swing_at(game: &mut Match, seat: Seat, aim: [i32; 2]) {
 pub(crate) fn fell_tree(game: &mut Match, seat: Seat) {
     swing_at(game, seat, beside(game, seat, [0, 0]));
     game.run(ms(3000));
-    game.input(seat).swing = false;
+    game.input_mut(seat).swing = false;
 }
 
 /// Whether the server carries the action out.
 pub(crate) fn try_to(game: &mut Match, seat: Seat, action: Action) -> bool {
-    game.client(seat).act(action).unwrap();
+    game.client_mut(seat).act(action).unwrap();
     game.run(ms(300));
     let is_denial = |event: &ClientEvent<Sandbox>| matches!(event, ClientEvent::Denied(_));
     !game.take_events(seat).iter().any(is_denial)

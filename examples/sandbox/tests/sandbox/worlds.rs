@@ -65,7 +65,7 @@ fn a_folder_is_reopened_with_its_tiles_players_and_time() {
     let open = || Server::open(Sandbox, parent.path().join("new"), rates(), |_| meadow()).unwrap();
     let (mut game, [ann]) = start(open(), ["ann"]);
     fell_tree(&mut game, ann);
-    game.server().command("time 20").unwrap();
+    game.server_mut().command("time 20").unwrap();
     let stump = beside(&game, ann, [0, 0]);
     drop(game);
 
@@ -73,7 +73,7 @@ fn a_folder_is_reopened_with_its_tiles_players_and_time() {
     assert_eq!(beside(&game, ann, [0, 0]), stump);
     assert_eq!(tile(&mut game, stump), Block::Air);
     assert_eq!(miner(&game, ann).inventory.count(Item::Wood), 6);
-    assert_eq!(game.server().command("time").unwrap(), "20:00");
+    assert_eq!(game.server_mut().command("time").unwrap(), "20:00");
 }
 
 #[test]
@@ -86,16 +86,16 @@ fn a_match_of_bots_is_deterministic() {
         .with_lag(ms(80), ms(10));
     let mut bots = [1, 2, 3].map(|seed| (game.join(&*format!("bot{seed}")), Bot::new(seed)));
     for command in ["time 22", "enemies 8"] {
-        game.server().command(command).unwrap();
+        game.server_mut().command(command).unwrap();
         for _ in 0..300 {
             for (seat, bot) in &mut bots {
-                *game.input(*seat) = bot.think(game.client(*seat), ms(33));
+                *game.input_mut(*seat) = bot.think(game.client_mut(*seat), ms(33));
             }
             game.frame();
         }
     }
     assert_ne!(game.server().world().terrain.tiles().hash(), before);
-    game.server().stop().unwrap();
+    game.server_mut().stop().unwrap();
     game.replay().verify().unwrap();
     game.replay().check_determinism().unwrap();
 }
