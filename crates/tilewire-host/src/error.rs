@@ -26,15 +26,18 @@ pub enum HostError {
     /// The game could not make or open its world.
     #[error(transparent)]
     Open(Box<dyn Error + Send + Sync>),
-    /// The address cannot be listened on. If it is in use, trying again later can help.
+    /// The address to listen on is malformed, or its name cannot be resolved.
     #[error("cannot listen on {address}: {error}")]
     #[non_exhaustive]
-    Bind {
+    Address {
         /// The address, with its port.
         address: String,
         /// What the system said.
         error: io::Error,
     },
+    /// The address cannot be listened on. If it is in use, trying again later can help.
+    #[error(transparent)]
+    Bind(io::Error),
     /// The replay cannot be started.
     #[error("cannot record: {0}")]
     Record(FileError),

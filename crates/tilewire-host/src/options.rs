@@ -1,7 +1,7 @@
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
-use std::net::Ipv6Addr;
+use std::net::{Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -72,9 +72,11 @@ impl Options {
         })
     }
 
-    /// The address to listen on, with its port.
-    pub fn address(&self) -> String {
-        with_default_port(self.bind.as_deref().unwrap_or("0.0.0.0"))
+    /// What [`bind`](Self::bind) resolves to, for [`Server::bind`].
+    pub fn addresses(&self) -> Result<Vec<SocketAddr>, HostError> {
+        let address = with_default_port(self.bind.as_deref().unwrap_or("0.0.0.0"));
+        let resolved = address.to_socket_addrs().map(Vec::from_iter);
+        resolved.map_err(|error| HostError::Address { address, error })
     }
 
     /// Lays these options over the game's settings. An empty password is none.

@@ -45,6 +45,7 @@ impl Options {
     ) -> Result<(), HostError> {
         init_logging("info");
         let options = self.with_config_file()?;
+        let addresses = options.addresses()?;
         #[cfg(feature = "agones")]
         let sidecar = crate::agones::Sidecar::from_env()?;
         let server = open().map_err(HostError::Open)?;
@@ -53,9 +54,7 @@ impl Options {
         let settings = options.settings(server.settings().clone());
         let mut server = server.with_settings(settings);
 
-        let address = options.address();
-        let bound = server.bind(&address);
-        let bound = bound.map_err(|error| HostError::Bind { address, error })?;
+        let bound = server.bind(&addresses[..]).map_err(HostError::Bind)?;
         // After binding, so that a server started twice by mistake leaves the first one's replay.
         options.start_recording(&mut server)?;
         let host = server.spawn();

@@ -42,7 +42,7 @@ fn main() -> ExitCode {
         the_console_forgives_and_survives_mistakes,
         the_end_of_input_does_not_stop_the_server,
         a_file_gives_the_settings_and_a_flag_overrides_it,
-        a_bad_file_is_refused_before_the_world_is_made,
+        bad_settings_are_refused_before_the_world_is_made,
         a_port_in_use_leaves_the_replay_alone,
         a_failed_last_save_exits_with_1,
         players_cannot_forge_the_log,
@@ -163,7 +163,7 @@ fn a_file_gives_the_settings_and_a_flag_overrides_it(folder: &Path) {
     assert_eq!(Vec::from_iter(replay.player_names()), ["ann"]);
 }
 
-fn a_bad_file_is_refused_before_the_world_is_made(folder: &Path) {
+fn bad_settings_are_refused_before_the_world_is_made(folder: &Path) {
     let flags = [ANY_PORT, ["--config", "server.toml"]].concat();
     assert!(refusal(folder, &flags).starts_with("error: server.toml: "));
     for (file, named) in [
@@ -176,6 +176,8 @@ fn a_bad_file_is_refused_before_the_world_is_made(folder: &Path) {
         let error = refusal(folder, &flags);
         assert!(error.contains(named), "{error}");
     }
+    let error = refusal(folder, &["--bind", "127.0.0.1:99999"]);
+    assert!(error.contains("listen on 127.0.0.1:99999"), "{error}");
     assert!(!folder.join("world").exists());
 }
 
@@ -184,10 +186,8 @@ fn a_port_in_use_leaves_the_replay_alone(folder: &Path) {
     let address = taken.local_addr().unwrap().to_string();
     fs::write(folder.join("game.replay"), "earlier").unwrap();
     let error = refusal(folder, &["--bind", &address, "--record", "game.replay"]);
-    assert!(
-        error.contains(&format!("cannot listen on {address}")),
-        "{error}"
-    );
+    let cause = format!("cannot listen on {address}");
+    assert_eq!(error.matches(&cause).count(), 1, "{error}");
     assert_eq!(fs::read(folder.join("game.replay")).unwrap(), b"earlier");
 }
 

@@ -68,6 +68,7 @@ struct PlayerArgs {
 impl<A: App> Play<A> {
     pub(super) fn run(self) -> Result<(), Failure> {
         let options = self.options.with_config_file()?;
+        let addresses = options.addresses()?;
         self.window.open::<A>(async move |window| {
             let identity = self.player.identity(None)?;
             let Some(server) = window.load(|progress| self.app.server(progress)).await else {
@@ -76,7 +77,7 @@ impl<A: App> Play<A> {
             let mut server: Server<_> = server?.with_settings(options.settings(A::settings()));
             options.start_recording(&mut server)?;
             let client = self.link.log_in(server.local_channel(), identity, 0);
-            let server = LocalServer::new(server.spawn(), options.address());
+            let server = LocalServer::new(server.spawn(), addresses);
             window.play::<A>(client, Role::Host(server)).await
         })
     }

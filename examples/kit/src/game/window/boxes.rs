@@ -37,8 +37,23 @@ fn draw_tiles<G: Game>(client: &Client<G>, viewport: Viewport) {
         let sides = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
         let is_buried = || sides.iter().all(|&side| shape(tile + side) == Shape::SOLID);
         if shape(tile) != Shape::EMPTY && !is_buried() {
-            draw_box::<G>(viewport, tile.as_dvec2().into(), [1.0; 2], TILE_COLOR);
+            let middle = viewport.to_screen::<G>((tile.as_dvec2() + 0.5).into());
+            let on_screen =
+                |&corner| middle + (Vec2::from(corner) - 0.5) * viewport.pixels_per_tile;
+            let corners: Vec<_> = outline(shape(tile)).iter().map(on_screen).collect();
+            draw_outline(&corners, TILE_COLOR);
         }
+    }
+}
+
+/// The corners of a shape that a level can hold, from its tile's top left on the screen.
+fn outline(shape: Shape) -> &'static [[f32; 2]] {
+    match shape {
+        Shape::ONE_WAY => &[[0.0, 0.0], [1.0, 0.0]],
+        Shape::FLOOR_RISING_RIGHT => &[[0.0, 1.0], [1.0, 0.0], [1.0, 1.0]],
+        Shape::FLOOR_RISING_LEFT => &[[0.0, 0.0], [1.0, 1.0], [0.0, 1.0]],
+        Shape::HALF_BOTTOM => &[[0.0, 0.5], [1.0, 0.5], [1.0, 1.0], [0.0, 1.0]],
+        _ => &[[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]],
     }
 }
 

@@ -15,15 +15,15 @@ const MAX_LINES: usize = 32;
 const RECENT_LINES: usize = 6;
 const SHOWN_FOR: Duration = Duration::from_secs(10);
 /// The game keeps this many pixels below the chat for itself.
-const BOTTOM: f32 = 70.0;
-const MAX_WIDTH: f32 = 640.0;
+pub(super) const BOTTOM: f32 = 70.0;
 
 /// The lines that players and the server have said, and the one that is being typed.
 pub struct Chat {
     /// The newest is first.
     lines: VecDeque<Line>,
     editor: Editor,
-    subscriber: usize,
+    /// `None` if nobody can type.
+    subscriber: Option<usize>,
 }
 
 struct Line {
@@ -44,7 +44,7 @@ struct Editor {
 impl Chat {
     /// Shows a line for 10 s, and whenever the player types. It may be any text, of any length.
     pub fn show(&mut self, text: &str, color: Color) {
-        let width = MAX_WIDTH.min(screen_width() - 2.0 * MARGIN);
+        let width = screen_width() - 2.0 * MARGIN;
         for text in text.lines().flat_map(|line| text::wrap(line, width)) {
             let age = Duration::ZERO;
             self.lines.push_front(Line { text, color, age });
@@ -52,11 +52,11 @@ impl Chat {
         self.lines.truncate(MAX_LINES);
     }
 
-    pub(super) fn new() -> Self {
+    pub(super) fn new(can_type: bool) -> Self {
         Self {
             lines: VecDeque::new(),
             editor: Editor::default(),
-            subscriber: register_input_subscriber(),
+            subscriber: can_type.then(register_input_subscriber),
         }
     }
 
@@ -69,7 +69,9 @@ impl Chat {
     pub(super) fn update(&mut self, elapsed: Duration) -> Vec<String> {
         self.lines.iter_mut().for_each(|line| line.age += elapsed);
         self.editor.has_keyboard = self.editor.draft.is_some();
-        repeat_all_miniquad_input(&mut self.editor, self.subscriber);
+        if let Some(subscriber) = self.subscriber {
+            repeat_all_miniquad_input(&mut self.editor, subscriber);
+        }
         std::mem::take(&mut self.editor.entered)
     }
 

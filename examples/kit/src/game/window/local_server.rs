@@ -6,15 +6,15 @@ use tilewire::{Game, Host};
 pub(in crate::game) struct LocalServer<G: Game> {
     pub(super) host: Host<G>,
     /// Where it listens when it is opened to the LAN.
-    address: String,
+    addresses: Vec<SocketAddr>,
     bound: Option<SocketAddr>,
 }
 
 impl<G: Game> LocalServer<G> {
-    pub(in crate::game) fn new(host: Host<G>, address: String) -> Self {
+    pub(in crate::game) fn new(host: Host<G>, addresses: Vec<SocketAddr>) -> Self {
         Self {
             host,
-            address,
+            addresses,
             bound: None,
         }
     }
@@ -26,13 +26,13 @@ impl<G: Game> LocalServer<G> {
             self.host.unbind().ok();
             return "Closed to the LAN; those who have joined stay".into();
         }
-        match self.host.bind(&self.address) {
+        match self.host.bind(&self.addresses[..]) {
             Ok(bound) => {
                 self.bound = Some(bound);
                 tilewire_host::print_listening(bound);
                 format!("Open to the LAN on {bound}")
             }
-            Err(error) => format!("Cannot listen on {}: {error}", self.address),
+            Err(error) => format!("Not open to the LAN: {error}"),
         }
     }
 

@@ -38,7 +38,7 @@ pub(super) struct Session<A: App> {
 
 impl<A: App> Session<A> {
     pub(super) fn new(client: Client<A::Game>, role: Role<A::Game>, shows_overlay: bool) -> Self {
-        let mut chat = Chat::new();
+        let mut chat = Chat::new(!matches!(role, Role::Spectator(_)));
         chat.announce("F1 shows the keys");
         Self {
             client,

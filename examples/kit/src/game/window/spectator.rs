@@ -3,6 +3,7 @@ use std::time::Duration;
 use macroquad::prelude::*;
 use tilewire::{Entity, FileError, Game, Playback, Player, Replay};
 
+use super::chat;
 use super::panel::{self, MARGIN, SHADE};
 use super::text::{self, LINE_HEIGHT};
 
@@ -17,7 +18,8 @@ pub(super) const KEYS: &[(&str, &str)] = &[
 const SKIP_SECONDS: u64 = 5;
 const MIN_SPEED: f64 = 1.0 / 8.0;
 const MAX_SPEED: f64 = 16.0;
-const STRIP_HEIGHT: f32 = LINE_HEIGHT + 2.0 * MARGIN;
+/// A click this near the bottom of the window is meant for the bar.
+const CLICK_HEIGHT: f32 = 3.0 * MARGIN;
 
 /// The controls of a replay.
 pub(in crate::game) struct Spectator {
@@ -68,16 +70,14 @@ impl Spectator {
         let (shown, total) = (minutes(time), minutes(duration));
         let line = format!("{shown} / {total}   {state}   following {followed}");
 
-        let strip = strip();
-        draw_rectangle(strip.x, strip.y, strip.w, strip.h, SHADE);
         let done = time.as_secs_f32() / duration.as_secs_f32().max(f32::EPSILON);
-        panel::bar(Rect { h: MARGIN, ..strip }, done);
-        text::draw(
-            &line,
-            strip.point() + vec2(MARGIN, 1.5 * MARGIN),
-            1.0,
-            WHITE,
-        );
+        let bar = Rect::new(0.0, screen_height() - MARGIN, screen_width(), MARGIN);
+        panel::bar(bar, done);
+        // Where a player types, so that it covers nothing of the game's.
+        let top = screen_height() - chat::BOTTOM - LINE_HEIGHT;
+        let width = text::width(&line, 1.0) + 2.0 * MARGIN;
+        draw_rectangle(0.0, top, width, LINE_HEIGHT, SHADE);
+        text::draw(&line, vec2(MARGIN, top), 1.0, WHITE);
     }
 }
 
@@ -85,7 +85,7 @@ fn sought_tick<G: Game>(playback: &Playback<G>) -> Option<u64> {
     let (ticks, clock) = (playback.replay().ticks(), playback.world().clock());
     let skip = SKIP_SECONDS * u64::from(clock.rates().tickrate());
     let mouse = Vec2::from(mouse_position());
-    if is_mouse_button_pressed(MouseButton::Left) && strip().contains(mouse) {
+    if is_mouse_button_pressed(MouseButton::Left) && mouse.y > screen_height() - CLICK_HEIGHT {
         let share = f64::from(mouse.x / screen_width());
         return Some(ticks.start + (share * (ticks.end - ticks.start) as f64) as u64);
     }
@@ -110,16 +110,6 @@ fn follow_next<G: Game>(playback: &mut Playback<G>) {
 fn players<G: Game>(playback: &Playback<G>) -> impl Iterator<Item = &Player<G>> {
     let entities = playback.world().entities.players();
     entities.filter_map(Entity::player)
-}
-
-/// Where the controls are drawn.
-fn strip() -> Rect {
-    Rect::new(
-        0.0,
-        screen_height() - STRIP_HEIGHT,
-        screen_width(),
-        STRIP_HEIGHT,
-    )
 }
 
 fn minutes(time: Duration) -> String {
