@@ -95,6 +95,23 @@ fn a_bad_scene_gets_its_cause_and_the_next_is_still_read() {
 }
 
 #[test]
+fn a_line_that_is_not_json_keeps_its_name() {
+    let input = concat!(
+        r#"{"name": "bad", "box": [0, 0, 1, 1], "moves": [[NaN, 0, 1]]}"#,
+        "\n",
+        r#"{"box": [0, 0, 1, 1], "moves": [[1e999, -Infinity, 1]], "name" : "bad"}"#,
+        "\n",
+        r#"{"name":"bad","box":[0,"#,
+    );
+    let answers = answers(&[], input.as_bytes());
+    assert_eq!(answers.len(), 3);
+    for answer in answers {
+        assert_eq!(answer["name"], "bad");
+        assert!(answer["error"].as_str().unwrap().starts_with("not JSON"));
+    }
+}
+
+#[test]
 fn a_name_comes_back_with_no_raw_control_character() {
     let output = run("scene", &[], br#"{"name": "\u001b\u009b"}"#);
     assert!(

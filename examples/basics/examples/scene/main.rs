@@ -11,12 +11,12 @@ mod picture;
 mod scene;
 
 use std::error::Error;
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufRead, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::{fs, process::ExitCode};
 
 use clap::Parser;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use scene::Scene;
@@ -73,17 +73,29 @@ fn answer_all(pictures: Option<&Path>) -> Result<(), Box<dyn Error>> {
             continue;
         }
         let json = serde_json::from_slice::<Value>(line);
-        let name = json
-            .as_ref()
-            .map_or(Value::Null, |json| json["name"].clone());
+        let name = match &json {
+            Ok(json) => json["name"].clone(),
+            Err(_) => name_in(&String::from_utf8_lossy(line)).unwrap_or_default(),
+        };
         let file = pictures.map(|directory| directory.join(file_name(number, &name)));
         let outcome = play(json, file.as_deref()).unwrap_or_else(|error| Outcome::Refused {
             error: error.to_string(),
         });
         let answer = serde_json::to_string(&Answer { name, outcome })?;
-        writeln!(io::stdout(), "{}", escape_controls(&answer))?;
+        match writeln!(io::stdout(), "{}", escape_controls(&answer)) {
+            // A reader that has seen enough, as `head` does, is no error.
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => break,
+            written => written?,
+        }
     }
     Ok(())
+}
+
+/// The name in a line that is not JSON as a whole, such as one with a `NaN` from a script.
+fn name_in(line: &str) -> Option<Value> {
+    let (_, rest) = line.split_once("\"name\"")?;
+    let value = rest.trim_start().strip_prefix(':')?;
+    Value::deserialize(&mut serde_json::Deserializer::from_str(value)).ok()
 }
 
 fn play(
