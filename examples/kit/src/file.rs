@@ -15,6 +15,14 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Cause> {
     if bytes.len() as u64 > MAX_BYTES {
         return Err(Cause::FileTooLarge);
     }
-    let text = str::from_utf8(&bytes).map_err(|_| Cause::NotText)?;
+    // Windows PowerShell's `>` saves UTF-16.
+    let text = match bytes.as_chunks() {
+        ([[0xff, 0xfe], pairs @ ..], []) => {
+            let units = pairs.iter().map(|&pair| u16::from_le_bytes(pair));
+            String::from_utf16(&Vec::from_iter(units)).ok()
+        }
+        _ => String::from_utf8(bytes).ok(),
+    };
+    let text = text.ok_or(Cause::NotText)?;
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }

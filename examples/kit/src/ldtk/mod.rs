@@ -14,6 +14,8 @@ use schema::{LevelData, Project};
 
 /// Loads a level from `json`, which is the text of the file at `path`.
 pub(crate) fn load(path: &Path, json: &str, args: &MapArgs, player: Size) -> Result<Level, Cause> {
+    // Level files lie beside the project itself, and not beside a link to it.
+    let path = &path.canonicalize().unwrap_or_else(|_| path.into());
     let folder = path.parent().unwrap_or(path);
     let project = if path.extension().is_some_and(|end| end == "ldtkl") {
         Project::around(serde_json::from_str(json)?, folder)
@@ -35,13 +37,10 @@ impl Project {
     /// A project of one level file. The names of values are in the real project, which LDtk saves
     /// beside the level's folder and under the same name; without it they are unnamed.
     fn around(level: LevelData, folder: &Path) -> Self {
-        let real = folder.join(".").canonicalize().ok().and_then(|folder| {
-            let mut path = folder.into_os_string();
-            path.push(".ldtk");
-            read_json::<Self>(path.as_ref()).ok()
-        });
+        let mut real = folder.as_os_str().to_owned();
+        real.push(".ldtk");
         Self {
-            defs: real.unwrap_or_default().defs,
+            defs: read_json::<Self>(real.as_ref()).unwrap_or_default().defs,
             levels: vec![level],
             worlds: Vec::new(),
         }

@@ -138,6 +138,14 @@ fn levels_may_be_in_their_own_files() {
         "     | #  #"
     );
 
+    #[cfg(unix)]
+    for target in [&project_path, &level_path] {
+        let elsewhere = TempDir::new().unwrap();
+        let link = elsewhere.path().join("current");
+        std::os::unix::fs::symlink(target, &link).unwrap();
+        assert_eq!(picture(&load_path(&link, &[]).unwrap()), "     | #  #");
+    }
+
     fs::remove_file(&project_path).unwrap();
     assert_eq!(
         picture(&load_path(&level_path, &[]).unwrap()),

@@ -41,6 +41,9 @@ fn files_as_people_save_them_read_alike() {
             "{text:?}"
         );
     }
+    let utf16 = "\u{feff}#.\r\n#.\r\n".encode_utf16();
+    let bytes = Vec::from_iter(utf16.flat_map(u16::to_le_bytes));
+    assert_eq!(picture(&load("a.txt", bytes, &[]).unwrap()), "# |# ");
 }
 
 #[test]
@@ -96,7 +99,7 @@ fn a_refusal_names_its_cause() {
         load("a.txt", "###\n#.#\n###", &[]),
         "no room for a player, who needs 1 by 2",
     );
-    assert_refused(load("a.txt", b"\xff\xfe#\0", &[]), "not UTF-8");
+    assert_refused(load("a.txt", b"\x89PNG", &[]), "not UTF-8");
     assert_refused(
         load("a.txt", ".\n.", &["--layer", "Walls"]),
         "this is a text map",
