@@ -87,7 +87,8 @@ mod peers {
 
     use super::{Library, Mover, Pairs};
 
-    /// Builds its tree at every frame, on integers, which it compares faster than floats.
+    /// Builds its tree at every frame, on integers, which it compares faster than floats. The
+    /// boxes stay in the order that the last tree left them in, which is nearly the next one's.
     #[derive(Default)]
     pub(crate) struct Broccoli(Vec<(Rect<i32>, u32)>);
 
@@ -101,8 +102,12 @@ mod peers {
         }
 
         fn find_pairs(&mut self, boxes: &[Rect<i32>], pairs: &mut Pairs) {
-            self.0.clear();
-            self.0.extend(boxes.iter().copied().zip(0..));
+            if self.0.is_empty() {
+                self.0.extend(boxes.iter().copied().zip(0..));
+            }
+            for (rect, index) in &mut self.0 {
+                *rect = boxes[*index as usize];
+            }
             pairs.clear();
             broccoli::Tree::new(&mut self.0)
                 .find_colliding_pairs(|a, b| pairs.push((a.1 as usize, b.1 as usize)));
