@@ -82,6 +82,8 @@ impl Pairs {
 
     /// Adds the pairs to `out`, in order.
     pub(super) fn finish(&mut self, out: &mut Vec<(usize, usize)>) {
+        // Room for the key that `push_if` takes back, so that as many pairs never allocate again.
+        self.keys.reserve(1);
         let bits = self.index_bits;
         radix::sort(&mut self.keys, &mut self.spare, 0..2 * bits);
         let indices = |key: &u64| ((key >> bits) as usize, (key & ((1 << bits) - 1)) as usize);
@@ -120,23 +122,23 @@ impl Pairs {
         } = *entry;
         for other in others.iter().take_while(|other| !other.is_past(max.x)) {
             let start = min.max(other.min);
-            let overlaps = start.y < max.y.min(other.max.y) && start.x < max.x.min(other.max.x);
             // Two boxes may share many bands, but their overlap starts in only one.
-            if overlaps && start.y >= floor {
-                self.push(order(index, other.index))?;
-            }
+            let is_pair = start.cmplt(max.min(other.max)).all() & (start.y >= floor);
+            self.push_if(is_pair, order(index, other.index));
+        }
+        if self.keys.len() > self.limit {
+            return Err(TooManyPairs { limit: self.limit });
         }
         Ok(())
     }
 
+    /// Taking a key back costs less than a branch that cannot be predicted.
     #[inline]
-    fn push(&mut self, [first, second]: [u32; 2]) -> Result<(), TooManyPairs> {
-        if self.keys.len() == self.limit {
-            return Err(TooManyPairs { limit: self.limit });
-        }
+    fn push_if(&mut self, is_pair: bool, [first, second]: [u32; 2]) {
+        let kept = self.keys.len() + usize::from(is_pair);
         let key = (u64::from(first) << self.index_bits) | u64::from(second);
         self.keys.push(key);
-        Ok(())
+        self.keys.truncate(kept);
     }
 }
 
