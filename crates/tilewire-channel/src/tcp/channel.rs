@@ -56,9 +56,7 @@ impl Channel for TcpChannel {
     }
 
     fn flush(&mut self) {
-        let mut connection = lock(&self.connection);
-        connection.protocol.flush();
-        connection.write_now();
+        lock(&self.connection).flush();
     }
 
     fn poll(&mut self, _now: Duration) {}

@@ -81,6 +81,20 @@ impl Connection {
         self.socket = None;
     }
 
+    /// Has what is queued written: at once or, in a crowd, by the network thread.
+    pub(super) fn flush(&mut self) {
+        let flushed_before = self.protocol.outgoing().len();
+        self.protocol.flush();
+        match &self.socket {
+            Some(socket) if socket.doorbell.is_crowded() => {
+                if flushed_before == 0 && !self.protocol.outgoing().is_empty() {
+                    socket.doorbell.ring();
+                }
+            }
+            _ => self.write_now(),
+        }
+    }
+
     /// Writes from the game's thread, and leaves any rest or error to the network thread.
     pub(super) fn write_now(&mut self) {
         let Some(socket) = &mut self.socket else {

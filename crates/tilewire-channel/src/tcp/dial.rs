@@ -5,18 +5,18 @@ use std::thread;
 use std::time::Duration;
 
 use super::connection::SharedConnection;
-use super::driver::{Driver, abort};
+use super::driver::{abort, clients};
 use crate::Disconnect;
 use crate::clock::Clock;
 use crate::lock::lock;
 
-/// Starts a client's thread, which connects and then serves the connection until it is finished.
+/// Starts a thread that connects, and then hands the connection to the thread of all clients.
 pub(super) fn spawn(address: String, connection: SharedConnection) {
     let served = Arc::clone(&connection);
     let spawned = thread::Builder::new()
         .name("tilewire-client".into())
         .spawn(move || match dial(&address, &served) {
-            Ok(driver) => driver.run(),
+            Ok(()) => {}
             Err(error) if error.kind() == ErrorKind::TimedOut => {
                 abort(&served, Disconnect::TimedOut);
             }
@@ -31,7 +31,7 @@ pub(super) fn spawn(address: String, connection: SharedConnection) {
     }
 }
 
-fn dial(address: &str, connection: &SharedConnection) -> io::Result<Driver> {
+fn dial(address: &str, connection: &SharedConnection) -> io::Result<()> {
     let timeout = lock(connection).protocol.limits().get_connect_timeout();
     let clock = Clock::start();
     let addresses = match address.parse() {
@@ -40,9 +40,7 @@ fn dial(address: &str, connection: &SharedConnection) -> io::Result<Driver> {
     };
     let (stream, peer) = connect_any(&addresses, timeout.saturating_sub(clock.now()))?;
     stream.set_nonblocking(true)?;
-    let mut driver = Driver::new()?;
-    driver.add(connection, mio::net::TcpStream::from_std(stream), peer)?;
-    Ok(driver)
+    clients::serve(connection, mio::net::TcpStream::from_std(stream), peer)
 }
 
 /// The system's resolver cannot be interrupted, so it gets a thread that can be left behind.

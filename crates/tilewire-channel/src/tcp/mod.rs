@@ -1,7 +1,8 @@
 //! TCP on mio.
 //!
 //! The game's thread writes in `flush`, which saves a thread hop. A network thread does all the
-//! rest: it accepts, reads, answers pings, keeps the deadlines and finishes writes that blocked.
+//! rest: it accepts, reads, answers pings, keeps the deadlines and finishes writes that blocked. For
+//! a crowd of connections it does the writing too.
 
 mod acceptor;
 mod channel;

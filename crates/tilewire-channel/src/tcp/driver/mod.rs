@@ -1,54 +1,34 @@
+pub(super) mod clients;
+mod mailbox;
+
+pub(super) use mailbox::Doorbell;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, SocketAddr};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use mio::net::TcpStream;
 use mio::{Events, Interest, Poll, Token};
 
+use self::mailbox::{MAILBOX, Mailbox};
 use super::acceptor::Acceptor;
 use super::connection::{Connection, Next, SharedConnection};
 use crate::Disconnect;
 use crate::clock::Clock;
 use crate::lock::lock;
 
-const MAILBOX: Token = Token(usize::MAX);
 /// Sorts after every connection, so that a turn frees slots before it fills them.
 const LISTENER: Token = Token(usize::MAX - 1);
 
 const ACCEPTS_PER_TURN: usize = 64;
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 
-/// Lets another thread ask for one socket to get a turn.
-#[derive(Debug)]
-pub(super) struct Doorbell {
-    mailbox: Arc<Mailbox>,
-    token: Token,
-}
-
-/// The driver holds this too, because dropping a mio waker loses a pending wake.
-#[derive(Debug)]
-struct Mailbox {
-    waker: mio::Waker,
-    tokens: Mutex<Vec<Token>>,
-}
-
-impl Doorbell {
-    pub(super) fn token(&self) -> Token {
-        self.token
-    }
-
-    pub(super) fn ring(&self) {
-        let mut tokens = lock(&self.mailbox.tokens);
-        tokens.push(self.token);
-        if tokens.len() == 1
-            && let Err(error) = self.mailbox.waker.wake()
-        {
-            log::error!("cannot wake the network thread: {error}");
-        }
-    }
-}
+/// With more connections than this, the thread takes their writes off the game's thread. It also
+/// rests between turns, since waking it for each packet would cost more than reading the packet.
+const CROWD: usize = 64;
+const REST: Duration = Duration::from_millis(1);
 
 /// The loop of a network thread. It ends when it has neither a listener nor a connection.
 pub(super) struct Driver {
@@ -76,10 +56,7 @@ struct Peer {
 impl Driver {
     pub(super) fn new() -> io::Result<Self> {
         let poll = Poll::new()?;
-        let mailbox = Arc::new(Mailbox {
-            waker: mio::Waker::new(poll.registry(), MAILBOX)?,
-            tokens: Mutex::default(),
-        });
+        let mailbox = Mailbox::new(poll.registry())?;
         Ok(Self {
             poll,
             mailbox,
@@ -149,15 +126,17 @@ impl Driver {
     }
 
     fn doorbell(&self, token: Token) -> Doorbell {
-        Doorbell {
-            mailbox: Arc::clone(&self.mailbox),
-            token,
-        }
+        self.mailbox.doorbell(token)
     }
 
     /// Sleeps until something is ready. An event's flags may be spurious, so only its token counts.
     fn wait(&mut self, events: &mut Events) -> io::Result<()> {
+        let is_crowded = self.peers.len() > CROWD;
+        self.mailbox.set_crowded(is_crowded);
         let timeout = if self.ready.is_empty() {
+            if is_crowded {
+                self.mailbox.rest(REST);
+            }
             let timer = self.timers.first();
             timer.map(|(due, _)| due.saturating_sub(self.clock.now()))
         } else {
@@ -168,7 +147,7 @@ impl Driver {
             Err(error) if error.kind() == ErrorKind::Interrupted => {}
             Err(error) => return Err(error),
         }
-        self.ready.append(&mut lock(&self.mailbox.tokens));
+        self.mailbox.empty_into(&mut self.ready);
         let now = self.clock.now();
         while let Some(&(due, token)) = self.timers.first()
             && due <= now
@@ -279,7 +258,7 @@ impl Driver {
         Ok(Next::Again)
     }
 
-    fn fail(self, error: &io::Error) {
+    fn fail(&self, error: &io::Error) {
         log::error!("the network thread cannot go on: {error}");
         for peer in self.peers.values() {
             abort(

@@ -1,0 +1,96 @@
+//! The one network thread of all the clients in a process. It lives while any is connected.
+
+use std::io;
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use mio::Events;
+use mio::net::TcpStream;
+
+use super::{Doorbell, Driver, MAILBOX, abort};
+use crate::Disconnect;
+use crate::lock::lock;
+use crate::tcp::connection::SharedConnection;
+
+/// `None` while no thread serves.
+static LOBBY: Mutex<Option<Lobby>> = Mutex::new(None);
+
+struct Lobby {
+    doorbell: Doorbell,
+    arrivals: Vec<(SharedConnection, TcpStream, SocketAddr)>,
+}
+
+/// Hands a connection to the thread that serves clients. If there is none, the caller becomes it.
+pub(in crate::tcp) fn serve(
+    connection: &SharedConnection,
+    stream: TcpStream,
+    peer: SocketAddr,
+) -> io::Result<()> {
+    let arrival = (Arc::clone(connection), stream, peer);
+    let mut lobby = lock(&LOBBY);
+    if let Some(lobby) = &mut *lobby {
+        lobby.arrivals.push(arrival);
+        lobby.doorbell.ring();
+        return Ok(());
+    }
+    let driver = Driver::new()?;
+    *lobby = Some(Lobby {
+        doorbell: driver.doorbell(MAILBOX),
+        arrivals: vec![arrival],
+    });
+    drop(lobby);
+    Duty(driver).run();
+    Ok(())
+}
+
+/// The driver behind the lobby.
+struct Duty(Driver);
+
+impl Duty {
+    fn run(mut self) {
+        let mut events = Events::with_capacity(1024);
+        while self.admit() {
+            if let Err(error) = self.0.turn(&mut events) {
+                return self.give_up(&error);
+            }
+        }
+    }
+
+    /// Takes in the arrivals. If that leaves nobody to serve, it closes the lobby and says so.
+    fn admit(&mut self) -> bool {
+        loop {
+            let mut lobby = lock(&LOBBY);
+            let Some((connection, stream, peer)) = lobby.as_mut().and_then(|it| it.arrivals.pop())
+            else {
+                lobby.take_if(|_| self.0.peers.is_empty());
+                return lobby.is_some();
+            };
+            drop(lobby);
+            if let Err(error) = self.0.add(&connection, stream, peer) {
+                abort(&connection, Disconnect::ConnectionLost(error.to_string()));
+            }
+        }
+    }
+
+    fn give_up(&self, error: &io::Error) {
+        let lobby = lock(&LOBBY).take();
+        for (connection, ..) in lobby.iter().flat_map(|lobby| &lobby.arrivals) {
+            lock(connection).abort(Disconnect::ConnectionLost(error.to_string()));
+        }
+        self.0.fail(error);
+    }
+}
+
+impl Drop for Duty {
+    /// A waker that panics must not leave later clients waiting in the lobby for ever.
+    fn drop(&mut self) {
+        if thread::panicking() {
+            self.0
+                .peers
+                .values()
+                .for_each(|peer| lock(&peer.connection).waker = None);
+            self.give_up(&io::Error::other("a waker panicked"));
+        }
+    }
+}
