@@ -71,17 +71,16 @@ impl<T> Track<T> {
     /// Drops the samples that reading at `time` or later does not need.
     pub fn forget_before(&mut self, time: Duration) {
         // The last two give the speed to extrapolate with.
-        let spare = self.samples.len().saturating_sub(2);
-        self.samples
-            .drain(..self.index_at(time).unwrap_or(0).min(spare));
+        while self.samples.len() > 2 && self.samples[1].time <= time {
+            self.samples.pop_front();
+        }
     }
 
     fn add(&mut self, time: Duration, value: T, mut continuous: bool) {
-        let older = self.samples.partition_point(|sample| sample.time < time);
-        continuous &= self
-            .samples
-            .drain(older..)
-            .all(|replaced| replaced.continuous);
+        while let Some(replaced) = self.samples.back().filter(|sample| sample.time >= time) {
+            continuous &= replaced.continuous;
+            self.samples.pop_back();
+        }
         if self.samples.len() == MAX_SAMPLES {
             self.samples.pop_front();
         }

@@ -34,10 +34,14 @@ pub enum ChunkError {
 ///
 /// A clone shares its tiles, and keeps them as they are when the map is edited.
 #[derive(Clone)]
-pub struct Chunk<T>(Arc<Contents<T>>);
+pub struct Chunk<T> {
+    // Apart from the rest, so that reading a tile follows one pointer.
+    tiles: Arc<[T]>,
+    cached: Arc<Cached>,
+}
 
-struct Contents<T> {
-    tiles: Box<[T]>,
+#[derive(Default)]
+struct Cached {
     hash: OnceLock<u64>,
     compressed: OnceLock<Box<[u8]>>,
 }
@@ -75,19 +79,19 @@ impl<T: Tile> Chunk<T> {
     /// so on; ids run layer by layer, and row by row within a layer.
     pub fn compressed(&self) -> &[u8] {
         let compress = || lz4_flex::block::compress(&self.planes()).into();
-        self.0.compressed.get_or_init(compress)
+        self.cached.compressed.get_or_init(compress)
     }
 
     /// A hash of the tiles' ids, the same on every platform, computed once for each version.
     ///
     /// A renderer can key a cached mesh on it.
     pub fn hash(&self) -> u64 {
-        *self.0.hash.get_or_init(|| xxh3_64(&self.planes()))
+        *self.cached.hash.get_or_init(|| xxh3_64(&self.planes()))
     }
 
     /// Whether both share their tiles, so that neither was edited since one was cloned from the other.
     pub fn is_same_version(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        Arc::ptr_eq(&self.tiles, &other.tiles)
     }
 
     /// The layer, coordinates and value of each tile that differs from `older`, for a chunk at `pos`.
@@ -96,7 +100,7 @@ impl<T: Tile> Chunk<T> {
         older: &'a Self,
         pos: ChunkPos,
     ) -> impl Iterator<Item = (u8, [i32; 2], T)> + 'a {
-        let pairs = self.0.tiles.iter().zip(&older.0.tiles).enumerate();
+        let pairs = self.tiles.iter().zip(older.tiles()).enumerate();
         let changed = pairs.filter(|(_, (new, old))| new != old);
         changed.map(move |(index, (&new, _))| {
             let (layer, tile) = pos.tile_at(index);
@@ -110,34 +114,27 @@ impl<T: Tile> Chunk<T> {
 
     #[inline]
     pub(crate) fn tiles(&self) -> &[T] {
-        &self.0.tiles
+        &self.tiles
     }
 
     pub(crate) fn set(&mut self, index: usize, value: T) {
-        if let Some(contents) = Arc::get_mut(&mut self.0) {
-            contents.tiles[index] = value;
-            contents.hash.take();
-            contents.compressed.take();
-        } else {
-            let mut tiles = self.0.tiles.clone();
-            tiles[index] = value;
-            *self = Self::new(tiles);
+        Arc::make_mut(&mut self.tiles)[index] = value;
+        match Arc::get_mut(&mut self.cached) {
+            Some(cached) => *cached = Cached::default(),
+            None => self.cached = Arc::default(),
         }
     }
 
-    fn new(tiles: Box<[T]>) -> Self {
-        Self(Arc::new(Contents {
-            tiles,
-            hash: OnceLock::new(),
-            compressed: OnceLock::new(),
-        }))
+    fn new(tiles: Arc<[T]>) -> Self {
+        let cached = Arc::default();
+        Self { tiles, cached }
     }
 
     // Ids are mostly small, so their high bytes make long runs when they lie together.
     fn planes(&self) -> Vec<u8> {
-        let mut planes = Vec::with_capacity(self.0.tiles.len() * ID_BYTES);
+        let mut planes = Vec::with_capacity(self.tiles.len() * ID_BYTES);
         for byte in 0..ID_BYTES {
-            let ids = self.0.tiles.iter().map(|&tile| tile.into());
+            let ids = self.tiles.iter().map(|&tile| tile.into());
             planes.extend(ids.map(|id: i32| id.to_be_bytes()[byte]));
         }
         planes

@@ -7,7 +7,7 @@ use tilewire_world::Mark;
 
 use super::remote::lerp;
 use crate::context::{Avatar, Stage};
-use crate::game_world::is_teleport;
+use crate::game_world::{Sighting, is_teleport};
 use crate::{Clock, Game, PlayerContext, PlayerId};
 
 /// The client's own player, run ahead of the last state that the server confirmed.
@@ -155,7 +155,7 @@ impl<G: Game> Prediction<G> {
     /// The position `alpha` of the way through the latest tick.
     pub(super) fn position(&self, alpha: f64, clock: &Clock) -> [f64; 2] {
         let (from, to) = (&self.earlier_body, &self.avatar.body);
-        let from = if is_teleport(from, to, clock.rates()) {
+        let from = if is_teleport(Sighting::of(from), Sighting::of(to), clock.rates()) {
             to
         } else {
             from

@@ -1,4 +1,3 @@
-use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
@@ -53,10 +52,13 @@ impl<G: Game<View: fmt::Debug>> fmt::Debug for Seen<'_, G> {
 
 /// The entities that the server has told of, with their recent past.
 pub(super) struct RemoteEntities<G: Game> {
-    by_id: BTreeMap<EntityId, Remote<G>>,
+    /// Sorted by id.
+    list: Vec<Remote<G>>,
 }
 
 struct Remote<G: Game> {
+    id: EntityId,
+    is_present: bool,
     /// The baseline of the next change.
     pose: Pose,
     view: Vec<u8>,
@@ -68,48 +70,69 @@ struct Remote<G: Game> {
 
 impl<G: Game> RemoteEntities<G> {
     pub(super) fn new() -> Self {
-        let by_id = BTreeMap::new();
-        Self { by_id }
+        Self { list: Vec::new() }
     }
 
     /// Takes the changes in the update for `time`.
     pub(super) fn update(&mut self, changes: &[u8], time: Duration) -> Result<(), DecodeError> {
-        let (mut reader, mut id) = (Reader::new(changes), EntityId(0));
-        while !reader.rest().is_empty() {
-            id.0 = id.0.wrapping_add(reader.read_varint()?);
-            self.by_id
-                .entry(id)
-                .or_insert_with(Remote::new)
-                .change(&mut reader, time)?;
+        let known = self.list.len();
+        let outcome = self.read_changes(Reader::new(changes), time);
+        if self.list.len() > known {
+            self.list.sort_unstable_by_key(|remote| remote.id);
         }
-        for remote in self.by_id.values_mut() {
+        for remote in &mut self.list {
             remote.add_position(time);
+        }
+        outcome
+    }
+
+    /// Walks the changes and the list in step, and puts new entities at its end.
+    fn read_changes(&mut self, mut reader: Reader<'_>, time: Duration) -> Result<(), DecodeError> {
+        let (known, mut next, mut id) = (self.list.len(), 0, EntityId(0));
+        while !reader.rest().is_empty() {
+            let later =
+                id.0.checked_add(reader.read_varint()?)
+                    .filter(|&later| later > id.0);
+            id.0 = later.ok_or_else(|| DecodeError::invalid("entity ids must rise"))?;
+            while next < known && self.list[next].id < id {
+                next += 1;
+            }
+            let index = if next < known && self.list[next].id == id {
+                next
+            } else {
+                self.list.push(Remote::new(id));
+                self.list.len() - 1
+            };
+            self.list[index].change(&mut reader, time)?;
         }
         Ok(())
     }
 
     /// Forgets what drawing at `time` or later does not need.
     pub(super) fn forget_before(&mut self, time: Duration) {
-        self.by_id.retain(|_, remote| {
+        self.list.retain_mut(|remote| {
             remote.positions.forget_before(time);
             remote.looks.forget_before(time);
-            remote.is_present() || remote.looks.is_ahead_of(time)
+            remote.is_present || remote.looks.is_ahead_of(time)
         });
     }
 
     pub(super) fn ids(&self) -> impl Iterator<Item = EntityId> {
-        self.by_id.keys().copied()
+        self.list.iter().map(|remote| remote.id)
     }
 
     /// An entity at `time` or, without one, as the latest update has it.
     pub(super) fn get(&self, id: EntityId, time: Option<Duration>) -> Option<Seen<'_, G>> {
-        self.by_id.get(&id)?.seen(id, time)
+        let index = self.list.binary_search_by_key(&id, |remote| remote.id);
+        self.list[index.ok()?].seen(time)
     }
 }
 
 impl<G: Game> Remote<G> {
-    fn new() -> Self {
+    fn new(id: EntityId) -> Self {
         Self {
+            id,
+            is_present: false,
             pose: Pose::default(),
             view: Vec::new(),
             teleported: false,
@@ -118,14 +141,11 @@ impl<G: Game> Remote<G> {
         }
     }
 
-    fn is_present(&self) -> bool {
-        self.looks.latest().is_some_and(Option::is_some)
-    }
-
     fn change(&mut self, reader: &mut Reader<'_>, time: Duration) -> Result<(), DecodeError> {
-        let (is_new, old_size) = (!self.is_present(), self.pose.size());
+        let (is_new, old_size) = (!self.is_present, self.pose.size());
         match self.pose.read_change(&mut self.view, time, reader)? {
             Change::Gone => {
+                self.is_present = false;
                 self.pose = Pose::default();
                 self.view.clear();
                 self.looks.push(time, None);
@@ -143,13 +163,14 @@ impl<G: Game> Remote<G> {
                     self.looks
                         .push(time, Some((self.pose.size(), decode(&self.view)?)));
                 }
+                self.is_present = true;
             }
         }
         Ok(())
     }
 
     fn add_position(&mut self, time: Duration) {
-        if !self.is_present() {
+        if !self.is_present {
             return;
         }
         let position = self.pose.position_at(time);
@@ -160,14 +181,14 @@ impl<G: Game> Remote<G> {
         }
     }
 
-    fn seen(&self, id: EntityId, time: Option<Duration>) -> Option<Seen<'_, G>> {
+    fn seen(&self, time: Option<Duration>) -> Option<Seen<'_, G>> {
         let (look, position) = match time {
             Some(time) => (self.looks.at(time), self.positions.sample(time, lerp)),
             None => (self.looks.latest(), self.positions.latest().copied()),
         };
         let (size, view) = look?.as_ref()?;
         Some(Seen {
-            id,
+            id: self.id,
             player: None,
             position: position?,
             size: *size,

@@ -6,6 +6,8 @@ use crate::{Clock, Entity, EntityId, Game, PlayerId};
 pub struct Entities<G: Game> {
     /// Sorted by id. Despawned ones stay until the tick ends, so that indices hold within it.
     pub(crate) list: Vec<Entity<G>>,
+    /// The ids in `list`. A search among whole entities would miss the cache at every step.
+    ids: Vec<EntityId>,
     /// Sorted by both ids.
     pub(crate) players: Vec<(PlayerId, EntityId)>,
     pub(crate) last_entity: EntityId,
@@ -16,9 +18,7 @@ impl<G: Game> Entities<G> {
     /// Adds an entity.
     pub fn spawn(&mut self, body: Body, state: G::Entity) -> &mut Entity<G> {
         self.last_entity.0 += 1;
-        let index = self.list.len();
-        self.list.push(Entity::new(self.last_entity, body, state));
-        &mut self.list[index]
+        self.push(Entity::new(self.last_entity, body, state))
     }
 
     /// An entity, unless it has been despawned.
@@ -68,10 +68,19 @@ impl<G: Game> Entities<G> {
     pub(crate) fn new() -> Self {
         Self {
             list: Vec::new(),
+            ids: Vec::new(),
             players: Vec::new(),
             last_entity: EntityId(0),
             last_player: PlayerId(0),
         }
+    }
+
+    /// Adds an entity whose id is above all others.
+    pub(crate) fn push(&mut self, entity: Entity<G>) -> &mut Entity<G> {
+        let index = self.list.len();
+        self.ids.push(entity.id);
+        self.list.push(entity);
+        &mut self.list[index]
     }
 
     pub(crate) fn index_of_player(&self, id: PlayerId) -> Option<usize> {
@@ -82,18 +91,23 @@ impl<G: Game> Entities<G> {
     pub(crate) fn remove_player(&mut self, id: PlayerId) -> Option<Entity<G>> {
         let index = self.index_of_player(id)?;
         self.players.retain(|&(other, _)| other != id);
+        self.ids.remove(index);
         Some(self.list.remove(index))
     }
 
     pub(crate) fn finish_tick(&mut self, clock: &Clock) {
+        self.ids.clear();
         self.list.retain_mut(|entity| {
             entity.finish_tick(clock);
+            if !entity.despawned {
+                self.ids.push(entity.id);
+            }
             !entity.despawned
         });
     }
 
     fn index_of(&self, id: EntityId) -> Option<usize> {
-        let index = self.list.binary_search_by_key(&id, |entity| entity.id);
+        let index = self.ids.binary_search(&id);
         index.ok().filter(|&index| !self.list[index].despawned)
     }
 }

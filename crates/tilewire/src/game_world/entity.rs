@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use tilewire_collide::Body;
 
-use super::motion::{Trail, is_teleport};
+use super::motion::{Sighting, Trail, is_teleport};
 use crate::{Clock, EntityId, Game, PlayerId};
 
 /// Something in the world that has a body: a player, an enemy, an item, a bullet.
@@ -18,7 +18,7 @@ pub struct Entity<G: Game> {
     pub(crate) despawned: bool,
     /// Wraps around. Clients are told only that it changed.
     pub(crate) teleports: u8,
-    noted_body: Body,
+    noted: Sighting,
 }
 
 /// What makes an entity a player.
@@ -69,15 +69,16 @@ impl<G: Game> Entity<G> {
             trail: None,
             despawned: false,
             teleports: 0,
-            noted_body: body,
+            noted: Sighting::of(&body),
         }
     }
 
     /// Whether it was teleported since the last call.
     pub(crate) fn note_teleport(&mut self, clock: &Clock) -> bool {
-        let teleported = is_teleport(&self.noted_body, &self.body, clock.rates());
+        let now = Sighting::of(&self.body);
+        let teleported = is_teleport(self.noted, now, clock.rates());
         self.teleports = self.teleports.wrapping_add(teleported.into());
-        self.noted_body = self.body;
+        self.noted = now;
         teleported
     }
 

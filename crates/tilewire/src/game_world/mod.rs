@@ -10,7 +10,7 @@ pub use entities::Entities;
 pub use entity::{Entity, Player};
 pub(crate) use events::Audience;
 pub use events::Events;
-pub(crate) use motion::is_teleport;
+pub(crate) use motion::{Sighting, is_teleport};
 pub use terrain::{Platform, Terrain};
 
 use tilewire_collide::Aabb;
@@ -18,6 +18,9 @@ use tilewire_world::TileMap;
 
 use crate::state::AbsentPlayers;
 use crate::{Clock, Game, PlayerId};
+
+/// Few enough for their tiles to stay in the processor's cache.
+const ENTITIES_PER_BATCH: usize = 128;
 
 /// All that a game consists of. Its parts are fields, so that a hook can borrow several at once.
 pub struct World<G: Game> {
@@ -62,6 +65,23 @@ impl<G: Game> World<G> {
     /// The tick, the game time and the rates.
     pub fn clock(&self) -> Clock {
         self.clock
+    }
+
+    /// Calls `step` for each entity but the players, in order.
+    ///
+    /// It does what a loop over [`Entities::iter_mut`] does, and is faster in a large world: it
+    /// fetches the tiles around many entities from memory at once.
+    pub fn step_entities(&mut self, mut step: impl FnMut(&Terrain<G>, &mut Entity<G>)) {
+        for batch in self.entities.list.chunks_mut(ENTITIES_PER_BATCH) {
+            for entity in &*batch {
+                self.terrain.preload(entity.body.position().tile());
+            }
+            for entity in batch {
+                if !entity.despawned && entity.player.is_none() {
+                    step(&self.terrain, entity);
+                }
+            }
+        }
     }
 
     /// Where `player` saw the others when it gave this tick's input, for testing its shots.

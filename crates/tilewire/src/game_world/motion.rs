@@ -8,16 +8,35 @@ use tilewire_tick::Rates;
 /// More than a step up or a lift adds to a tick's move.
 const TELEPORT_TILES: f32 = 1.5;
 
+/// Where a body was, and how fast.
+#[derive(Clone, Copy)]
+pub(crate) struct Sighting {
+    position: Position,
+    speed: f32,
+}
+
+impl Sighting {
+    #[inline]
+    pub(crate) fn of(body: &Body) -> Self {
+        let [x, y] = body.velocity();
+        Self {
+            position: body.position(),
+            // Slopes turn speed along one axis into motion along the other.
+            speed: x.abs() + y.abs(),
+        }
+    }
+}
+
 /// Whether a body went further in one tick than its velocity explains.
-pub(crate) fn is_teleport(before: &Body, after: &Body, rates: Rates) -> bool {
-    let moved = (after.position() - before.position()).to_units();
+#[inline]
+pub(crate) fn is_teleport(before: Sighting, after: Sighting, rates: Rates) -> bool {
+    let moved = (after.position - before.position).to_units();
     let beyond_slack =
         moved.map(|units| units.abs() as f32 / UNITS_PER_TILE as f32 - TELEPORT_TILES);
     if beyond_slack.iter().all(|&tiles| tiles <= 0.0) {
         return false;
     }
-    // Slopes turn speed along one axis into motion along the other.
-    let speeds = [before, after].map(|body| body.velocity().map(f32::abs).iter().sum::<f32>());
+    let speeds = [before.speed, after.speed];
     let explained = |tiles: f32| speeds.iter().any(|speed| tiles <= speed * rates.tick_dt());
     !beyond_slack.into_iter().all(explained)
 }

@@ -1,3 +1,5 @@
+use std::hint::black_box;
+
 use tilewire_collide::{
     Aabb, Body, Error, MoveOptions, Moved, MovingSolid, Shape, TilePos, Tiles, YAxis,
 };
@@ -97,6 +99,13 @@ impl<G: Game> Terrain<G> {
             platforms: Default::default(),
             step_dt: 0.0,
         }
+    }
+
+    /// Brings the rows below and above a tile into the processor's cache, waiting for neither.
+    #[inline(always)]
+    pub(crate) fn preload(&self, TilePos { x, y }: TilePos) {
+        black_box(self.map.get([x, y - 1]));
+        black_box(self.map.get([x, y + 1]));
     }
 
     /// Sets the platforms for the step at which `clock` stands.

@@ -91,11 +91,7 @@ impl Replicator {
         self.earlier
             .push(std::mem::replace(&mut self.picture, picture));
 
-        let boxes = self
-            .picture
-            .entries
-            .iter()
-            .map(|entry| (entry.aabb, Layers::ALL));
+        let boxes = self.picture.boxes.iter().map(|&aabb| (aabb, Layers::ALL));
         self.index.rebuild(boxes);
         self.changes.clear();
     }

@@ -13,24 +13,27 @@ pub(super) struct Picture {
     /// Counts from 1. The empty picture, which a new client has, is 0.
     serial: u64,
     pub(super) time: Duration,
-    /// Sorted by id.
-    pub(super) entries: Vec<Entry>,
+    /// Sorted. Each entity has one index in this, `boxes` and `entries`, which lie apart because
+    /// every viewer reads many ids, and only the first to see an entity reads its entry.
+    pub(super) ids: Vec<EntityId>,
+    pub(super) boxes: Vec<Aabb>,
+    entries: Vec<Entry>,
     views: Vec<u8>,
     pub(super) global: Vec<u8>,
 }
 
 #[derive(Clone)]
-pub(super) struct Entry {
-    pub(super) id: EntityId,
-    pub(super) aabb: Aabb,
+struct Entry {
     pose: Pose,
-    view: Range<usize>,
+    view: Range<u32>,
 }
 
 impl Picture {
     pub(super) fn take<G: Game>(&mut self, world: &World<G>, previous: &Self) {
         self.serial = previous.serial + 1;
         self.time = world.clock.time();
+        self.ids.clear();
+        self.boxes.clear();
         self.entries.clear();
         self.views.clear();
         let game = world.game();
@@ -46,16 +49,16 @@ impl Picture {
             let mut pose = Pose::of(&entity.body, entity.teleports);
             if game.is_ballistic(entity) {
                 let earlier = previous
-                    .index_of(entity.id)
+                    .ids
+                    .binary_search(&entity.id)
+                    .ok()
                     .map(|index| &previous.entries[index].pose);
                 pose = pose.in_flight(&entity.body, self.time, earlier);
             }
-            self.entries.push(Entry {
-                id: entity.id,
-                aabb: entity.body.aabb(),
-                pose,
-                view: start..self.views.len(),
-            });
+            let view = start as u32..self.views.len() as u32;
+            self.ids.push(entity.id);
+            self.boxes.push(entity.body.aabb());
+            self.entries.push(Entry { pose, view });
         }
         self.global.clear();
         if let Err(error) = encode(&world.global, &mut self.global) {
@@ -64,15 +67,9 @@ impl Picture {
         }
     }
 
-    fn index_of(&self, id: EntityId) -> Option<usize> {
-        self.entries
-            .binary_search_by_key(&id, |entry| entry.id)
-            .ok()
-    }
-
     fn pose_and_view(&self, index: usize) -> (&Pose, &[u8]) {
-        let entry = &self.entries[index];
-        (&entry.pose, &self.views[entry.view.clone()])
+        let Entry { pose, view } = &self.entries[index];
+        (pose, &self.views[view.start as usize..view.end as usize])
     }
 }
 

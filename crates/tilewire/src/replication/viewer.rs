@@ -164,19 +164,19 @@ impl<G: Game> Viewer<G> {
         let mut known = self
             .known
             .iter()
-            .map(|&index| (index, old.entries[index].id))
+            .map(|&index| (index, old.ids[index]))
             .peekable();
         for &index in &scratch.nearby {
-            let entry = &now.entries[index];
-            while let Some((_, gone)) = known.next_if(|&(_, id)| id < entry.id) {
+            let id = now.ids[index];
+            while let Some((_, gone)) = known.next_if(|&(_, other)| other < id) {
                 write(gone, &[Pose::GONE]);
             }
-            let (since, before) = match known.next_if(|&(_, id)| id == entry.id) {
+            let (since, before) = match known.next_if(|&(_, other)| other == id) {
                 Some((before, _)) => (since_old, Some((old, before))),
-                None if entry.aabb.overlaps(inner) => (since_nothing, None),
+                None if now.boxes[index].overlaps(inner) => (since_nothing, None),
                 None => continue,
             };
-            write(entry.id, changes.get(since, before, (now, index))?);
+            write(id, changes.get(since, before, (now, index))?);
             scratch.visible.push(index);
         }
         known.for_each(|(_, gone)| write(gone, &[Pose::GONE]));
@@ -192,7 +192,7 @@ impl<G: Game> Viewer<G> {
         let interest = Interest::around::<G>(self.centre, 0);
         let has = |picture: &Picture, indices: &[usize], id| {
             indices
-                .binary_search_by_key(&id, |&index| picture.entries[index].id)
+                .binary_search_by_key(&id, |&index| picture.ids[index])
                 .is_ok()
         };
         let sees = |id| {

@@ -64,7 +64,7 @@ fn read_entities<G: Game>(
         }
         let mut entity = Entity::new(id, body, loader.read(StateKind::Entities, reader)?);
         entity.trail = trail;
-        entities.list.push(entity);
+        entities.push(entity);
     }
     Ok(())
 }
