@@ -8,8 +8,6 @@ use crate::neighbours::{Neighbours, offset_between};
 use crate::rules::miner_of;
 use crate::{Event, MAX_HEALTH, Sandbox, Thing, spawning};
 
-/// Enemies this near to a player, across and up, stay in the world.
-const AREA_TILES: [f64; 2] = [56.0, 36.0];
 const SIGHT_TILES: [f32; 2] = [16.0, 10.0];
 const SWING_TILES: [f32; 2] = [2.75, 2.25];
 const KNOCKBACK: [f32; 2] = [11.0, 9.0];
@@ -26,12 +24,12 @@ struct Fighter {
     swing: Option<(f32, u8)>,
 }
 
-/// Lets a player and the enemies in its area meet, and returns how many those are.
+/// Lets a player meet the enemies in sight.
 pub(crate) fn fight(
     world: &mut World<Sandbox>,
     neighbours: &mut Neighbours,
     player: EntityId,
-) -> Option<usize> {
+) -> Option<()> {
     let body = world.entities.get(player)?.body;
     let miner = miner_of(world, player)?;
     let fighter = Fighter {
@@ -40,12 +38,10 @@ pub(crate) fn fight(
         is_alive: miner.is_alive(),
         swing: miner.is_swinging.then(|| (miner.facing(), miner.power())),
     };
-    let enemies = neighbours.enemies_around(body.aabb(), AREA_TILES);
-    let count = enemies.len();
-    for enemy in enemies {
+    for enemy in neighbours.enemies_around(body.aabb(), SIGHT_TILES.map(f64::from)) {
         meet(world, &fighter, enemy);
     }
-    Some(count)
+    Some(())
 }
 
 fn meet(world: &mut World<Sandbox>, fighter: &Fighter, id: EntityId) -> Option<()> {
@@ -54,7 +50,6 @@ fn meet(world: &mut World<Sandbox>, fighter: &Fighter, id: EntityId) -> Option<(
     let Thing::Enemy(enemy) = &mut entity.state else {
         return None;
     };
-    enemy.met_at = now;
     let way = offset_between(&entity.body, &fighter.body);
     let is_within = |range: [f32; 2]| (0..2).all(|axis| way[axis].abs() <= range[axis]);
     if !fighter.is_alive || enemy.is_stunned || !is_within(SIGHT_TILES) {

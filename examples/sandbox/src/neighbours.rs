@@ -41,7 +41,7 @@ impl Neighbours {
         &mut self,
         aabb: Aabb,
         range: [f64; 2],
-    ) -> impl ExactSizeIterator<Item = EntityId> {
+    ) -> impl Iterator<Item = EntityId> {
         self.around(aabb, range, ENEMIES)
     }
 
@@ -50,7 +50,7 @@ impl Neighbours {
         aabb: Aabb,
         [across, up]: [f64; 2],
         layer: Layers,
-    ) -> impl ExactSizeIterator<Item = EntityId> {
+    ) -> impl Iterator<Item = EntityId> {
         let [x, y] = aabb.center().to_tiles();
         let region = Aabb::from_tiles(x - across, y - up, 2.0 * across, 2.0 * up).unwrap_or(aabb);
         self.broadphase.overlapping(region, layer, &mut self.found);

@@ -124,13 +124,11 @@ impl Game for Sandbox {
     }
 
     fn step_world(&self, world: &mut World<Self>) {
-        for entity in world.entities.iter_mut() {
-            match &entity.state {
-                Thing::Miner => {}
-                Thing::Drop(_) => drops::step(&world.terrain, &mut entity.body),
-                Thing::Enemy(enemy) => enemy.step(&world.terrain, &mut entity.body),
-            }
-        }
+        world.step_entities(|terrain, entity| match &entity.state {
+            Thing::Miner => {}
+            Thing::Drop(_) => drops::step(terrain, &mut entity.body),
+            Thing::Enemy(enemy) => enemy.step(terrain, &mut entity.body),
+        });
     }
 
     fn tick(&self, world: &mut World<Self>) {
@@ -159,10 +157,9 @@ fn tick_players(world: &mut World<Sandbox>) {
     for player in players.drain(..) {
         combat::respawn_if_due(world, player);
         drops::gather(world, &mut neighbours, player);
-        if let Some(crowd) = combat::fight(world, &mut neighbours, player)
-            && world.server_only.options.enemies.is_none()
-        {
-            spawning::haunt(world, player, crowd);
+        combat::fight(world, &mut neighbours, player);
+        if world.server_only.options.enemies.is_none() {
+            spawning::haunt(world, &mut neighbours, player);
         }
     }
     world.server_only.neighbours = neighbours;

@@ -4,6 +4,7 @@ use tilewire::collide::overlap;
 use tilewire::{Body, EntityId, Terrain, World};
 
 use crate::moment::Moment;
+use crate::neighbours::Neighbours;
 use crate::rules::{falling_body, miner_of};
 use crate::{Block, Enemy, Miner, Sandbox, Species, Thing, WALL_LAYER, miner};
 
@@ -11,6 +12,8 @@ use crate::{Block, Enemy, Miner, Sandbox, Species, Thing, WALL_LAYER, miner};
 pub const MAX_ENEMIES: u32 = 100_000;
 /// So that a large population builds up over some ticks, and stalls none.
 const MAX_TRIES_A_TICK: u32 = 500;
+/// Enemies this near to a player, across and up, stay in the world.
+const AREA_TILES: [f64; 2] = [56.0, 36.0];
 /// How many enemies come to a player's area, by day and by night.
 const CROWD: [usize; 2] = [3, 8];
 const SECONDS_BETWEEN_TRIES: u32 = 3;
@@ -65,15 +68,30 @@ pub(crate) fn populate(world: &mut World<Sandbox>, mut missing: u32) {
     }
 }
 
-/// Now and then adds an enemy some way from a player who has `crowd` of them around.
-pub(crate) fn haunt(world: &mut World<Sandbox>, player: EntityId, crowd: usize) -> Option<()> {
+/// Keeps the enemies in a player's area, and now and then adds one if they are few.
+pub(crate) fn haunt(
+    world: &mut World<Sandbox>,
+    neighbours: &mut Neighbours,
+    player: EntityId,
+) -> Option<()> {
+    let (now, aabb) = (
+        Moment::now(world.clock()),
+        world.entities.get(player)?.body.aabb(),
+    );
+    let mut crowd = 0;
+    for id in neighbours.enemies_around(aabb, AREA_TILES) {
+        if let Some(Thing::Enemy(enemy)) = world.entities.get_mut(id).map(|it| &mut it.state) {
+            enemy.met_at = now;
+            crowd += 1;
+        }
+    }
     let ticks = SECONDS_BETWEEN_TRIES * world.clock().rates().tickrate();
     let has_room = crowd < CROWD[usize::from(is_night(world))];
     let dice = &mut world.server_only.dice;
     if !has_room || !dice.one_in(ticks as i32) {
         return None;
     }
-    let here = world.entities.get(player)?.body.position().tile();
+    let here = aabb.position().tile();
     let side = if dice.one_in(2) { -1 } else { 1 };
     let x = here.x + side * dice.within(24..44);
     let y = here.y + dice.within(-16..16);

@@ -17,7 +17,7 @@ use super::{App, Bot, Failure};
 
 const MAX_BOTS: i64 = 10_000;
 const MAX_SECONDS: f64 = 86_400.0;
-/// Another thread starts for each so many bots, while there are cores for it.
+/// Another thread starts for each so many bots, while that leaves a core for a server.
 const BOTS_PER_THREAD: usize = 128;
 
 #[derive(clap::Args)]
@@ -81,7 +81,7 @@ impl Bots {
     fn play<A: App>(&self, stop: &StopSignal) -> Vec<Outcome> {
         let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let count = usize::from(self.count);
-        let threads = count.div_ceil(BOTS_PER_THREAD).min(cores);
+        let threads = count.div_ceil(BOTS_PER_THREAD).min(cores - 1).max(1);
         thread::scope(|scope| {
             let start = |first| {
                 let numbers = (first..=count).step_by(threads);
