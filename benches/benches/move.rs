@@ -214,8 +214,9 @@ mod rapier {
     use super::*;
 
     pub(super) fn bench(group: &mut BenchmarkGroup<'_, WallTime>, cave: &Cave) {
-        bench_on(group, "rapier", cave, merged_cuboids(cave));
-        bench_on(group, "rapier_voxels", cave, vec![voxels(cave)]);
+        // The two are close, and voxels are usually the faster.
+        bench_on(group, "rapier", cave, vec![voxels(cave)]);
+        bench_on(group, "rapier_cuboids", cave, merged_cuboids(cave));
     }
 
     fn bench_on(
