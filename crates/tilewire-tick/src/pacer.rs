@@ -4,6 +4,9 @@ use spin_sleep::SpinSleeper;
 
 use crate::{PacerStats, Scheduler};
 
+/// Enough for a virtual machine's late wake-ups, and at most 1.5% of a core at 60 Hz.
+const MIN_DEFAULT_SPIN_NS: u32 = 250_000;
+
 /// Runs a [`Scheduler`] on the real clock, for a loop that has no window to set its pace.
 ///
 /// Deadlines are absolute: neither the loop's work nor a late wake-up delays the ticks after it.
@@ -38,10 +41,11 @@ impl Pacer {
 
     /// A pacer whose clock starts at its first [`wait`](Self::wait).
     pub fn new() -> Self {
+        let spin_ns = SpinSleeper::default().native_accuracy_ns();
         Self {
             advanced_to: None,
             max_wait: Self::DEFAULT_MAX_WAIT,
-            sleeper: SpinSleeper::default(),
+            sleeper: SpinSleeper::new(spin_ns.max(MIN_DEFAULT_SPIN_NS)),
             stats: PacerStats::default(),
         }
     }
@@ -55,8 +59,8 @@ impl Pacer {
     }
 
     /// Sets how long before a deadline the thread stops sleeping and starts to spin: up to a
-    /// second, and by default 125 µs (on Windows, the timer's resolution). More is more punctual;
-    /// zero costs the least CPU.
+    /// second, and by default 250 µs (on Windows, at least the timer's resolution). More is more
+    /// punctual; zero costs the least CPU.
     #[must_use]
     pub fn with_spin(mut self, spin: Duration) -> Self {
         self.sleeper = SpinSleeper::new(spin.min(Duration::from_secs(1)).as_nanos() as u32);
