@@ -1,4 +1,5 @@
-use tilewire::{Aabb, Body};
+use tilewire::testing::Script;
+use tilewire::{Aabb, Body, Rates};
 
 use crate::game::{Kind, Mine};
 
@@ -12,4 +13,21 @@ fn distinct_entities_can_be_changed_together() {
     assert_eq!((drop.state, ball.state), (Kind::Drop, Kind::Ball));
     drop.despawn();
     assert!(world.entities.get_disjoint_mut([a, b]).is_none());
+}
+
+#[test]
+fn step_entities_visits_all_but_players_and_the_despawned_in_order() {
+    let mut script = Script::new(Mine::default().world(), Rates::default());
+    script.join("ann");
+    let world = script.world_mut();
+    // More than a batch, and partly outside the map.
+    let mut expected: Vec<_> = (-150..150)
+        .map(|x| Body::new(Aabb::from_tiles(x.into(), 0.0, 1.0, 1.0).unwrap()))
+        .map(|body| world.entities.spawn(body, Kind::Ball).id())
+        .collect();
+    let gone = expected.remove(200);
+    world.entities.get_mut(gone).unwrap().despawn();
+    let mut visited = Vec::new();
+    world.step_entities(|_, entity| visited.push(entity.id()));
+    assert_eq!(visited, expected);
 }
