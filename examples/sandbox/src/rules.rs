@@ -140,10 +140,10 @@ impl Game for Sandbox {
     }
 
     fn commands(&self, commands: &mut Commands<World<Self>>) {
-        let enemies = "keeps this many enemies alive; with no count, a few come to each player";
-        let spread = "starts new players all along the surface, or in the middle";
+        let enemies = "Keeps this many enemies alive; with no count, a few come to each player";
+        let spread = "Starts new players all along the surface, or in the middle";
         commands
-            .add("time", ["hour"], "shows or sets the time of day", time)
+            .add("time", ["hour"], "Shows or sets the time of day", time)
             .add("enemies", ["count"], enemies, set_enemies)
             .add("spread-spawns", ["on|off"], spread, set_spread_spawns);
     }
