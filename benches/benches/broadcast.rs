@@ -22,6 +22,8 @@ struct Clients(Vec<FrameReader<TcpStream>>);
 impl Clients {
     /// Connects them one by one, and calls `accept` after each.
     fn connect(address: SocketAddr, mut accept: impl FnMut()) -> Self {
+        // Both ends are in this process, which a usual limit of 1,024 or 256 files would not hold.
+        rlimit::increase_nofile_limit(4096).unwrap();
         let connect = |_| {
             let stream = TcpStream::connect(address).unwrap();
             accept();
