@@ -16,7 +16,7 @@ fn clients_share_a_thread() {
     a_waker_that_panics_ends_the_links_and_later_clients_work(&mut listener);
 }
 
-/// Past 64 connections, the network threads at both ends do the writing.
+/// Past 64 connections, the network threads read in batches, and the listener's does the writing.
 fn a_crowd_gets_every_message_in_order_and_then_its_reason(listener: &mut TcpListener) {
     let mut links: Vec<_> = (0..80).map(|_| connect(listener)).collect();
     // The last is more than a socket takes in one write.

@@ -1,5 +1,6 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::Waker;
 use std::time::Duration;
 
@@ -17,6 +18,8 @@ use crate::{Channel, Disconnect, Frame, Limits, SendError, SendOptions, Stats};
 #[derive(Debug)]
 pub struct TcpChannel {
     connection: SharedConnection,
+    is_quiet: Arc<AtomicBool>,
+    is_flushed: bool,
     payload: Vec<u8>,
 }
 
@@ -38,8 +41,11 @@ impl TcpChannel {
     }
 
     pub(super) fn new(connection: SharedConnection) -> Self {
+        let is_quiet = Arc::clone(&lock(&connection).is_quiet);
         Self {
             connection,
+            is_quiet,
+            is_flushed: true,
             payload: Vec::new(),
         }
     }
@@ -47,6 +53,7 @@ impl TcpChannel {
 
 impl Channel for TcpChannel {
     fn send_with(&mut self, message: Frame<'_>, _: SendOptions) -> Result<(), SendError> {
+        self.is_flushed = false;
         let mut connection = lock(&self.connection);
         let sent = connection.protocol.send(message);
         if let Err(SendError::QueueFull { .. }) = sent {
@@ -56,15 +63,21 @@ impl Channel for TcpChannel {
     }
 
     fn flush(&mut self) {
-        lock(&self.connection).flush();
+        if !std::mem::replace(&mut self.is_flushed, true) {
+            lock(&self.connection).flush();
+        }
     }
 
     fn poll(&mut self, _now: Duration) {}
 
     fn receive(&mut self) -> Result<Option<Frame<'_>>, Disconnect> {
+        if self.is_quiet.load(Ordering::Acquire) {
+            return Ok(None);
+        }
         let mut connection = lock(&self.connection);
         let message = connection.protocol.receive()?;
         let message = copy_message(message, &mut self.payload);
+        self.is_quiet.store(message.is_none(), Ordering::Release);
         connection.resume_reading();
         Ok(message)
     }

@@ -1,5 +1,6 @@
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::{Shutdown, SocketAddr};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::task::Waker;
 use std::time::Duration;
@@ -18,6 +19,8 @@ pub(super) struct Connection {
     pub(super) protocol: Protocol,
     pub(super) waker: Option<Waker>,
     pub(super) peer_addr: Option<SocketAddr>,
+    /// Set while there is nothing to receive, so that asking need not wait for the lock.
+    pub(super) is_quiet: Arc<AtomicBool>,
     /// `None` until connected, and again once finished.
     socket: Option<Socket>,
 }
@@ -47,6 +50,7 @@ impl Connection {
             protocol: Protocol::new(limits),
             waker: None,
             peer_addr: None,
+            is_quiet: Arc::default(),
             socket: None,
         }))
     }
@@ -79,6 +83,7 @@ impl Connection {
     pub(super) fn abort(&mut self, reason: Disconnect) {
         self.protocol.abort(reason);
         self.socket = None;
+        self.break_quiet();
     }
 
     /// Has what is queued written: at once or, in a crowd, by the network thread.
@@ -86,17 +91,18 @@ impl Connection {
         let flushed_before = self.protocol.outgoing().len();
         self.protocol.flush();
         match &self.socket {
-            Some(socket) if socket.doorbell.is_crowded() => {
+            Some(socket) if socket.doorbell.takes_writes() => {
                 if flushed_before == 0 && !self.protocol.outgoing().is_empty() {
-                    socket.doorbell.ring();
+                    socket.doorbell.ring_to_write();
                 }
             }
             _ => self.write_now(),
         }
     }
 
-    /// Writes from the game's thread, and leaves any rest or error to the network thread.
+    /// Writes, and leaves any rest or error to a turn on the network thread.
     pub(super) fn write_now(&mut self) {
+        self.break_quiet();
         let Some(socket) = &mut self.socket else {
             return;
         };
@@ -140,7 +146,14 @@ impl Connection {
         if protocol.is_finished() {
             self.socket = None;
         }
+        self.break_quiet();
         next
+    }
+
+    fn break_quiet(&self) {
+        if self.protocol.is_readable() {
+            self.is_quiet.store(false, Ordering::Release);
+        }
     }
 }
 

@@ -16,9 +16,16 @@ pub(super) const MAILBOX: Token = Token(usize::MAX);
 #[derive(Debug)]
 pub(super) struct Mailbox {
     waker: mio::Waker,
-    tokens: Mutex<Vec<Token>>,
+    requests: Mutex<Vec<(Token, Request)>>,
     rung: Condvar,
-    is_crowded: AtomicBool,
+    takes_writes: AtomicBool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Request {
+    Turn,
+    /// Only the write of a flush, which saves the turn's read.
+    Write,
 }
 
 /// Lets another thread ask for one socket to get a turn.
@@ -32,9 +39,9 @@ impl Mailbox {
     pub(super) fn new(registry: &Registry) -> io::Result<Arc<Self>> {
         Ok(Arc::new(Self {
             waker: mio::Waker::new(registry, MAILBOX)?,
-            tokens: Mutex::default(),
+            requests: Mutex::default(),
             rung: Condvar::new(),
-            is_crowded: AtomicBool::new(false),
+            takes_writes: AtomicBool::new(false),
         }))
     }
 
@@ -43,21 +50,21 @@ impl Mailbox {
         Doorbell { mailbox, token }
     }
 
-    pub(super) fn set_crowded(&self, is_crowded: bool) {
-        self.is_crowded.store(is_crowded, Ordering::Relaxed);
+    pub(super) fn set_takes_writes(&self, takes_writes: bool) {
+        self.takes_writes.store(takes_writes, Ordering::Relaxed);
     }
 
     /// Sleeps for `duration`, or until a doorbell rings.
     pub(super) fn rest(&self, duration: Duration) {
-        let tokens = lock(&self.tokens);
+        let requests = lock(&self.requests);
         drop(
             self.rung
-                .wait_timeout_while(tokens, duration, |tokens| tokens.is_empty()),
+                .wait_timeout_while(requests, duration, |requests| requests.is_empty()),
         );
     }
 
-    pub(super) fn empty_into(&self, ready: &mut Vec<Token>) {
-        ready.append(&mut lock(&self.tokens));
+    pub(super) fn empty_into(&self, requests: &mut Vec<(Token, Request)>) {
+        requests.append(&mut lock(&self.requests));
     }
 }
 
@@ -67,15 +74,23 @@ impl Doorbell {
     }
 
     /// Whether the thread serves so many that it should do their writing too.
-    pub(in crate::tcp) fn is_crowded(&self) -> bool {
-        self.mailbox.is_crowded.load(Ordering::Relaxed)
+    pub(in crate::tcp) fn takes_writes(&self) -> bool {
+        self.mailbox.takes_writes.load(Ordering::Relaxed)
     }
 
     pub(in crate::tcp) fn ring(&self) {
-        let mut tokens = lock(&self.mailbox.tokens);
-        tokens.push(self.token);
-        let is_first = tokens.len() == 1;
-        drop(tokens);
+        self.ask_for(Request::Turn);
+    }
+
+    pub(in crate::tcp) fn ring_to_write(&self) {
+        self.ask_for(Request::Write);
+    }
+
+    fn ask_for(&self, request: Request) {
+        let mut requests = lock(&self.mailbox.requests);
+        requests.push((self.token, request));
+        let is_first = requests.len() == 1;
+        drop(requests);
         if is_first {
             self.mailbox.rung.notify_one();
             if let Err(error) = self.mailbox.waker.wake() {

@@ -12,7 +12,7 @@ use std::time::Duration;
 use mio::net::TcpStream;
 use mio::{Events, Interest, Poll, Token};
 
-use self::mailbox::{MAILBOX, Mailbox};
+use self::mailbox::{MAILBOX, Mailbox, Request};
 use super::acceptor::Acceptor;
 use super::connection::{Connection, Next, SharedConnection};
 use crate::Disconnect;
@@ -25,8 +25,8 @@ const LISTENER: Token = Token(usize::MAX - 1);
 const ACCEPTS_PER_TURN: usize = 64;
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 
-/// With more connections than this, the thread takes their writes off the game's thread. It also
-/// rests between turns, since waking it for each packet would cost more than reading the packet.
+/// With more connections than this, the thread rests between turns, since waking it for each
+/// packet would cost more than reading the packet. A listener's also takes the writes off the tick.
 const CROWD: usize = 64;
 const REST: Duration = Duration::from_millis(1);
 
@@ -41,6 +41,7 @@ pub(super) struct Driver {
     next_token: usize,
     /// Sockets due a turn. No new edge would come for one whose budget ran out.
     ready: Vec<Token>,
+    requests: Vec<(Token, Request)>,
     timers: BTreeSet<(Duration, Token)>,
     /// Closed connections that are still delivering their reason.
     closing: BTreeMap<Token, IpAddr>,
@@ -65,6 +66,7 @@ impl Driver {
             peers: BTreeMap::new(),
             next_token: 0,
             ready: Vec::new(),
+            requests: Vec::new(),
             timers: BTreeSet::new(),
             closing: BTreeMap::new(),
             buffer: vec![0; 64 * 1024].into(),
@@ -132,7 +134,8 @@ impl Driver {
     /// Sleeps until something is ready. An event's flags may be spurious, so only its token counts.
     fn wait(&mut self, events: &mut Events) -> io::Result<()> {
         let is_crowded = self.peers.len() > CROWD;
-        self.mailbox.set_crowded(is_crowded);
+        self.mailbox
+            .set_takes_writes(is_crowded && self.acceptor.is_some());
         let timeout = if self.ready.is_empty() {
             if is_crowded {
                 self.mailbox.rest(REST);
@@ -147,7 +150,7 @@ impl Driver {
             Err(error) if error.kind() == ErrorKind::Interrupted => {}
             Err(error) => return Err(error),
         }
-        self.mailbox.empty_into(&mut self.ready);
+        self.take_requests();
         let now = self.clock.now();
         while let Some(&(due, token)) = self.timers.first()
             && due <= now
@@ -159,6 +162,16 @@ impl Driver {
             }
         }
         Ok(())
+    }
+
+    fn take_requests(&mut self) {
+        self.mailbox.empty_into(&mut self.requests);
+        for (token, request) in self.requests.drain(..) {
+            match (request, self.peers.get(&token)) {
+                (Request::Write, Some(peer)) => lock(&peer.connection).write_now(),
+                _ => self.ready.push(token),
+            }
+        }
     }
 
     fn serve(&mut self, token: Token) {
