@@ -100,12 +100,20 @@ impl<T: Tile> Chunk<T> {
         older: &'a Self,
         pos: ChunkPos,
     ) -> impl Iterator<Item = (u8, [i32; 2], T)> + 'a {
-        let pairs = self.tiles.iter().zip(older.tiles()).enumerate();
-        let changed = pairs.filter(|(_, (new, old))| new != old);
-        changed.map(move |(index, (&new, _))| {
-            let (layer, tile) = pos.tile_at(index);
-            (layer, tile, new)
-        })
+        let [new, old] = [self, older].map(|chunk| chunk.tiles.as_chunks::<64>().0);
+        // With no early exit, a whole run is compared in a few vector instructions.
+        let differs = |new: &[T; 64], old: &[T; 64]| {
+            let pairs = new.iter().zip(old);
+            pairs.fold(false, |differs, (new, old)| differs | (new != old))
+        };
+        let runs = new.iter().zip(old).enumerate();
+        runs.filter(move |(_, (new, old))| differs(new, old))
+            .flat_map(|(run, _)| run * 64..(run + 1) * 64)
+            .filter(|&index| self.tiles[index] != older.tiles[index])
+            .map(move |index| {
+                let (layer, tile) = pos.tile_at(index);
+                (layer, tile, self.tiles[index])
+            })
     }
 
     pub(crate) fn blank(layers: u8) -> Self {

@@ -179,7 +179,8 @@ impl<G: Game> Playback<G> {
             )?),
         };
         viewer.player = followed;
-        self.replicator.begin_round(world, false);
+        self.replicator
+            .begin_round(world, false, [&mut *viewer].into_iter());
         viewer.send_update(
             world,
             &mut self.replicator,

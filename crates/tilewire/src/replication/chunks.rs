@@ -4,7 +4,7 @@ use tilewire_collide::TilePos;
 use tilewire_world::{CHUNK_SIDE, Chunk, ChunkPos, TileMap};
 
 use super::Link;
-use super::interest::Interest;
+use super::interest::{ChunkRanges, Interest};
 use crate::Game;
 use crate::protocol::ToClient;
 
@@ -23,6 +23,8 @@ pub(super) struct ChunkStream<G: Game> {
     /// Sorted by position.
     sent: Vec<(ChunkPos, Chunk<G::Tile>)>,
     missing: Vec<(i64, ChunkPos)>,
+    /// The chunks in view, if all of them have been sent.
+    complete: Option<ChunkRanges>,
 }
 
 impl<G: Game> ChunkStream<G> {
@@ -30,6 +32,7 @@ impl<G: Game> ChunkStream<G> {
         Self {
             sent: Vec::new(),
             missing: Vec::new(),
+            complete: None,
         }
     }
 
@@ -51,11 +54,16 @@ impl<G: Game> ChunkStream<G> {
                 *sent = chunk.clone();
             }
         }
+        let wanted = Some(Interest::around::<G>(centre, 0).chunk_ranges());
+        if self.complete == wanted {
+            return Ok(());
+        }
+        self.complete = None;
         self.find_missing(map, centre);
         for &(distance_squared, pos) in &self.missing {
             let is_urgent = distance_squared <= URGENT_DISTANCE * URGENT_DISTANCE;
             if !is_urgent && link.queued_bytes() >= queue_bytes {
-                break;
+                return Ok(());
             }
             if let Some(chunk) = map.chunk(pos) {
                 send_chunk(pos, chunk.compressed(), link)?;
@@ -63,6 +71,7 @@ impl<G: Game> ChunkStream<G> {
                 self.sent.insert(index, (pos, chunk.clone()));
             }
         }
+        self.complete = wanted;
         Ok(())
     }
 

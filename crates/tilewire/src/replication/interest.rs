@@ -5,6 +5,9 @@ use tilewire_world::ChunkPos;
 
 use crate::Game;
 
+/// Columns and rows of chunks.
+pub(super) type ChunkRanges = (RangeInclusive<i32>, RangeInclusive<i32>);
+
 /// A rectangle of tiles around a player.
 #[derive(Clone, Copy)]
 pub(super) struct Interest {
@@ -46,7 +49,7 @@ impl Interest {
         rows.flat_map(move |y| columns.clone().map(move |x| ChunkPos { x, y }))
     }
 
-    fn chunk_ranges(&self) -> (RangeInclusive<i32>, RangeInclusive<i32>) {
+    pub(super) fn chunk_ranges(&self) -> ChunkRanges {
         let (min, max) = (
             ChunkPos::containing(self.min),
             ChunkPos::containing(self.max),

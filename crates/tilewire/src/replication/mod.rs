@@ -4,6 +4,7 @@ mod chunks;
 mod interest;
 mod notices;
 mod picture;
+mod sights;
 mod viewer;
 
 pub(crate) use viewer::{Acknowledgement, Viewer};
@@ -12,10 +13,10 @@ use std::sync::Arc;
 
 use tilewire_channel::{Channel, ConnectionId, Hub, SendError};
 use tilewire_codec::{EncodePacket, Frame, encode};
-use tilewire_collide::{Broadphase, Layers};
 
 use self::notices::Notices;
 use self::picture::{Changes, Picture};
+use self::sights::Sights;
 use crate::game_world::Audience;
 use crate::protocol::ToClient;
 use crate::simulation::Cause;
@@ -28,7 +29,7 @@ pub(crate) struct Replicator {
     /// Earlier pictures. One is used again once no viewer has it as its baseline.
     earlier: Vec<Arc<Picture>>,
     /// Knows the picture's entities by their index.
-    index: Broadphase,
+    sights: Sights,
     changes: Changes,
     notices: Notices,
     paused: bool,
@@ -38,8 +39,7 @@ pub(crate) struct Replicator {
 /// Buffers that each viewer borrows in turn.
 #[derive(Default)]
 struct Scratch {
-    nearby: Vec<usize>,
-    visible: Vec<usize>,
+    visible: Vec<u32>,
     encoded: Vec<u8>,
     body: Vec<u8>,
     owned: Vec<u8>,
@@ -79,21 +79,27 @@ impl Replicator {
         self.collect_events(world);
     }
 
-    /// Looks at the world, for the round of updates that follows.
-    pub(crate) fn begin_round<G: Game>(&mut self, world: &World<G>, paused: bool) {
+    /// Looks at the world, for a round of updates to any of `viewers`.
+    pub(crate) fn begin_round<'a, G: Game>(
+        &mut self,
+        world: &World<G>,
+        paused: bool,
+        viewers: impl Iterator<Item = &'a mut Viewer<G>>,
+    ) {
         self.paused = paused;
+        self.sights.clear();
+        viewers.for_each(|viewer| viewer.look(world, &mut self.sights));
+        self.sights.index();
+
         let unused = self
             .earlier
             .iter()
             .position(|old| Arc::strong_count(old) == 1);
         let mut picture = unused.map_or_else(Arc::default, |index| self.earlier.swap_remove(index));
-        Arc::make_mut(&mut picture).take(world, &self.picture);
+        Arc::make_mut(&mut picture).take(world, &self.picture, &mut self.sights);
+        self.changes.begin(&self.picture, &picture);
         self.earlier
             .push(std::mem::replace(&mut self.picture, picture));
-
-        let boxes = self.picture.boxes.iter().map(|&aabb| (aabb, Layers::ALL));
-        self.index.rebuild(boxes);
-        self.changes.clear();
     }
 
     /// Forgets the notices that all of `viewers` have had.

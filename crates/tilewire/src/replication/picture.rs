@@ -4,6 +4,7 @@ use std::time::Duration;
 use tilewire_codec::{EncodeError, encode};
 use tilewire_collide::Aabb;
 
+use super::sights::Sights;
 use crate::protocol::Pose;
 use crate::{EntityId, Game, World};
 
@@ -29,7 +30,8 @@ struct Entry {
 }
 
 impl Picture {
-    pub(super) fn take<G: Game>(&mut self, world: &World<G>, previous: &Self) {
+    /// Takes in the entities that may be in sight, and tells `sights` of them.
+    pub(super) fn take<G: Game>(&mut self, world: &World<G>, previous: &Self, sights: &mut Sights) {
         self.serial = previous.serial + 1;
         self.time = world.clock.time();
         self.ids.clear();
@@ -38,7 +40,10 @@ impl Picture {
         self.views.clear();
         let game = world.game();
         for entity in world.entities.iter() {
-            let start = self.views.len();
+            let (aabb, start) = (entity.body.aabb(), self.views.len());
+            if !sights.may_see(aabb) {
+                continue;
+            }
             if let Err(error) = encode(&game.view(entity), &mut self.views) {
                 log::error!(
                     "entity {} is hidden, as its view cannot be sent: {error}",
@@ -56,8 +61,9 @@ impl Picture {
                 pose = pose.in_flight(&entity.body, self.time, earlier);
             }
             let view = start as u32..self.views.len() as u32;
+            sights.spot(self.ids.len() as u32, aabb);
             self.ids.push(entity.id);
-            self.boxes.push(entity.body.aabb());
+            self.boxes.push(aabb);
             self.entries.push(Entry { pose, view });
         }
         self.global.clear();
@@ -73,7 +79,7 @@ impl Picture {
     }
 }
 
-/// This round's changes to entities, each encoded when first needed and once for each baseline.
+/// This round's changes to entities, each encoded once for each baseline.
 #[derive(Default)]
 pub(super) struct Changes {
     /// The serials of the baselines in use, and for each a slot for every entity in `slots`.
@@ -87,10 +93,21 @@ pub(super) struct Changes {
 pub(super) struct Since(usize);
 
 impl Changes {
-    pub(super) fn clear(&mut self) {
+    /// Starts a round with the changes since the last, which most viewers need. To make them in
+    /// order is much faster than as they are asked for.
+    pub(super) fn begin(&mut self, old: &Picture, now: &Picture) {
         self.baselines.clear();
         self.slots.clear();
         self.bytes.clear();
+        let since = self.since(Some(old), now);
+        let mut earlier = old.ids.iter().enumerate().peekable();
+        for (index, id) in now.ids.iter().enumerate() {
+            while earlier.next_if(|&(_, other)| other < id).is_some() {}
+            if let Some((before, _)) = earlier.next_if(|&(_, other)| other == id) {
+                // A failure comes again for the viewer that asks.
+                self.get(since, Some((old, before)), (now, index)).ok();
+            }
+        }
     }
 
     pub(super) fn since(&mut self, baseline: Option<&Picture>, now: &Picture) -> Since {
@@ -106,6 +123,7 @@ impl Changes {
     }
 
     /// The change to the entity at `index` in `now`, from its entry in the baseline or from nothing.
+    #[inline]
     pub(super) fn get(
         &mut self,
         since: Since,

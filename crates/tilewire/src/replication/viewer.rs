@@ -2,11 +2,12 @@ use std::sync::Arc;
 
 use tilewire_channel::SendError;
 use tilewire_codec::{Encode, EncodeError, Writer, encode};
-use tilewire_collide::{Layers, TilePos};
+use tilewire_collide::TilePos;
 
 use super::chunks::ChunkStream;
 use super::interest::Interest;
 use super::picture::Picture;
+use super::sights::{Sight, Sights};
 use super::{Link, Replicator};
 use crate::clock::Epoch;
 use crate::game_world::Audience;
@@ -31,9 +32,10 @@ pub(crate) struct Viewer<G: Game> {
     pub(crate) player: Option<PlayerId>,
     predicts: bool,
     centre: TilePos,
+    sight: Sight,
     baseline: Arc<Picture>,
     /// The entities that the client has, as indices into the baseline, in order.
-    known: Vec<usize>,
+    known: Vec<u32>,
     chunks: ChunkStream<G>,
     timing: Option<(Epoch, bool)>,
     body: Vec<u8>,
@@ -65,6 +67,7 @@ impl<G: Game> Viewer<G> {
             player,
             predicts,
             centre: size.map(|side| side / 2).into(),
+            sight: Sight::default(),
             baseline: Arc::default(),
             known: Vec::new(),
             chunks: ChunkStream::new(),
@@ -80,6 +83,14 @@ impl<G: Game> Viewer<G> {
         replicator.notices.end() - self.next_notice
     }
 
+    /// Follows its player, and takes its place in a round.
+    pub(super) fn look(&mut self, world: &World<G>, sights: &mut Sights) {
+        if let Some(own) = self.player.and_then(|player| world.entities.player(player)) {
+            self.centre = own.body.aabb().center().tile();
+        }
+        self.sight = sights.add(Interest::around::<G>(self.centre, LEAVE_MARGIN).aabb());
+    }
+
     /// Brings the client up to the picture of this round. After an error it cannot be updated again.
     pub(crate) fn send_update(
         &mut self,
@@ -90,9 +101,6 @@ impl<G: Game> Viewer<G> {
         link: &mut Link<'_>,
     ) -> Result<(), SendError> {
         let own = self.player.and_then(|player| world.entities.player(player));
-        if let Some(own) = own {
-            self.centre = own.body.aabb().center().tile();
-        }
         let (epoch, paused) = (world.clock.epoch, replicator.paused);
         if self.timing.replace((epoch, paused)) != Some((epoch, paused)) {
             link.send_packet(&ToClient::Timing { epoch, paused })?;
@@ -144,13 +152,9 @@ impl<G: Game> Viewer<G> {
     /// Fills the scratch's `visible` and `entities`, by walking the known and the nearby in step.
     fn write_entities(&self, replicator: &mut Replicator) -> Result<(), EncodeError> {
         let inner = Interest::around::<G>(self.centre, 0).aabb();
-        let outer = Interest::around::<G>(self.centre, LEAVE_MARGIN).aabb();
         let (old, now) = (&*self.baseline, &*replicator.picture);
         let (changes, scratch) = (&mut replicator.changes, &mut replicator.scratch);
         let (since_old, since_nothing) = (changes.since(Some(old), now), changes.since(None, now));
-        replicator
-            .index
-            .overlapping(outer, Layers::ALL, &mut scratch.nearby);
         scratch.visible.clear();
         scratch.entities.clear();
 
@@ -164,9 +168,10 @@ impl<G: Game> Viewer<G> {
         let mut known = self
             .known
             .iter()
-            .map(|&index| (index, old.ids[index]))
+            .map(|&index| (index as usize, old.ids[index as usize]))
             .peekable();
-        for &index in &scratch.nearby {
+        for &nearby in replicator.sights.entities_in(self.sight) {
+            let index = nearby as usize;
             let id = now.ids[index];
             while let Some((_, gone)) = known.next_if(|&(_, other)| other < id) {
                 write(gone, &[Pose::GONE]);
@@ -177,7 +182,7 @@ impl<G: Game> Viewer<G> {
                 None => continue,
             };
             write(id, changes.get(since, before, (now, index))?);
-            scratch.visible.push(index);
+            scratch.visible.push(nearby);
         }
         known.for_each(|(_, gone)| write(gone, &[Pose::GONE]));
         Ok(())
@@ -190,9 +195,9 @@ impl<G: Game> Viewer<G> {
         link: &mut Link<'_>,
     ) -> Result<(), SendError> {
         let interest = Interest::around::<G>(self.centre, 0);
-        let has = |picture: &Picture, indices: &[usize], id| {
+        let has = |picture: &Picture, indices: &[u32], id| {
             indices
-                .binary_search_by_key(&id, |&index| picture.ids[index])
+                .binary_search_by_key(&id, |&index| picture.ids[index as usize])
                 .is_ok()
         };
         let sees = |id| {

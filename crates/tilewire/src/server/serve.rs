@@ -199,7 +199,11 @@ impl<G: Game> Server<G> {
         let is_halted = self.is_stopped || self.scheduler.is_paused();
         let mut failed = Vec::new();
         if !self.sessions.is_empty() {
-            replicator.begin_round(world, self.scheduler.is_paused());
+            let viewers = self
+                .sessions
+                .values_mut()
+                .map(|session| &mut session.viewer);
+            replicator.begin_round(world, self.scheduler.is_paused(), viewers);
         }
         for session in self.sessions.values_mut() {
             let link = &mut Link(&mut self.hub, session.connection);
