@@ -77,7 +77,7 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// State that no client gets, such as a random number generator.
     type ServerOnly: Data + Default;
 
-    /// What a tile of layer 0 is to a moving box.
+    /// What a tile of layer 0 is to a moving box. The answer must never change: it is cached.
     fn shape(&self, tile: Self::Tile) -> Shape;
 
     /// The keys in an input, up to 64. The client sees to it that a key which is down for one frame

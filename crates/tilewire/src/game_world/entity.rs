@@ -82,6 +82,7 @@ impl<G: Game> Entity<G> {
         teleported
     }
 
+    #[inline]
     pub(crate) fn finish_tick(&mut self, clock: &Clock) {
         let teleported = self.note_teleport(clock);
         if let Some(trail) = &mut self.trail {

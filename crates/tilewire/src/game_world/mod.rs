@@ -4,6 +4,7 @@ mod entities;
 mod entity;
 mod events;
 mod motion;
+mod shapes;
 mod terrain;
 
 pub use entities::Entities;
@@ -19,7 +20,7 @@ use tilewire_world::TileMap;
 use crate::state::AbsentPlayers;
 use crate::{Clock, Game, PlayerId};
 
-/// Few enough for their tiles to stay in the processor's cache.
+/// The shapes around so many are fetched from memory together, and stay in the processor's cache.
 const ENTITIES_PER_BATCH: usize = 128;
 
 /// All that a game consists of. Its parts are fields, so that a hook can borrow several at once.
@@ -70,11 +71,12 @@ impl<G: Game> World<G> {
     /// Calls `step` for each entity but the players, in order.
     ///
     /// It does what a loop over [`Entities::iter_mut`] does, and is faster in a large world: it
-    /// fetches the tiles around many entities from memory at once.
+    /// keeps the shapes around the entities in a cache, of up to two bits for each tile of the map.
     pub fn step_entities(&mut self, mut step: impl FnMut(&Terrain<G>, &mut Entity<G>)) {
+        self.terrain.begin_learning();
         for batch in self.entities.list.chunks_mut(ENTITIES_PER_BATCH) {
             for entity in &*batch {
-                self.terrain.preload(entity.body.position().tile());
+                self.terrain.learn_shapes_around(entity.body.aabb());
             }
             for entity in batch {
                 if !entity.despawned && entity.player.is_none() {

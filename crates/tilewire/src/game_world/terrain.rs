@@ -1,10 +1,9 @@
-use std::hint::black_box;
-
 use tilewire_collide::{
     Aabb, Body, Error, MoveOptions, Moved, MovingSolid, Shape, TilePos, Tiles, YAxis,
 };
 use tilewire_world::{NoSuchTile, TileMap};
 
+use super::shapes::ShapeCache;
 use crate::{Clock, Game};
 
 /// A lift or a pusher at one moment. See [`Game::platforms`].
@@ -44,6 +43,7 @@ impl Platform {
 pub struct Terrain<G: Game> {
     pub(crate) game: G,
     pub(crate) map: TileMap<G::Tile>,
+    shapes: ShapeCache,
     solids: Vec<MovingSolid>,
     platforms: [Vec<Platform>; 2],
     step_dt: f32,
@@ -66,7 +66,7 @@ impl<G: Game> Terrain<G> {
         tile: impl Into<[i32; 2]>,
         value: G::Tile,
     ) -> Result<G::Tile, NoSuchTile> {
-        self.map.set(tile, value)
+        self.set_tile_on(0, tile, value)
     }
 
     /// Sets a tile of any layer, and returns what was there.
@@ -76,6 +76,9 @@ impl<G: Game> Terrain<G> {
         tile: impl Into<[i32; 2]>,
         value: G::Tile,
     ) -> Result<G::Tile, NoSuchTile> {
+        let tile = tile.into();
+        // Forgotten and not updated, since a denied action's edit is undone in the map alone.
+        self.shapes.forget(tile.into());
         self.map.set_on(layer, tile, value)
     }
 
@@ -95,17 +98,26 @@ impl<G: Game> Terrain<G> {
         Self {
             game,
             map,
+            shapes: ShapeCache::default(),
             solids: Vec::new(),
             platforms: Default::default(),
             step_dt: 0.0,
         }
     }
 
-    /// Brings the rows below and above a tile into the processor's cache, waiting for neither.
+    pub(super) fn begin_learning(&mut self) {
+        self.shapes.cover(self.map.size());
+    }
+
+    /// Caches the shapes that a small box will meet. Not for use while edits may yet be undone.
     #[inline(always)]
-    pub(crate) fn preload(&self, TilePos { x, y }: TilePos) {
-        black_box(self.map.get([x, y - 1]));
-        black_box(self.map.get([x, y + 1]));
+    pub(super) fn learn_shapes_around(&mut self, aabb: Aabb) {
+        let (min, max) = (aabb.position().tile(), aabb.max().tile());
+        let shape = |tile| shape_in(&self.game, &self.map, tile);
+        for y in [min.y - 1, max.y + 1] {
+            self.shapes.learn([min.x - 1, y].into(), shape);
+            self.shapes.learn([max.x + 1, y].into(), shape);
+        }
     }
 
     /// Sets the platforms for the step at which `clock` stands.
@@ -136,18 +148,24 @@ impl<G: Game> Terrain<G> {
 }
 
 impl<G: Game> Tiles for Terrain<G> {
-    #[inline]
+    #[inline(always)]
     fn shape(&self, tile: TilePos) -> Shape {
-        match self.map.get(tile) {
-            Some(tile) => self.game.shape(tile),
-            // A client does not predict its way into a chunk that it has yet to get.
-            None if self.map.contains(tile) => Shape::SOLID,
-            None => G::OUTSIDE,
-        }
+        let cached = self.shapes.get(tile);
+        cached.unwrap_or_else(|| shape_in(&self.game, &self.map, tile))
     }
 
     #[inline]
     fn y_axis(&self) -> YAxis {
         G::Y_AXIS
+    }
+}
+
+#[inline(never)]
+fn shape_in<G: Game>(game: &G, map: &TileMap<G::Tile>, tile: TilePos) -> Shape {
+    match map.get(tile) {
+        Some(tile) => game.shape(tile),
+        // A client does not predict its way into a chunk that it has yet to get.
+        None if map.contains(tile) => Shape::SOLID,
+        None => G::OUTSIDE,
     }
 }

@@ -218,17 +218,15 @@ impl<const R: u32, const D: u32> Game for Rules<R, D> {
     }
 
     fn step_world(&self, world: &mut World<Self>) {
-        for entity in world.entities.iter_mut() {
+        world.step_entities(|terrain, entity| {
             let response = match entity.state {
-                Kind::Player => continue,
-                Kind::Drop => Response::Slide,
                 Kind::Ball => Response::Bounce(1.0),
+                _ => Response::Slide,
             };
-            world
-                .terrain
+            terrain
                 .step_body(&mut entity.body, &MoveOptions::new().response(response))
                 .unwrap();
-        }
+        });
     }
 
     fn tick(&self, world: &mut World<Self>) {

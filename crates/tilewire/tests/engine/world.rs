@@ -1,7 +1,7 @@
 use tilewire::testing::Script;
 use tilewire::{Aabb, Body, Rates};
 
-use crate::game::{Kind, Mine};
+use crate::game::{AIR, Action, GROUND, Kind, Mine};
 
 #[test]
 fn distinct_entities_can_be_changed_together() {
@@ -30,4 +30,26 @@ fn step_entities_visits_all_but_players_and_the_despawned_in_order() {
     let mut visited = Vec::new();
     world.step_entities(|_, entity| visited.push(entity.id()));
     assert_eq!(visited, expected);
+}
+
+#[test]
+fn entities_meet_each_edit_but_not_one_that_was_denied() {
+    let mut script = Script::new(Mine::default().world(), Rates::default());
+    let player = script.join("ann");
+    let body = Body::new(Aabb::from_tiles(50.25, GROUND.into(), 0.5, 0.5).unwrap());
+    let body = body.with_acceleration([0.0, -90.0]);
+    let drop = script.world_mut().entities.spawn(body, Kind::Drop).id();
+    let settle = |script: &mut Script<Mine>| {
+        (0..30).for_each(|_| _ = script.tick());
+        let body = script.world().entities.get(drop).unwrap().body;
+        body.position().tile().y
+    };
+    assert_eq!(settle(&mut script), GROUND);
+
+    // With nothing in the bag, this sets the tile and is then undone.
+    let hole = [50, GROUND - 1];
+    script.world_mut().terrain.set_tile(hole, AIR).unwrap();
+    script.act(player, Action::Place(hole));
+    assert_eq!(script.tick().len(), 1);
+    assert_eq!(settle(&mut script), GROUND - 1);
 }
