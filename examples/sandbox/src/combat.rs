@@ -1,85 +1,57 @@
 //! What players and enemies do to each other.
 
 use tilewire::collide::{Position, Ray};
-use tilewire::{Body, EntityId, World};
+use tilewire::{EntityId, World};
 
 use crate::moment::Moment;
-use crate::neighbours::{Neighbours, offset_between};
+use crate::neighbours::offset_between;
 use crate::rules::miner_of;
 use crate::{Event, MAX_HEALTH, Sandbox, Thing, spawning};
 
-const SIGHT_TILES: [f32; 2] = [16.0, 10.0];
-const SWING_TILES: [f32; 2] = [2.75, 2.25];
+/// From middle to middle. Boxes that overlap are nearer than this.
+pub(crate) const SWING_TILES: [f32; 2] = [2.75, 2.25];
 const KNOCKBACK: [f32; 2] = [11.0, 9.0];
 const SHIELD_MILLIS: u32 = 1000;
 const RESPAWN_MILLIS: u32 = 3000;
 const MILLIS_BEFORE_HEALING: u32 = 5000;
 
-/// A player, as the enemies around it find it.
-struct Fighter {
-    id: EntityId,
-    body: Body,
-    is_alive: bool,
-    /// Its side and its damage.
-    swing: Option<(f32, u8)>,
-}
-
-/// Lets a player meet the enemies in sight.
+/// Lets a player and an enemy within [`SWING_TILES`] of it hit each other. Returns the enemy, if
+/// that killed it.
 pub(crate) fn fight(
     world: &mut World<Sandbox>,
-    neighbours: &mut Neighbours,
     player: EntityId,
-) -> Option<()> {
-    let body = world.entities.get(player)?.body;
-    let miner = miner_of(world, player)?;
-    let fighter = Fighter {
-        id: player,
-        body,
-        is_alive: miner.is_alive(),
-        swing: miner.is_swinging.then(|| (miner.facing(), miner.power())),
-    };
-    for enemy in neighbours.enemies_around(body.aabb(), SIGHT_TILES.map(f64::from)) {
-        meet(world, &fighter, enemy);
-    }
-    Some(())
-}
-
-fn meet(world: &mut World<Sandbox>, fighter: &Fighter, id: EntityId) -> Option<()> {
+    id: EntityId,
+) -> Option<EntityId> {
     let now = Moment::now(world.clock());
-    let entity = world.entities.get_mut(id)?;
-    let Thing::Enemy(enemy) = &mut entity.state else {
+    let [fighter, entity] = world.entities.get_disjoint_mut([player, id])?;
+    let (miner, Thing::Enemy(enemy)) = (&fighter.player()?.owned, &mut entity.state) else {
         return None;
     };
-    let way = offset_between(&entity.body, &fighter.body);
-    let is_within = |range: [f32; 2]| (0..2).all(|axis| way[axis].abs() <= range[axis]);
-    if !fighter.is_alive || enemy.is_stunned || !is_within(SIGHT_TILES) {
+    if !miner.is_alive() || enemy.is_stunned {
         return None;
     }
-    enemy.notice(way);
-
+    let (way, side) = (offset_between(&entity.body, &fighter.body), miner.facing());
     let (aabb, target) = (fighter.body.aabb(), entity.body.aabb());
     let line = Ray::new(aabb.center(), target.center());
-    if let Some((side, damage)) = fighter.swing
-        && is_within(SWING_TILES)
+    if miner.is_swinging
         && way[0] * side <= 0.5
         && line.has_line_of_sight(&world.terrain) == Ok(true)
     {
+        let damage = miner.power();
         enemy.wound(damage, now);
         entity.body.set_velocity(knockback(side * 0.5));
-        if enemy.health == 0 {
+        let is_dead = enemy.health == 0;
+        if is_dead {
             entity.despawn();
         }
         announce_hit(world, target.center(), damage);
-    } else if aabb.overlaps(target) {
-        let damage = enemy.species.damage();
-        hurt(
-            world,
-            fighter.id,
-            damage,
-            if way[0] < 0.0 { -1.0 } else { 1.0 },
-        );
+        return is_dead.then_some(id);
     }
-    Some(())
+    if aabb.overlaps(target) {
+        let damage = enemy.species.damage();
+        hurt(world, player, damage, if way[0] < 0.0 { -1.0 } else { 1.0 });
+    }
+    None
 }
 
 fn hurt(world: &mut World<Sandbox>, player: EntityId, damage: u8, side: f32) -> Option<()> {

@@ -4,14 +4,14 @@ use tilewire::collide::push_out;
 use tilewire::{Body, Decode, Encode, EntityId, MoveOptions, Terrain, World};
 
 use crate::moment::Moment;
-use crate::neighbours::{Neighbours, offset_between};
+use crate::neighbours::offset_between;
 use crate::rules::{falling_body, miner_of};
 use crate::{Event, Item, Sandbox, Stack, Thing};
 
 const SIZE: f64 = 0.5;
 const LIFETIME_MILLIS: u32 = 10 * 60 * 1000;
 /// How far from a player's middle items are drawn to it, and how near they are picked up.
-const PULL_TILES: f64 = 3.0;
+pub(crate) const PULL_TILES: f32 = 3.25;
 const GRAB_TILES: f32 = 1.25;
 const PULL_SPEED: f32 = 11.0;
 
@@ -64,25 +64,11 @@ pub(crate) fn step(terrain: &Terrain<Sandbox>, body: &mut Body) {
     }
 }
 
-/// Draws in and picks up the items around a player.
-pub(crate) fn gather(world: &mut World<Sandbox>, neighbours: &mut Neighbours, player: EntityId) {
-    let Some(body) = world.entities.get(player).map(|player| player.body) else {
-        return;
-    };
-    for drop in neighbours.drops_around(body.aabb(), [PULL_TILES; 2]) {
-        gather_one(world, player, &body, drop);
-    }
-}
-
-fn gather_one(
-    world: &mut World<Sandbox>,
-    player: EntityId,
-    body: &Body,
-    id: EntityId,
-) -> Option<()> {
+/// Lets a player draw in or pick up a drop within [`PULL_TILES`] of it.
+pub(crate) fn gather(world: &mut World<Sandbox>, player: EntityId, id: EntityId) -> Option<()> {
     let now = Moment::now(world.clock());
     let entity = world.entities.get(id)?;
-    let [x, y] = offset_between(&entity.body, body);
+    let [x, y] = offset_between(&entity.body, &world.entities.get(player)?.body);
     let stack = match &entity.state {
         Thing::Drop(drop) if now >= drop.free_at => drop.stack,
         _ => return None,

@@ -3,8 +3,10 @@ use tilewire::{Body, Decode, Encode, MoveOptions, Terrain};
 use crate::Sandbox;
 use crate::dice::Dice;
 use crate::moment::Moment;
+use crate::neighbours::Neighbours;
 use crate::rules::falling_body;
 
+const SIGHT_TILES: [f32; 2] = [16.0, 10.0];
 const STUN_MILLIS: u32 = 350;
 const CRAWL_SPEED: f32 = 0.8;
 const HOP_SPEED: f32 = 5.0;
@@ -28,8 +30,6 @@ pub struct Enemy {
     pub(crate) is_stunned: bool,
     /// When a player was last in the area.
     pub(crate) met_at: Moment,
-    /// The way to the nearest player that it has noticed since it last thought.
-    prey: Option<[f32; 2]>,
     /// From -1, to the left, to 1.
     heading: f32,
     turns_at: Moment,
@@ -66,17 +66,8 @@ impl Enemy {
             health: species.max_health(),
             is_stunned: false,
             met_at: now,
-            prey: None,
             heading: 0.0,
             turns_at: now,
-        }
-    }
-
-    pub(crate) fn notice(&mut self, player: [f32; 2]) {
-        let distance = |[x, y]: [f32; 2]| x.abs() + y.abs();
-        let is_nearest = |prey| distance(player) < distance(prey);
-        if self.prey.is_none_or(is_nearest) {
-            self.prey = Some(player);
         }
     }
 
@@ -86,10 +77,16 @@ impl Enemy {
         self.turns_at = now.plus_millis(STUN_MILLIS);
     }
 
-    pub(crate) fn think(&mut self, body: &mut Body, dice: &mut Dice, now: Moment) {
-        let prey = self.prey.take();
+    pub(crate) fn think(
+        &mut self,
+        body: &mut Body,
+        neighbours: &mut Neighbours,
+        dice: &mut Dice,
+        now: Moment,
+    ) {
         if now >= self.turns_at {
             self.is_stunned = false;
+            let prey = way_to_prey(body, neighbours);
             self.turn(body, prey, dice);
             self.turns_at = now.plus_millis(match self.species {
                 Species::Slime => dice.within(900..1800) as u32,
@@ -121,4 +118,12 @@ impl Enemy {
         // The map's solid border keeps every move in range.
         terrain.step_body(body, &options).ok();
     }
+}
+
+/// The way to the nearest living player in sight.
+fn way_to_prey(body: &Body, neighbours: &mut Neighbours) -> Option<[f32; 2]> {
+    let distance = |[x, y]: &[f32; 2]| x.abs() + y.abs();
+    let in_sight = neighbours.around(body, SIGHT_TILES);
+    let ways = in_sight.filter_map(|(player, way)| player.is_alive.then_some(way));
+    ways.min_by(|a, b| distance(a).total_cmp(&distance(b)))
 }

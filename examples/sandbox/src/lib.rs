@@ -32,6 +32,7 @@ mod recipe;
 mod rules;
 mod spawning;
 mod time_of_day;
+mod upkeep;
 mod view;
 
 pub use action::{Action, MAX_CHAT_CHARS, can_place};

@@ -1,5 +1,3 @@
-use std::mem;
-
 use tilewire::collide::Position;
 use tilewire::{
     Aabb, Body, Commands, Decode, Denied, Encode, Entity, EntityId, Game, PlayerContext, PlayerId,
@@ -7,11 +5,9 @@ use tilewire::{
 };
 
 use crate::dice::Dice;
-use crate::moment::Moment;
-use crate::neighbours::Neighbours;
 use crate::{
     Action, Block, Calendar, Drop, Enemy, Input, MAX_ENEMIES, Miner, Stack, TimeOfDay, View,
-    action, combat, drops, miner, spawning,
+    action, drops, miner, spawning, upkeep,
 };
 
 const GRAVITY: f32 = 60.0;
@@ -64,9 +60,7 @@ pub struct Backstage {
     pub(crate) options: Options,
     pub(crate) dice: Dice,
     #[wire(skip)]
-    neighbours: Neighbours,
-    #[wire(skip)]
-    players: Vec<EntityId>,
+    pub(crate) scratch: upkeep::Scratch,
 }
 
 impl Game for Sandbox {
@@ -132,11 +126,7 @@ impl Game for Sandbox {
     }
 
     fn tick(&self, world: &mut World<Self>) {
-        tick_players(world);
-        let enemies = tick_others(world);
-        if let Some(wanted) = world.server_only.options.enemies {
-            spawning::populate(world, wanted - enemies);
-        }
+        upkeep::tick(world);
     }
 
     fn commands(&self, commands: &mut Commands<World<Self>>) {
@@ -147,44 +137,6 @@ impl Game for Sandbox {
             .add("enemies", ["count"], enemies, set_enemies)
             .add("spread-spawns", ["on|off"], spread, set_spread_spawns);
     }
-}
-
-fn tick_players(world: &mut World<Sandbox>) {
-    let mut neighbours = mem::take(&mut world.server_only.neighbours);
-    let mut players = mem::take(&mut world.server_only.players);
-    neighbours.rebuild(&world.entities);
-    players.extend(world.entities.players().map(Entity::id));
-    for player in players.drain(..) {
-        combat::respawn_if_due(world, player);
-        drops::gather(world, &mut neighbours, player);
-        combat::fight(world, &mut neighbours, player);
-        if world.server_only.options.enemies.is_none() {
-            spawning::haunt(world, &mut neighbours, player);
-        }
-    }
-    world.server_only.neighbours = neighbours;
-    world.server_only.players = players;
-}
-
-/// Returns how many enemies are left.
-fn tick_others(world: &mut World<Sandbox>) -> u32 {
-    let now = Moment::now(world.clock());
-    let Backstage { options, dice, .. } = &mut world.server_only;
-    let mut enemies = 0;
-    for entity in world.entities.iter_mut() {
-        match &mut entity.state {
-            Thing::Drop(drop) if drop.has_expired(now) => entity.despawn(),
-            Thing::Enemy(enemy) if spawning::is_surplus(enemy, enemies, options.enemies, now) => {
-                entity.despawn();
-            }
-            Thing::Enemy(enemy) => {
-                enemy.think(&mut entity.body, dice, now);
-                enemies += 1;
-            }
-            Thing::Drop(_) | Thing::Miner => {}
-        }
-    }
-    enemies
 }
 
 fn time(world: &mut World<Sandbox>, time: Option<TimeOfDay>) -> Result<String, String> {

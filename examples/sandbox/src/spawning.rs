@@ -4,7 +4,7 @@ use tilewire::collide::overlap;
 use tilewire::{Body, EntityId, Terrain, World};
 
 use crate::moment::Moment;
-use crate::neighbours::Neighbours;
+use crate::neighbours::{Neighbour, Neighbours};
 use crate::rules::{falling_body, miner_of};
 use crate::{Block, Enemy, Miner, Sandbox, Species, Thing, WALL_LAYER, miner};
 
@@ -13,7 +13,7 @@ pub const MAX_ENEMIES: u32 = 100_000;
 /// So that a large population builds up over some ticks, and stalls none.
 const MAX_TRIES_A_TICK: u32 = 500;
 /// Enemies this near to a player, across and up, stay in the world.
-const AREA_TILES: [f64; 2] = [56.0, 36.0];
+const AREA_TILES: [f32; 2] = [56.0, 36.0];
 /// How many enemies come to a player's area, by day and by night.
 const CROWD: [usize; 2] = [3, 8];
 const SECONDS_BETWEEN_TRIES: u32 = 3;
@@ -68,30 +68,23 @@ pub(crate) fn populate(world: &mut World<Sandbox>, mut missing: u32) {
     }
 }
 
-/// Keeps the enemies in a player's area, and now and then adds one if they are few.
-pub(crate) fn haunt(
-    world: &mut World<Sandbox>,
-    neighbours: &mut Neighbours,
-    player: EntityId,
-) -> Option<()> {
-    let (now, aabb) = (
-        Moment::now(world.clock()),
-        world.entities.get(player)?.body.aabb(),
-    );
-    let mut crowd = 0;
-    for id in neighbours.enemies_around(aabb, AREA_TILES) {
-        if let Some(Thing::Enemy(enemy)) = world.entities.get_mut(id).map(|it| &mut it.state) {
-            enemy.met_at = now;
-            crowd += 1;
-        }
+/// Keeps an enemy that is in a player's area, and counts it there.
+pub(crate) fn roll_call(enemy: &mut Enemy, body: &Body, neighbours: &mut Neighbours, now: Moment) {
+    for (player, _) in neighbours.around(body, AREA_TILES) {
+        enemy.met_at = now;
+        player.crowd += 1;
     }
+}
+
+/// Now and then adds an enemy to a player's area, if they are few.
+pub(crate) fn haunt(world: &mut World<Sandbox>, player: &Neighbour) -> Option<()> {
     let ticks = SECONDS_BETWEEN_TRIES * world.clock().rates().tickrate();
-    let has_room = crowd < CROWD[usize::from(is_night(world))];
+    let has_room = player.crowd < CROWD[usize::from(is_night(world))];
     let dice = &mut world.server_only.dice;
     if !has_room || !dice.one_in(ticks as i32) {
         return None;
     }
-    let here = aabb.position().tile();
+    let here = world.entities.get(player.id)?.body.position().tile();
     let side = if dice.one_in(2) { -1 } else { 1 };
     let x = here.x + side * dice.within(24..44);
     let y = here.y + dice.within(-16..16);
