@@ -120,12 +120,18 @@ impl View {
         )
     }
 
-    /// Each side that touches, and the normal from its middle.
+    /// Each side that touches, or on a slope the corner, and the normal from its middle.
     fn contacts(&self, moved: &Moved) -> String {
         let ([left, bottom], [right, top]) =
             (moved.position().to_tiles(), moved.aabb().max().to_tiles());
         let lines = moved.contacts().iter().flat_map(|(side, contact)| {
+            let [across, up] = contact.normal().map(|part| part > 0.0);
+            let corner = [
+                if across { left } else { right },
+                if up { bottom } else { top },
+            ];
             let [from, to] = match side {
+                _ if contact.is_slope() => [corner; 2],
                 Side::Floor => [[left, bottom], [right, bottom]],
                 Side::Ceiling => [[left, top], [right, top]],
                 Side::Left => [[left, bottom], [left, top]],
