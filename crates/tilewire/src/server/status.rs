@@ -26,7 +26,8 @@ pub struct Status {
     /// How many ticks this server has given up on because it was too far behind.
     pub dropped_ticks: u64,
     /// The median of a tick's work over the last 60 s, with its receiving and sending. Only a
-    /// [spawned](Server::spawn) server reads a clock; another has zero here.
+    /// [spawned](Server::spawn) server reads a clock; another has zero here. Ticks that run in one
+    /// go, to catch up, count as one.
     pub tick_median: Duration,
     /// The 99th percentile of the same.
     pub tick_p99: Duration,
