@@ -1,5 +1,6 @@
 //! The `broadcast` benchmark: 20 packets of 32 bytes to each of 500 loopback clients, until all have
-//! arrived. Every sender runs on the benchmark's thread, and the same clients read for all of them.
+//! arrived. The same clients read for every sender, on the benchmark's thread. `tilewire` and
+//! `tokio_worker` write on a second thread, and the others on that one.
 
 use std::io::Write;
 use std::net::{SocketAddr, TcpStream};
@@ -87,7 +88,8 @@ mod peers {
 
     use bytes::Bytes;
     use futures_util::SinkExt;
-    use tokio_util::codec::LengthDelimitedCodec;
+    use tokio::runtime::{Builder, Runtime};
+    use tokio_util::codec::{FramedWrite, LengthDelimitedCodec};
 
     use super::*;
 
@@ -102,10 +104,9 @@ mod peers {
         (streams, clients)
     }
 
-    /// Each packet is encoded once, and each client is flushed once.
-    pub(super) fn tokio(criterion: &mut Criterion) {
-        let mut builder = tokio::runtime::Builder::new_current_thread();
-        let runtime = builder.enable_io().build().unwrap();
+    type Sink = FramedWrite<tokio::net::TcpStream, LengthDelimitedCodec>;
+
+    fn connect_sinks(runtime: &Runtime) -> (Vec<Sink>, Clients) {
         let _context = runtime.enter();
         let (streams, clients) = connect();
         let framed = |stream: TcpStream| {
@@ -115,18 +116,38 @@ mod peers {
                 .length_field_length(2)
                 .new_write(stream)
         };
-        let mut sinks: Vec<_> = streams.into_iter().map(framed).collect();
+        (streams.into_iter().map(framed).collect(), clients)
+    }
+
+    /// Each packet is encoded once, and each client is flushed once.
+    async fn send_all(mut sinks: Vec<Sink>) -> Vec<Sink> {
+        let encode = |packet| [&ID.get().to_be_bytes()[..], &payload(packet)].concat();
+        let bodies: Vec<Bytes> = (0..PACKETS).map(|packet| encode(packet).into()).collect();
+        for sink in &mut sinks {
+            for body in &bodies {
+                sink.feed(body.clone()).await.unwrap();
+            }
+            SinkExt::<Bytes>::flush(sink).await.unwrap();
+        }
+        sinks
+    }
+
+    pub(super) fn tokio(criterion: &mut Criterion) {
+        let runtime = Builder::new_current_thread().enable_io().build().unwrap();
+        let (mut sinks, clients) = connect_sinks(&runtime);
         bench(criterion, "tokio", clients, || {
-            let encode = |packet| [&ID.get().to_be_bytes()[..], &payload(packet)].concat();
-            let bodies: Vec<Bytes> = (0..PACKETS).map(|packet| encode(packet).into()).collect();
-            runtime.block_on(async {
-                for sink in &mut sinks {
-                    for body in &bodies {
-                        sink.feed(body.clone()).await.unwrap();
-                    }
-                    SinkExt::<Bytes>::flush(sink).await.unwrap();
-                }
-            });
+            sinks = runtime.block_on(send_all(std::mem::take(&mut sinks)));
+        });
+    }
+
+    pub(super) fn tokio_worker(criterion: &mut Criterion) {
+        let mut builder = Builder::new_multi_thread();
+        let runtime = builder.worker_threads(1).enable_io().build().unwrap();
+        let (sinks, clients) = connect_sinks(&runtime);
+        let mut sending = runtime.spawn(async { sinks });
+        bench(criterion, "tokio_worker", clients, || {
+            let sinks = runtime.block_on(&mut sending).unwrap();
+            sending = runtime.spawn(send_all(sinks));
         });
     }
 
@@ -147,7 +168,13 @@ mod peers {
 }
 
 #[cfg(feature = "peers")]
-criterion_group!(benches, tilewire, peers::tokio, peers::raw);
+criterion_group!(
+    benches,
+    tilewire,
+    peers::tokio,
+    peers::tokio_worker,
+    peers::raw
+);
 #[cfg(not(feature = "peers"))]
 criterion_group!(benches, tilewire);
 criterion_main!(benches);

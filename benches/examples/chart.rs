@@ -2,6 +2,11 @@
 //!
 //! `cargo run -p tilewire-benches --example chart -- OUT.svg BASELINE...`
 
+#![expect(
+    clippy::disallowed_methods,
+    reason = "a chart need not have the same bits everywhere"
+)]
+
 use std::error::Error;
 use std::fmt::Write;
 use std::path::Path;
@@ -16,7 +21,7 @@ const COMPARISONS: [(&str, &[&str], f64); 10] = [
     ("pairs_mixed", &["parry", "broccoli"], 1.5),
     ("advance", &["game_loop"], 1.0 / 1.25),
     ("codec", &["speedy"], 1.0 / 1.1),
-    ("broadcast", &["tokio"], 1.0),
+    ("broadcast", &["tokio", "tokio_worker"], 1.0),
     ("light", &["sweeps"], 2.0),
     ("relight", &["full"], 10.0),
 ];

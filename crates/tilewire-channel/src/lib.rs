@@ -10,7 +10,7 @@
 //! use tilewire_codec::{ConnectionApproved, Login};
 //!
 //! let mut hub = Hub::new();
-//! let (_, mut client) = hub.connect_local();
+//! let (_, mut client) = hub.local_channel();
 //! client.send_packet(&Login { protocol: 1, username: "me" })?;
 //! client.flush();
 //!

@@ -97,14 +97,9 @@ impl Grid {
         Ok(grid)
     }
 
-    /// How many columns it has.
-    pub fn width(&self) -> u32 {
-        self.width
-    }
-
-    /// How many rows it has.
-    pub fn height(&self) -> u32 {
-        self.height
+    /// How many columns and rows it has.
+    pub fn size(&self) -> [u32; 2] {
+        [self.width, self.height]
     }
 
     /// What fills `tile`; `None` if it is outside the grid.

@@ -13,11 +13,10 @@ use crate::HostError;
 const DEFAULT_PORT: u16 = 7777;
 const MAX_CONFIG_BYTES: u64 = 1 << 20;
 
-/// A server's flags. Flatten them into the game's own, and call [`serve`](Self::serve).
-#[derive(Clone, Default, clap::Args, Deserialize)]
+/// A server's flags. Flatten them into the game's own clap 4 parser, or set them, and call [`serve`](Self::serve).
+#[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Server", about = None, long_about = None)]
 #[group(id = "tilewire_host")]
-#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Options {
     /// The address to listen on; port 0 picks a free one [default: 0.0.0.0:7777]
@@ -26,7 +25,6 @@ pub struct Options {
 
     /// How many may play at once [default: 16]
     #[arg(long, value_name = "N")]
-    #[serde(alias = "max-players")]
     pub max_players: Option<NonZeroUsize>,
 
     /// What players must give to join. It crosses the network as plain text
@@ -39,8 +37,17 @@ pub struct Options {
 
     /// A TOML file with bind, max_players, password and record. A flag overrides its key
     #[arg(long, value_name = "FILE")]
-    #[serde(skip)]
     pub config: Option<PathBuf>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ConfigFile {
+    bind: Option<String>,
+    #[serde(alias = "max-players")]
+    max_players: Option<NonZeroUsize>,
+    password: Option<String>,
+    record: Option<PathBuf>,
 }
 
 /// Leaves out the password.
@@ -108,7 +115,7 @@ pub fn with_default_port(address: &str) -> String {
     }
 }
 
-fn read_config(path: &Path) -> Result<Options, String> {
+fn read_config(path: &Path) -> Result<ConfigFile, String> {
     let text =
         File::open(path).and_then(|file| io::read_to_string(file.take(MAX_CONFIG_BYTES + 1)));
     let text = text.map_err(|error| error.to_string())?;

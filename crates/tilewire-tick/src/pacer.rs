@@ -230,7 +230,7 @@ mod tests {
         let idle_turn = (Pacer::DEFAULT_MAX_WAIT + OVERSLEEP, 0);
         let mut game = Loop::at(1);
         assert_eq!(game.turn(0), idle_turn);
-        game.scheduler.pause();
+        game.scheduler.set_paused(true);
         assert_eq!(game.turn(0), idle_turn);
         game.scheduler.single_step();
         assert_eq!(game.turn(1), (Duration::from_millis(1), 1));

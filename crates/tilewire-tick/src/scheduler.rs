@@ -158,24 +158,19 @@ impl Scheduler {
         self.apply_settings();
     }
 
-    /// Stops game time: no tick is due, and elapsed time is ignored, until [`resume`](Self::resume).
-    pub fn pause(&mut self) {
-        self.paused.get_or_insert(0);
+    /// Stops game time, or lets it run on from where it was. While it stands, no tick is due and
+    /// elapsed time is ignored. When it runs on, single steps not yet taken are forgotten.
+    pub fn set_paused(&mut self, paused: bool) {
+        self.paused = paused.then(|| self.paused.unwrap_or(0));
         self.apply_settings();
     }
 
     /// Pauses, and makes one more tick due at once.
     pub fn single_step(&mut self) {
-        self.pause();
+        self.set_paused(true);
         self.paused = self
             .paused
             .map(|single_steps| single_steps.saturating_add(1));
-    }
-
-    /// Lets game time run on from where it was paused. Single steps not yet taken are forgotten.
-    pub fn resume(&mut self) {
-        self.paused = None;
-        self.apply_settings();
     }
 
     /// Whether the scheduler is paused.

@@ -27,7 +27,7 @@ fn chat(args: &[String]) -> Result<(), Box<dyn Error>> {
     let (mut me, username): (Box<dyn Channel>, _) = match args {
         [role, address, name] if role == "host" => {
             println!("hosting on {}", hub.bind(address)?);
-            (Box::new(hub.connect_local().1), name)
+            (Box::new(hub.local_channel().1), name)
         }
         [role, address, name] if role == "join" => (Box::new(TcpChannel::connect(address)), name),
         _ => return Err("usage: chat host|join ADDRESS NAME".into()),

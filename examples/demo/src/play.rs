@@ -47,7 +47,7 @@ impl Match {
         let (rates, names) = (self.server.world.rates, self.server.names());
         let all_in = |game: &Self| game.server.players_in() == game.bots.len();
         for name in names.iter().step_by(2) {
-            let (_, channel) = self.server.hub.connect_local();
+            let (_, channel) = self.server.hub.local_channel();
             let bot = Bot::log_in(channel, name, rates, flags.seed)?;
             self.bots.push(bot);
         }

@@ -28,7 +28,7 @@ fn every_shape_is_hit_and_every_slope_on_its_slanted_face() {
 #[test]
 fn solid_and_one_way_platforms_move_and_are_touched() {
     let (tally, world) = (tally(), pinned_replay().unwrap().world_at(10).unwrap());
-    let solids = world.terrain.platforms();
+    let solids = world.terrain.moving_solids();
     let one_way: Vec<_> = solids.iter().map(|solid| solid.is_one_way()).collect();
     assert_eq!(one_way, [false, true, false]);
     assert!(solids.iter().all(|solid| solid.start() != solid.end()));

@@ -28,7 +28,7 @@ pub struct Enemy {
     pub(crate) health: u8,
     /// Whether it reels from a hit, and so can neither hurt nor be hurt.
     pub(crate) is_stunned: bool,
-    /// When a player was last in the area.
+    /// When it was last wanted: by a player in its area, or to keep up a fixed number.
     pub(crate) met_at: Moment,
     /// From -1, to the left, to 1.
     heading: f32,

@@ -56,8 +56,9 @@ fn tick_things(world: &mut World<Sandbox>, scratch: &mut Scratch) -> u32 {
                 (&mut scratch.finds, [drops::PULL_TILES; 2])
             }
             Thing::Enemy(enemy) if !spawning::is_surplus(enemy, enemies, options.enemies, now) => {
-                if options.enemies.is_none() {
-                    spawning::roll_call(enemy, &entity.body, neighbours, now);
+                match options.enemies {
+                    Some(_) => enemy.met_at = now,
+                    None => spawning::roll_call(enemy, &entity.body, neighbours, now),
                 }
                 enemy.think(&mut entity.body, neighbours, dice, now);
                 enemies += 1;

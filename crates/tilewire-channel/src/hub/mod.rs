@@ -81,7 +81,7 @@ impl Hub {
     }
 
     /// Takes in one end of a new [`local_pair`], and returns the other.
-    pub fn connect_local(&mut self) -> (ConnectionId, LocalChannel) {
+    pub fn local_channel(&mut self) -> (ConnectionId, LocalChannel) {
         let (server, client) = local_pair();
         (self.add_channel(server), client)
     }

@@ -22,7 +22,7 @@ fn a_steady_tick_allocates_nothing() {
     hub.broadcast_packet(&TILE).unwrap();
     hub.flush();
     receive(&mut remote).unwrap();
-    let (_, mut local) = hub.connect_local();
+    let (_, mut local) = hub.local_channel();
     let (server, delayed) = local_pair();
     hub.add_channel(server);
     let mut delayed = Conditioned::new(delayed, Conditions::new().latency(ms(30)));
@@ -60,7 +60,7 @@ fn a_declared_size_allocates_nothing() {
 #[test]
 fn the_memory_of_a_large_message_is_given_back() {
     let mut hub = Hub::new();
-    let (id, mut client) = hub.connect_local();
+    let (id, mut client) = hub.local_channel();
     let world = vec![0; 8 << 20];
     let kept = measure(|| {
         hub.send(id, message(9, &world)).unwrap();

@@ -35,7 +35,7 @@ fn assert_wakes<T>(mut hub: Hub, wake: impl FnOnce() -> T) -> Hub {
 #[test]
 fn events_come_in_the_order_of_ids_and_not_of_arrival() {
     let mut hub = Hub::new();
-    let ((a, mut first), (b, mut second)) = (hub.connect_local(), hub.connect_local());
+    let ((a, mut first), (b, mut second)) = (hub.local_channel(), hub.local_channel());
     say(&mut second, [3]);
     say(&mut first, [1, 2]);
     drop(first);
@@ -49,7 +49,7 @@ fn events_come_in_the_order_of_ids_and_not_of_arrival() {
     ];
     assert_eq!(round(&mut hub), expected);
     assert_eq!(round(&mut hub), []);
-    let (c, _third) = hub.connect_local();
+    let (c, _third) = hub.local_channel();
     assert_eq!(hub.connections().collect::<Vec<_>>(), [b, c]);
     assert_eq!([a, b, c].map(|id| id.get()), [1, 2, 3]);
 }
@@ -57,7 +57,7 @@ fn events_come_in_the_order_of_ids_and_not_of_arrival() {
 #[test]
 fn a_kick_silences_the_connection_at_once_and_makes_its_id_stale() {
     let mut hub = Hub::new();
-    let ((a, mut first), (b, mut second)) = (hub.connect_local(), hub.connect_local());
+    let ((a, mut first), (b, mut second)) = (hub.local_channel(), hub.local_channel());
     round(&mut hub);
     say(&mut first, [1, 2]);
     say(&mut second, [3]);
@@ -78,7 +78,7 @@ fn a_kick_silences_the_connection_at_once_and_makes_its_id_stale() {
 #[test]
 fn closing_an_earlier_connection_skips_nobody() {
     let mut hub = Hub::new();
-    let ((a, _first), (b, mut second)) = (hub.connect_local(), hub.connect_local());
+    let ((a, _first), (b, mut second)) = (hub.local_channel(), hub.local_channel());
     round(&mut hub);
     say(&mut second, [1, 2]);
     assert_eq!(next_event(&mut hub), Message(b, 1, vec![]));
@@ -92,7 +92,7 @@ fn closing_an_earlier_connection_skips_nobody() {
 #[test]
 fn a_chatty_connection_cannot_keep_a_round_from_ending() {
     let mut hub = Hub::new().with_messages_per_round(2);
-    let ((a, mut chatty), (b, mut quiet)) = (hub.connect_local(), hub.connect_local());
+    let ((a, mut chatty), (b, mut quiet)) = (hub.local_channel(), hub.local_channel());
     round(&mut hub);
     say(&mut chatty, 1..=3);
     say(&mut quiet, [9]);
@@ -107,7 +107,7 @@ fn a_broadcast_passes_over_a_slow_client_and_a_multicast_over_the_rest() {
     let limits = Limits::client().max_queued_bytes(20).max_received_bytes(0);
     let (server, _stalled) = local_pair_with(limits);
     let slow = hub.add_channel(server);
-    let ((a, mut first), (_, mut second)) = (hub.connect_local(), hub.connect_local());
+    let ((a, mut first), (_, mut second)) = (hub.local_channel(), hub.local_channel());
     round(&mut hub);
 
     let tile = |x| TileSet { x, y: 0, id: 1 };
@@ -127,7 +127,7 @@ fn a_broadcast_passes_over_a_slow_client_and_a_multicast_over_the_rest() {
 #[test]
 fn a_packet_that_cannot_be_encoded_leaves_nothing_behind() {
     let mut hub = Hub::new();
-    let (id, mut client) = hub.connect_local();
+    let (id, mut client) = hub.local_channel();
     let username = &"x".repeat(70_000);
     let refused = hub.send_packet(
         id,
@@ -197,7 +197,7 @@ fn a_wait_does_not_sleep_on_what_follows_a_connect_or_a_disconnect() {
 #[test]
 fn stopping_gives_an_event_for_each_connection() {
     let mut hub = Hub::new();
-    let ((a, _first), (b, _second)) = (hub.connect_local(), hub.connect_local());
+    let ((a, _first), (b, _second)) = (hub.local_channel(), hub.local_channel());
     round(&mut hub);
     hub.stop();
     let stopped = [a, b].map(|id| Disconnected(id, Disconnect::ServerStopped));
@@ -217,7 +217,7 @@ fn shutting_down_tells_local_delayed_and_remote_clients_alike() {
     let (mut hub, address) = bound_hub(ListenOptions::new());
     let remote = TcpChannel::connect(address);
     next_connection(&mut hub);
-    let (_, local) = hub.connect_local();
+    let (_, local) = hub.local_channel();
     let (server, delayed) = local_pair();
     hub.add_channel(Conditioned::new(server, Conditions::new().latency(ms(10))));
     let world = vec![7; 4_000_000];

@@ -19,7 +19,8 @@ fn a_grid_holds_what_a_plain_map_does() {
             assert_eq!(grid.get(read), plain.get(&read).copied());
             assert_eq!(grid.shape(read), *plain.get(&read).unwrap_or(&outside));
         }
-        let copy = Grid::from_fn(grid.width(), grid.height(), outside, |tile| plain[&tile]);
+        let [columns, rows] = grid.size();
+        let copy = Grid::from_fn(columns, rows, outside, |tile| plain[&tile]);
         assert_eq!(copy, Ok(grid));
     }
 }

@@ -12,11 +12,11 @@ fn ticks_in_ten_seconds(scheduler: &mut Scheduler) -> usize {
 fn a_pause_ignores_time_and_keeps_its_place() {
     let mut scheduler = scheduler(10);
     frame(&mut scheduler, ms(130));
-    scheduler.pause();
+    scheduler.set_paused(true);
     assert!(scheduler.is_paused());
     assert_eq!(ticks_in_ten_seconds(&mut scheduler), 0);
     assert_eq!(scheduler.time_until_next_tick(), None);
-    scheduler.resume();
+    scheduler.set_paused(false);
     assert_eq!(scheduler.time_until_next_tick(), Some(ms(70)));
 }
 
@@ -24,9 +24,9 @@ fn a_pause_ignores_time_and_keeps_its_place() {
 fn ticks_that_were_due_wait_out_a_pause() {
     let mut scheduler = scheduler(100);
     scheduler.advance(ms(200));
-    scheduler.pause();
+    scheduler.set_paused(true);
     assert_eq!(frame(&mut scheduler, ms(5000)), []);
-    scheduler.resume();
+    scheduler.set_paused(false);
     assert_eq!(frame(&mut scheduler, ms(0)).len(), 20);
 }
 

@@ -84,7 +84,7 @@ impl<G: Game> Terrain<G> {
 
     /// The platforms, with their moves in this physics step or, after the last, in the next. A
     /// contact names one by its index in [`Game::platforms`].
-    pub fn platforms(&self) -> &[MovingSolid] {
+    pub fn moving_solids(&self) -> &[MovingSolid] {
         &self.solids
     }
 

@@ -84,7 +84,7 @@ impl<G: Game> Playback<G> {
     pub(crate) fn new(replay: &Replay<G>) -> (Self, LocalChannel) {
         let cursor = Cursor::at_keyframe(replay, 0).expect("opening has read the first keyframe");
         let mut hub = Hub::new();
-        let (connection, channel) = hub.connect_local();
+        let (connection, channel) = hub.local_channel();
         let playback = Self {
             replay: replay.clone(),
             time: cursor.simulation.world.clock.time(),

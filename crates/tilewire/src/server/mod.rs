@@ -229,7 +229,7 @@ impl<G: Game> Server<G> {
 
     /// The channel of such a client, to wrap in a link conditioner before [`Client::over`].
     pub fn local_channel(&mut self) -> LocalChannel {
-        let (connection, channel) = self.hub.connect_local();
+        let (connection, channel) = self.hub.local_channel();
         // A window may take long to show its first frame.
         let pending = Pending::new(Duration::MAX, true);
         self.connections
@@ -271,11 +271,7 @@ impl<G: Game> Server<G> {
 
     /// Stops game time, or lets it run again. Clients can still join and leave.
     pub fn set_paused(&mut self, paused: bool) {
-        if paused {
-            self.scheduler.pause();
-        } else {
-            self.scheduler.resume();
-        }
+        self.scheduler.set_paused(paused);
         self.is_round_due = true;
     }
 

@@ -12,7 +12,7 @@ fn server() -> Server {
 }
 
 fn join(server: &mut Server, protocol: i32, username: &str) -> LocalChannel {
-    let (_, mut channel) = server.hub.connect_local();
+    let (_, mut channel) = server.hub.local_channel();
     let login = ToServer::Login(Login { protocol, username });
     tell(server, &mut channel, login).unwrap();
     channel
@@ -54,7 +54,7 @@ fn another_protocol_is_refused_with_both_numbers() {
 #[test]
 fn a_connection_hears_nothing_before_its_login_and_has_five_seconds() {
     let mut server = server();
-    let (_, mut silent) = server.hub.connect_local();
+    let (_, mut silent) = server.hub.local_channel();
     server.receive(Duration::ZERO).unwrap();
     server.send(true).unwrap();
     server.receive(Duration::from_millis(4999)).unwrap();

@@ -27,6 +27,16 @@ fn as_many_enemies_as_were_asked_for_stay_alive_and_move() {
 }
 
 #[test]
+fn enemies_near_a_player_stay_when_their_number_is_no_longer_fixed() {
+    let (mut game, [_]) = on_meadow(["ann"]);
+    game.server_mut().command("enemies 5").unwrap();
+    game.run(ms(12_000));
+    game.server_mut().command("enemies").unwrap();
+    game.run(ms(12_000));
+    assert!(enemies(&mut game).len() >= 5);
+}
+
+#[test]
 fn by_default_enemies_come_to_players_and_leave_with_them() {
     let (mut game, [ann]) = on_meadow(["ann"]);
     game.server_mut().command("enemies").unwrap();
