@@ -13,7 +13,7 @@ use std::path::Path;
 use std::{env, fs};
 
 /// A group, the peers of which the fastest counts, and the least ratio of its time to ours that we aim for.
-const COMPARISONS: [(&str, &[&str], f64); 10] = [
+const COMPARISONS: [(&str, &[&str], f64); 11] = [
     ("move", &["rapier", "rapier_cuboids"], 40.0),
     ("move", &["naive"], 1.0 / 1.25),
     ("ray", &["parry"], 8.0),
@@ -21,7 +21,8 @@ const COMPARISONS: [(&str, &[&str], f64); 10] = [
     ("pairs_mixed", &["parry", "broccoli"], 1.5),
     ("advance", &["game_loop"], 1.0 / 1.25),
     ("codec", &["speedy"], 1.0 / 1.1),
-    ("broadcast", &["tokio", "tokio_worker"], 1.0),
+    ("broadcast", &["tokio"], 1.0),
+    ("broadcast", &["tokio_worker"], 1.0),
     ("light", &["sweeps"], 2.0),
     ("relight", &["full"], 10.0),
 ];
