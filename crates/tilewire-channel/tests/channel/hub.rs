@@ -150,8 +150,10 @@ fn a_wait_ends_on_the_waker_a_connection_and_data() {
     let mut client = None;
     let mut hub = assert_wakes(hub, || client = Some(RawClient::connect(address)));
     let id = next_connection(&mut hub);
+    // A wait does not sleep in the middle of a round, and may end early.
+    assert_eq!(round(&mut hub), []);
     let mut hub = assert_wakes(hub, || client.as_mut().unwrap().write(&frame(9, b"")));
-    assert_eq!(round(&mut hub), [Message(id, 9, vec![])]);
+    assert_eq!(next_event(&mut hub), Message(id, 9, vec![]));
 }
 
 #[test]
