@@ -135,8 +135,7 @@ impl Protocol {
         self.counters.bytes_received += bytes.len() as u64;
         self.watchdog.saw_life();
         let mut decoder = mem::take(&mut self.decoder);
-        decoder.push(bytes);
-        match self.handle_frames(&mut decoder) {
+        match self.handle_frames(&mut decoder, bytes) {
             Ok(()) => self.decoder = decoder,
             Err(violation) => self.end(violation.into()),
         }
@@ -269,24 +268,41 @@ impl Protocol {
         }
     }
 
-    fn handle_frames(&mut self, decoder: &mut FrameDecoder) -> Result<(), Violation> {
+    fn handle_frames(
+        &mut self,
+        decoder: &mut FrameDecoder,
+        mut bytes: &[u8],
+    ) -> Result<(), Violation> {
+        // Most reads hold whole frames, which need no copy.
+        while decoder.buffered_bytes() == 0
+            && !self.is_closed()
+            && let Some(frame) = Frame::take(&mut bytes)?
+        {
+            self.handle_frame(frame)?;
+        }
+        decoder.push(bytes);
         while !self.is_closed()
             && let Some(frame) = decoder.next_frame()?
         {
-            if let Some(rate) = &mut self.rate {
-                rate.admit_frame()?;
-            }
-            if frame.id == PacketId::CONTROL {
-                self.handle_control(frame)?;
-            } else if self.reassembly.len() > 0 {
-                return Err(Violation::Interleaved(frame.id));
-            } else {
-                self.check_size(frame.payload.len())?;
-                self.deliver(frame);
-            }
-            if self.reassembly.len() == 0 {
-                self.watchdog.finished_message();
-            }
+            self.handle_frame(frame)?;
+        }
+        Ok(())
+    }
+
+    fn handle_frame(&mut self, frame: Frame<'_>) -> Result<(), Violation> {
+        if let Some(rate) = &mut self.rate {
+            rate.admit_frame()?;
+        }
+        if frame.id == PacketId::CONTROL {
+            self.handle_control(frame)?;
+        } else if self.reassembly.len() > 0 {
+            return Err(Violation::Interleaved(frame.id));
+        } else {
+            self.check_size(frame.payload.len())?;
+            self.deliver(frame);
+        }
+        if self.reassembly.len() == 0 {
+            self.watchdog.finished_message();
         }
         Ok(())
     }

@@ -77,7 +77,8 @@ impl Channel for TcpChannel {
         let mut connection = lock(&self.connection);
         let message = connection.protocol.receive()?;
         let message = copy_message(message, &mut self.payload);
-        self.is_quiet.store(message.is_none(), Ordering::Release);
+        let is_quiet = !connection.protocol.is_readable();
+        self.is_quiet.store(is_quiet, Ordering::Release);
         connection.resume_reading();
         Ok(message)
     }

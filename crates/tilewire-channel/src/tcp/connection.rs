@@ -34,6 +34,9 @@ struct Socket {
     is_shut_down: bool,
     /// Set when reading stopped at the cap, with no edge to come for what is left.
     is_paused: bool,
+    /// Whether a read that leaves room in the buffer shows that nothing is left. With epoll it does,
+    /// but for the end of the stream, which may have come under the same edge.
+    trusts_short_reads: bool,
 }
 
 /// What a connection wants after its turn on the network thread.
@@ -75,6 +78,7 @@ impl Connection {
             is_blocked: false,
             is_shut_down: false,
             is_paused: false,
+            trusts_short_reads: cfg!(any(target_os = "linux", target_os = "android")),
         });
         Ok(())
     }
@@ -102,17 +106,23 @@ impl Connection {
 
     /// Writes, and leaves any rest or error to a turn on the network thread.
     pub(super) fn write_now(&mut self) {
+        if let Some(socket) = &mut self.socket {
+            // Rung first, so that the slot is free before the peer can learn of the close and return.
+            if self.protocol.is_closed() && !socket.is_shut_down {
+                socket.doorbell.ring();
+            }
+            if !socket.is_blocked && socket.write(&mut self.protocol).is_err() {
+                socket.doorbell.ring();
+            }
+        }
         self.break_quiet();
-        let Some(socket) = &mut self.socket else {
-            return;
-        };
-        // Rung first, so that the slot is free before the peer can learn of the close and return.
-        if self.protocol.is_closed() && !socket.is_shut_down {
-            socket.doorbell.ring();
-        }
-        if !socket.is_blocked && socket.write(&mut self.protocol).is_err() {
-            socket.doorbell.ring();
-        }
+    }
+
+    /// The write of a flush, on the network thread. It often loses its core in a write, to whom that
+    /// wakes, so meanwhile the owner is told that nothing has come, and does not wait for the lock.
+    pub(super) fn write_for_owner(&mut self) {
+        self.is_quiet.store(true, Ordering::Release);
+        self.write_now();
     }
 
     /// Has the network thread read on, if it paused and there is room again.
@@ -123,6 +133,13 @@ impl Connection {
         {
             socket.is_paused = false;
             socket.doorbell.ring();
+        }
+    }
+
+    /// Has the socket read to the last from now on, since its stream may have ended.
+    pub(super) fn expect_end(&mut self) {
+        if let Some(socket) = &mut self.socket {
+            socket.trusts_short_reads = false;
         }
     }
 
@@ -158,7 +175,7 @@ impl Connection {
 }
 
 impl Socket {
-    /// Readiness is edge-triggered, so only `WouldBlock` shows that nothing is left.
+    /// Readiness is edge-triggered, so it reads until nothing is left.
     fn read(&mut self, protocol: &mut Protocol, buffer: &mut [u8]) -> io::Result<Next> {
         let mut budget = protocol.limits().get_read_budget_bytes();
         while budget > 0 {
@@ -174,6 +191,9 @@ impl Socket {
                 }
                 Ok(count) => {
                     protocol.feed(&buffer[..count]);
+                    if count < room && self.trusts_short_reads {
+                        return Ok(Next::Wait);
+                    }
                     budget -= count;
                 }
                 Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(Next::Wait),

@@ -6,9 +6,10 @@ pub(super) use mailbox::Doorbell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, SocketAddr};
-use std::sync::Arc;
+use std::sync::{Arc, MutexGuard};
 use std::time::Duration;
 
+use mio::event::Event;
 use mio::net::TcpStream;
 use mio::{Events, Interest, Poll, Token};
 
@@ -131,14 +132,14 @@ impl Driver {
         self.mailbox.doorbell(token)
     }
 
-    /// Sleeps until something is ready. An event's flags may be spurious, so only its token counts.
+    /// Sleeps until something is ready.
     fn wait(&mut self, events: &mut Events) -> io::Result<()> {
         let is_crowded = self.peers.len() > CROWD;
         self.mailbox
             .set_takes_writes(is_crowded && self.acceptor.is_some());
         let timeout = if self.ready.is_empty() {
-            if is_crowded {
-                self.mailbox.rest(REST);
+            if is_crowded && self.mailbox.is_empty() {
+                std::thread::sleep(REST);
             }
             let timer = self.timers.first();
             timer.map(|(due, _)| due.saturating_sub(self.clock.now()))
@@ -146,7 +147,7 @@ impl Driver {
             Some(Duration::ZERO)
         };
         match self.poll.poll(events, timeout) {
-            Ok(()) => self.ready.extend(events.iter().map(|event| event.token())),
+            Ok(()) => events.iter().for_each(|event| self.take_event(event)),
             Err(error) if error.kind() == ErrorKind::Interrupted => {}
             Err(error) => return Err(error),
         }
@@ -164,11 +165,25 @@ impl Driver {
         Ok(())
     }
 
+    /// An event's flags may be spurious, so they change only how thoroughly its socket is read.
+    fn take_event(&mut self, event: &Event) {
+        self.ready.push(event.token());
+        if (event.is_read_closed() || event.is_error())
+            && let Some(peer) = self.peers.get(&event.token())
+        {
+            lock(&peer.connection).expect_end();
+        }
+    }
+
     fn take_requests(&mut self) {
         self.mailbox.empty_into(&mut self.requests);
         for (token, request) in self.requests.drain(..) {
             match (request, self.peers.get(&token)) {
-                (Request::Write, Some(peer)) => lock(&peer.connection).write_now(),
+                (Request::Write, Some(peer)) => {
+                    let mut connection = lock(&peer.connection);
+                    connection.write_for_owner();
+                    release(connection);
+                }
                 _ => self.ready.push(token),
             }
         }
@@ -183,12 +198,7 @@ impl Driver {
         let protocol = &connection.protocol;
         let (is_closed, is_finished) = (protocol.is_closed(), protocol.is_finished());
         let deadline = protocol.next_deadline();
-        let waker = connection.waker.as_ref().filter(|_| protocol.is_readable());
-        let waker = waker.cloned();
-        drop(connection);
-        if let Some(waker) = waker {
-            waker.wake();
-        }
+        release(connection);
 
         if let Next::Again = next {
             self.ready.push(token);
@@ -286,7 +296,13 @@ impl Driver {
 pub(super) fn abort(connection: &SharedConnection, reason: Disconnect) {
     let mut connection = lock(connection);
     connection.abort(reason);
-    let waker = connection.waker.clone();
+    release(connection);
+}
+
+/// Unlocks a connection, and then wakes its owner if there is something to receive.
+fn release(connection: MutexGuard<'_, Connection>) {
+    let waker = connection.waker.as_ref();
+    let waker = waker.filter(|_| connection.protocol.is_readable()).cloned();
     drop(connection);
     if let Some(waker) = waker {
         waker.wake();
