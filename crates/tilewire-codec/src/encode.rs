@@ -91,13 +91,25 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes an unsigned LEB128 varint: seven bits a byte, the lowest first.
-    #[inline]
+    #[inline(always)]
     pub fn write_varint(&mut self, mut value: u64) {
-        while value >= 0x80 {
+        while value >= 1 << 14 {
             self.write_bytes(&[value as u8 | 0x80]);
             value >>= 7;
         }
-        self.write_bytes(&[value as u8]);
+        // One byte or two is often a coin's toss, so it is settled with no branch.
+        let is_long = value >= 0x80;
+        let (low, high) = (
+            value as u16 & 0x7f | u16::from(is_long) << 7,
+            value as u16 >> 7,
+        );
+        match &mut self.sink {
+            Sink::Buffer(out) if out.capacity() - out.len() >= 2 => {
+                out.extend_from_slice(&(low | high << 8).to_le_bytes());
+                out.truncate(out.len() - usize::from(!is_long));
+            }
+            _ => self.write_bytes(&[low as u8, high as u8][..1 + usize::from(is_long)]),
+        }
     }
 
     /// Runs `write` one level deeper. A hand-written type that can contain itself, other than
