@@ -47,8 +47,8 @@ impl Flight {
         self,
         duration: f64,
     ) -> impl Iterator<Item = Result<(f64, I64Vec2), Error>> {
-        let apex = -self.velocity.y / self.acceleration.y;
-        let splits = [apex, self.terminal_time]
+        let splits = self
+            .bends()
             .into_iter()
             .filter(move |&time| 0.0 < time && time < duration);
         let mut before = I64Vec2::ZERO;
@@ -56,6 +56,18 @@ impl Flight {
             let total = self.displacement(time)?;
             Ok((time, total - std::mem::replace(&mut before, total)))
         })
+    }
+
+    /// The displacement, if the first `duration` is just one of the [`pieces`](Self::pieces).
+    #[inline]
+    pub(super) fn single_piece(&self, duration: f64) -> Option<I64Vec2> {
+        let [at_apex, at_terminal] = self.bends().map(|time| (0.0 < time) & (time < duration));
+        (!(at_apex | at_terminal)).then(|| self.displacement(duration).ok())?
+    }
+
+    #[inline]
+    fn bends(&self) -> [f64; 2] {
+        [-self.velocity.y / self.acceleration.y, self.terminal_time]
     }
 
     #[inline]

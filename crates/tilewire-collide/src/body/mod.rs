@@ -83,7 +83,7 @@ impl Body {
         seconds: impl Into<f64>,
         options: &MoveOptions,
     ) -> Result<Moved, Error> {
-        self.advance(tiles, &[], seconds.into(), options, None)
+        self.advance(tiles, &[], seconds.into(), options)
     }
 
     /// As [`step`](Self::step), while `solids` move too. They carry and push the body, which takes
@@ -96,7 +96,7 @@ impl Body {
         seconds: impl Into<f64>,
         options: &MoveOptions,
     ) -> Result<Moved, Error> {
-        self.advance(tiles, solids, seconds.into(), options, None)
+        self.advance(tiles, solids, seconds.into(), options)
     }
 
     /// As [`step_among`](Self::step_among), and replaces the contents of `path` with positions
@@ -109,7 +109,7 @@ impl Body {
         options: &MoveOptions,
         path: &mut Vec<Position>,
     ) -> Result<Moved, Error> {
-        self.advance(tiles, solids, seconds.into(), options, Some(path))
+        self.travel(tiles, solids, seconds.into(), options, Some(path))
     }
 
     /// The body's box.

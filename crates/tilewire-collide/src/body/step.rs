@@ -4,11 +4,35 @@ use glam::DVec2;
 
 use super::flight::Flight;
 use super::{Body, Remainder};
-use crate::mover::{Journey, Trail};
-use crate::{Contact, Error, MoveOptions, Moved, MovingSolid, Response, Side, Tiles};
+use crate::mover::{Journey, Trail, short};
+use crate::{Aabb, Contact, Error, MoveOptions, Moved, MovingSolid, Response, Side, Tiles};
 
 impl Body {
+    #[inline]
     pub(super) fn advance<T: Tiles + ?Sized>(
+        &mut self,
+        tiles: &T,
+        solids: &[MovingSolid],
+        seconds: f64,
+        options: &MoveOptions,
+    ) -> Result<Moved, Error> {
+        self.check()?;
+        check_duration(seconds)?;
+        options.check()?;
+        if solids.is_empty() && options.is_plain() {
+            let mut step = self.begin_step(tiles, seconds);
+            if let Some(moved) = step.slide_shortly(tiles, self.aabb, options.drop_through) {
+                return self.end_step(&step, moved);
+            }
+        }
+        // By way of a local, so that the report above can stay in registers.
+        let moved = self.travel(tiles, solids, seconds, options, None)?;
+        Ok(moved)
+    }
+
+    /// A step of any kind.
+    #[inline(never)]
+    pub(super) fn travel<T: Tiles + ?Sized>(
         &mut self,
         tiles: &T,
         solids: &[MovingSolid],
@@ -18,14 +42,7 @@ impl Body {
     ) -> Result<Moved, Error> {
         self.check()?;
         check_duration(seconds)?;
-        let mut step = Step {
-            velocity: self.velocity.as_dvec2(),
-            acceleration: self.acceleration.as_dvec2(),
-            terminal_speed: self.terminal_speed,
-            remainder: self.remainder,
-            seconds,
-            up: tiles.y_axis().up() as f64,
-        };
+        let mut step = self.begin_step(tiles, seconds);
         let rising = step.velocity.y * step.up > 0.0;
         let mut journey = Journey::begin(tiles, solids, self.aabb, rising, options, trail)?;
         match options.response {
@@ -33,15 +50,32 @@ impl Body {
             Response::Stop => step.stop(&mut journey)?,
             Response::Bounce(restitution) => step.bounce(&mut journey, restitution.into())?,
         }
+        self.end_step(&step, journey.moved)
+    }
+
+    #[inline(always)]
+    fn begin_step<T: Tiles + ?Sized>(&self, tiles: &T, seconds: f64) -> Step {
+        Step {
+            velocity: self.velocity.as_dvec2(),
+            acceleration: self.acceleration.as_dvec2(),
+            terminal_speed: self.terminal_speed,
+            remainder: self.remainder,
+            seconds,
+            up: tiles.y_axis().up() as f64,
+        }
+    }
+
+    #[inline(always)]
+    fn end_step(&mut self, step: &Step, moved: Moved) -> Result<Moved, Error> {
         let velocity = step.velocity.as_vec2();
         if !velocity.is_finite() {
             return Err(Error::NotFinite);
         }
-        self.aabb = journey.moved.aabb();
-        self.contacts = *journey.moved.contacts();
+        self.aabb = moved.aabb();
+        self.contacts = *moved.contacts();
         self.velocity = velocity;
         self.remainder = step.remainder;
-        Ok(journey.moved)
+        Ok(moved)
     }
 
     /// Checks the numbers that the setters take on trust.
@@ -83,6 +117,22 @@ struct Step {
 }
 
 impl Step {
+    /// What [`slide`](Self::slide) does, if that is one short move.
+    #[inline(always)]
+    fn slide_shortly<T: Tiles + ?Sized>(
+        &mut self,
+        tiles: &T,
+        start: Aabb,
+        drop_through: bool,
+    ) -> Option<Moved> {
+        let flight = self.flight();
+        let offset = self.remainder.carry(flight.single_piece(self.seconds)?);
+        let moved = short::slide(tiles, start, offset.ok()?, drop_through)?;
+        self.velocity = flight.velocity(self.seconds);
+        self.lose_blocked_velocity(&moved);
+        Some(moved)
+    }
+
     #[inline]
     fn slide<T: Tiles + ?Sized>(&mut self, journey: &mut Journey<'_, T>) -> Result<(), Error> {
         let flight = self.flight();
@@ -153,7 +203,7 @@ impl Step {
         Flight::new(self.velocity, self.acceleration, self.terminal_speed)
     }
 
-    #[inline]
+    #[inline(always)]
     fn lose_blocked_velocity(&mut self, moved: &Moved) {
         let ahead = if self.velocity.x < 0.0 {
             Side::Left

@@ -7,7 +7,7 @@ mod journey;
 mod moved;
 mod obstacle;
 mod scene;
-mod short;
+pub(crate) mod short;
 mod slide;
 mod sweep_hit;
 mod world;

@@ -22,7 +22,7 @@ struct Travel {
 
 /// The move that the exact sweep would make, or `None` if it is not of the common kind.
 #[inline(always)]
-pub(super) fn slide<T: Tiles + ?Sized>(
+pub(crate) fn slide<T: Tiles + ?Sized>(
     tiles: &T,
     start: Aabb,
     offset: Offset,
