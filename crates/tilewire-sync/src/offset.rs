@@ -42,7 +42,12 @@ impl Offset {
             self.value = sample;
         }
         match self.peaks.front_mut() {
-            Some(peak) if self.newest_peak_age < BUCKET_SECONDS => *peak = higher(*peak, sample),
+            Some(peak) if self.newest_peak_age < BUCKET_SECONDS => {
+                if sample <= *peak {
+                    return;
+                }
+                *peak = sample;
+            }
             _ => {
                 self.peaks.truncate(BUCKETS - 1);
                 self.peaks.push_front(sample);

@@ -70,10 +70,16 @@ impl<T> Track<T> {
 
     /// Drops the samples that reading at `time` or later does not need.
     pub fn forget_before(&mut self, time: Duration) {
+        while self.pop_before(time).is_some() {}
+    }
+
+    /// Takes out the oldest value that [`forget_before`](Self::forget_before) would drop, so that
+    /// its memory can be used again.
+    pub fn pop_before(&mut self, time: Duration) -> Option<T> {
         // The last two give the speed to extrapolate with.
-        while self.samples.len() > 2 && self.samples[1].time <= time {
-            self.samples.pop_front();
-        }
+        let is_needless = self.samples.len() > 2 && self.samples[1].time <= time;
+        let oldest = is_needless.then(|| self.samples.pop_front())?;
+        oldest.map(|sample| sample.value)
     }
 
     fn add(&mut self, time: Duration, value: T, mut continuous: bool) {

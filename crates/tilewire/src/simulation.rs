@@ -179,7 +179,7 @@ impl<G: Game> Simulation<G> {
             input: G::Input::default(),
             rewind: Duration::ZERO,
         }));
-        entities.players.push((id, entities.last_entity));
+        entities.add_player(id, entities.last_entity);
         entities.last_player = id;
         self.game.join(&mut self.world, id);
     }

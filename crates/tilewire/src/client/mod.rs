@@ -3,6 +3,7 @@
 mod controls;
 mod event;
 mod mirror;
+mod places;
 mod prediction;
 mod remote;
 mod scene;

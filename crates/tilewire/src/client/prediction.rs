@@ -5,7 +5,7 @@ use tilewire_codec::encode;
 use tilewire_collide::Body;
 use tilewire_world::Mark;
 
-use super::remote::lerp;
+use super::places::lerp;
 use crate::context::{Avatar, Stage};
 use crate::game_world::{Sighting, is_teleport};
 use crate::{Clock, Game, PlayerContext, PlayerId};

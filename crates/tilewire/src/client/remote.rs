@@ -4,6 +4,7 @@ use std::time::Duration;
 use tilewire_codec::{DecodeError, Reader, decode};
 use tilewire_sync::Track;
 
+use super::places::{Place, Places};
 use crate::protocol::{Change, Pose};
 use crate::{EntityId, Game, PlayerId};
 
@@ -50,39 +51,48 @@ impl<G: Game<View: fmt::Debug>> fmt::Debug for Seen<'_, G> {
     }
 }
 
+/// Up to this many new entities are moved to their places one by one, and more are sorted.
+const FEW_NEWCOMERS: usize = 8;
+
 /// The entities that the server has told of, with their recent past.
 pub(super) struct RemoteEntities<G: Game> {
     /// Sorted by id.
     list: Vec<Remote<G>>,
+    places: Places,
 }
 
 struct Remote<G: Game> {
     id: EntityId,
     is_present: bool,
+    /// Whether it came at once to where the latest update has it.
+    has_jumped: bool,
     /// The baseline of the next change.
     pose: Pose,
     view: Vec<u8>,
-    teleported: bool,
-    positions: Track<[f64; 2]>,
     /// Its size and view, or `None` from when it is gone.
     looks: Track<Option<([f64; 2], G::View)>>,
 }
 
 impl<G: Game> RemoteEntities<G> {
     pub(super) fn new() -> Self {
-        Self { list: Vec::new() }
+        Self {
+            list: Vec::new(),
+            places: Places::default(),
+        }
     }
 
     /// Takes the changes in the update for `time`.
     pub(super) fn update(&mut self, changes: &[u8], time: Duration) -> Result<(), DecodeError> {
         let known = self.list.len();
         let outcome = self.read_changes(Reader::new(changes), time);
-        if self.list.len() > known {
-            self.list.sort_unstable_by_key(|remote| remote.id);
-        }
-        for remote in &mut self.list {
-            remote.add_position(time);
-        }
+        self.sort_in(known);
+        let present = self.list.iter_mut().filter(|remote| remote.is_present);
+        let places = present.map(|remote| Place {
+            id: remote.id,
+            position: remote.pose.position_at(time),
+            has_jumped: std::mem::take(&mut remote.has_jumped),
+        });
+        self.places.push(time, places);
         outcome
     }
 
@@ -108,10 +118,22 @@ impl<G: Game> RemoteEntities<G> {
         Ok(())
     }
 
+    /// Restores the order of a list in which only the first `known` have it.
+    fn sort_in(&mut self, known: usize) {
+        if self.list.len() - known > FEW_NEWCOMERS {
+            return self.list.sort_unstable_by_key(|remote| remote.id);
+        }
+        for index in known..self.list.len() {
+            let id = self.list[index].id;
+            let place = self.list[..index].partition_point(|remote| remote.id < id);
+            self.list[place..=index].rotate_right(1);
+        }
+    }
+
     /// Forgets what drawing at `time` or later does not need.
     pub(super) fn forget_before(&mut self, time: Duration) {
+        self.places.forget_before(time);
         self.list.retain_mut(|remote| {
-            remote.positions.forget_before(time);
             remote.looks.forget_before(time);
             remote.is_present || remote.looks.is_ahead_of(time)
         });
@@ -124,71 +146,14 @@ impl<G: Game> RemoteEntities<G> {
     /// An entity at `time` or, without one, as the latest update has it.
     pub(super) fn get(&self, id: EntityId, time: Option<Duration>) -> Option<Seen<'_, G>> {
         let index = self.list.binary_search_by_key(&id, |remote| remote.id);
-        self.list[index.ok()?].seen(time)
-    }
-}
-
-impl<G: Game> Remote<G> {
-    fn new(id: EntityId) -> Self {
-        Self {
-            id,
-            is_present: false,
-            pose: Pose::default(),
-            view: Vec::new(),
-            teleported: false,
-            positions: Track::default(),
-            looks: Track::default(),
-        }
-    }
-
-    fn change(&mut self, reader: &mut Reader<'_>, time: Duration) -> Result<(), DecodeError> {
-        let (is_new, old_size) = (!self.is_present, self.pose.size());
-        match self.pose.read_change(&mut self.view, time, reader)? {
-            Change::Gone => {
-                self.is_present = false;
-                self.pose = Pose::default();
-                self.view.clear();
-                self.looks.push(time, None);
-                // Or it would be extrapolated until it vanishes, through the wall that it hit.
-                if let Some(&last) = self.positions.latest() {
-                    self.positions.push(time, last);
-                }
-            }
-            Change::Present {
-                teleported,
-                new_view,
-            } => {
-                self.teleported = teleported || is_new;
-                if is_new || new_view || self.pose.size() != old_size {
-                    self.looks
-                        .push(time, Some((self.pose.size(), decode(&self.view)?)));
-                }
-                self.is_present = true;
-            }
-        }
-        Ok(())
-    }
-
-    fn add_position(&mut self, time: Duration) {
-        if !self.is_present {
-            return;
-        }
-        let position = self.pose.position_at(time);
-        if std::mem::take(&mut self.teleported) {
-            self.positions.push_jump(time, position);
-        } else {
-            self.positions.push(time, position);
-        }
-    }
-
-    fn seen(&self, time: Option<Duration>) -> Option<Seen<'_, G>> {
+        let looks = &self.list[index.ok()?].looks;
         let (look, position) = match time {
-            Some(time) => (self.looks.at(time), self.positions.sample(time, lerp)),
-            None => (self.looks.latest(), self.positions.latest().copied()),
+            Some(time) => (looks.at(time), self.places.at(id, time)),
+            None => (looks.latest(), self.places.latest(id)),
         };
         let (size, view) = look?.as_ref()?;
         Some(Seen {
-            id: self.id,
+            id,
             player: None,
             position: position?,
             size: *size,
@@ -197,6 +162,39 @@ impl<G: Game> Remote<G> {
     }
 }
 
-pub(super) fn lerp(from: &[f64; 2], to: &[f64; 2], t: f64) -> [f64; 2] {
-    [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * t)
+impl<G: Game> Remote<G> {
+    fn new(id: EntityId) -> Self {
+        Self {
+            id,
+            is_present: false,
+            has_jumped: false,
+            pose: Pose::default(),
+            view: Vec::new(),
+            looks: Track::default(),
+        }
+    }
+
+    fn change(&mut self, reader: &mut Reader<'_>, time: Duration) -> Result<(), DecodeError> {
+        let is_new = !self.is_present;
+        match self.pose.read_change(&mut self.view, time, reader)? {
+            Change::Gone => {
+                self.is_present = false;
+                self.pose = Pose::default();
+                self.view.clear();
+                self.looks.push(time, None);
+            }
+            Change::Present {
+                teleported,
+                new_look,
+            } => {
+                self.has_jumped = teleported || is_new;
+                if is_new || new_look {
+                    self.looks
+                        .push(time, Some((self.pose.size(), decode(&self.view)?)));
+                }
+                self.is_present = true;
+            }
+        }
+        Ok(())
+    }
 }

@@ -192,7 +192,7 @@ impl<G: Game> Session<G> {
 }
 
 fn blend(from: Aabb, to: Aabb, alpha: f64) -> Aabb {
-    let [x, y] = super::remote::lerp(
+    let [x, y] = super::places::lerp(
         &from.position().to_tiles(),
         &to.position().to_tiles(),
         alpha,

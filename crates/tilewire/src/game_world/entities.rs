@@ -10,6 +10,8 @@ pub struct Entities<G: Game> {
     ids: Vec<EntityId>,
     /// Sorted by both ids.
     pub(crate) players: Vec<(PlayerId, EntityId)>,
+    /// For each of `players`, its index in `list`.
+    player_indices: Vec<usize>,
     pub(crate) last_entity: EntityId,
     pub(crate) last_player: PlayerId,
 }
@@ -62,7 +64,7 @@ impl<G: Game> Entities<G> {
 
     /// The players' entities, in the order in which they joined.
     pub fn players(&self) -> impl Iterator<Item = &Entity<G>> {
-        self.players.iter().filter_map(|&(_, id)| self.get(id))
+        self.player_indices.iter().map(|&index| &self.list[index])
     }
 
     pub(crate) fn new() -> Self {
@@ -70,6 +72,7 @@ impl<G: Game> Entities<G> {
             list: Vec::new(),
             ids: Vec::new(),
             players: Vec::new(),
+            player_indices: Vec::new(),
             last_entity: EntityId(0),
             last_player: PlayerId(0),
         }
@@ -83,16 +86,25 @@ impl<G: Game> Entities<G> {
         &mut self.list[index]
     }
 
+    /// Lists an entity as that of a player. Both ids are above those of all other players.
+    pub(crate) fn add_player(&mut self, player: PlayerId, entity: EntityId) {
+        self.players.push((player, entity));
+        let index = self.ids.partition_point(|&id| id < entity);
+        self.player_indices.push(index);
+    }
+
     pub(crate) fn index_of_player(&self, id: PlayerId) -> Option<usize> {
         let found = self.players.binary_search_by_key(&id, |&(id, _)| id);
-        self.index_of(self.players[found.ok()?].1)
+        Some(self.player_indices[found.ok()?])
     }
 
     pub(crate) fn remove_player(&mut self, id: PlayerId) -> Option<Entity<G>> {
         let index = self.index_of_player(id)?;
         self.players.retain(|&(other, _)| other != id);
         self.ids.remove(index);
-        Some(self.list.remove(index))
+        let entity = self.list.remove(index);
+        self.find_players();
+        Some(entity)
     }
 
     pub(crate) fn finish_tick(&mut self, clock: &Clock) {
@@ -104,6 +116,15 @@ impl<G: Game> Entities<G> {
             }
             !entity.despawned
         });
+        self.find_players();
+    }
+
+    fn find_players(&mut self) {
+        let mut ids = self.ids.iter().enumerate();
+        let players = self.players.iter();
+        let indices = players.filter_map(|(_, entity)| Some(ids.find(|(_, id)| *id == entity)?.0));
+        self.player_indices.clear();
+        self.player_indices.extend(indices);
     }
 
     fn index_of(&self, id: EntityId) -> Option<usize> {

@@ -4,7 +4,7 @@ mod entities;
 mod entity;
 mod events;
 mod motion;
-mod shapes;
+mod patches;
 mod terrain;
 
 pub use entities::Entities;
@@ -19,9 +19,6 @@ use tilewire_world::TileMap;
 
 use crate::state::AbsentPlayers;
 use crate::{Clock, Game, PlayerId};
-
-/// The shapes around so many are fetched from memory together, and stay in the processor's cache.
-const ENTITIES_PER_BATCH: usize = 128;
 
 /// All that a game consists of. Its parts are fields, so that a hook can borrow several at once.
 pub struct World<G: Game> {
@@ -71,19 +68,15 @@ impl<G: Game> World<G> {
     /// Calls `step` for each entity but the players, in order.
     ///
     /// It does what a loop over [`Entities::iter_mut`] does, and is faster in a large world: it
-    /// keeps the shapes around the entities in a cache, of up to two bits for each tile of the map.
+    /// keeps a copy of the shapes around each entity, in 88 bytes.
     pub fn step_entities(&mut self, mut step: impl FnMut(&Terrain<G>, &mut Entity<G>)) {
-        self.terrain.begin_learning();
-        for batch in self.entities.list.chunks_mut(ENTITIES_PER_BATCH) {
-            for entity in &*batch {
-                self.terrain.learn_shapes_around(entity.body.aabb());
-            }
-            for entity in batch {
-                if !entity.despawned && entity.player.is_none() {
-                    step(&self.terrain, entity);
-                }
+        for entity in self.entities.iter_mut() {
+            if entity.player.is_none() {
+                self.terrain.turn_to(entity);
+                step(&self.terrain, entity);
             }
         }
+        self.terrain.patches.end_pass();
     }
 
     /// Where `player` saw the others when it gave this tick's input, for testing its shots.

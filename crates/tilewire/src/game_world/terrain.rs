@@ -3,8 +3,8 @@ use tilewire_collide::{
 };
 use tilewire_world::{NoSuchTile, TileMap};
 
-use super::shapes::ShapeCache;
-use crate::{Clock, Game};
+use super::patches::Patches;
+use crate::{Clock, Entity, Game};
 
 /// A lift or a pusher at one moment. See [`Game::platforms`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +43,7 @@ impl Platform {
 pub struct Terrain<G: Game> {
     pub(crate) game: G,
     pub(crate) map: TileMap<G::Tile>,
-    shapes: ShapeCache,
+    pub(super) patches: Patches,
     solids: Vec<MovingSolid>,
     platforms: [Vec<Platform>; 2],
     step_dt: f32,
@@ -77,8 +77,10 @@ impl<G: Game> Terrain<G> {
         value: G::Tile,
     ) -> Result<G::Tile, NoSuchTile> {
         let tile = tile.into();
-        // Forgotten and not updated, since a denied action's edit is undone in the map alone.
-        self.shapes.forget(tile.into());
+        // Noted and not copied, since a denied action's edit is undone in the map alone.
+        if layer == 0 {
+            self.patches.note_edit(tile.into());
+        }
         self.map.set_on(layer, tile, value)
     }
 
@@ -90,6 +92,7 @@ impl<G: Game> Terrain<G> {
 
     /// Moves a body by one physics step, among the tiles and the platforms. Call it from
     /// [`Game::step_world`]. After an error the body is as it was.
+    #[inline]
     pub fn step_body(&self, body: &mut Body, options: &MoveOptions) -> Result<Moved, Error> {
         body.step_among(self, &self.solids, self.step_dt, options)
     }
@@ -98,26 +101,24 @@ impl<G: Game> Terrain<G> {
         Self {
             game,
             map,
-            shapes: ShapeCache::default(),
+            patches: Patches::default(),
             solids: Vec::new(),
             platforms: Default::default(),
             step_dt: 0.0,
         }
     }
 
-    pub(super) fn begin_learning(&mut self) {
-        self.shapes.cover(self.map.size());
+    /// Brings the shapes around an entity to hand. Not for use while edits may yet be undone.
+    #[inline]
+    pub(super) fn turn_to(&mut self, entity: &Entity<G>) {
+        let shape = |tile| shape_in(&self.game, &self.map, tile);
+        let middle = entity.body.aabb().center().tile();
+        self.patches.turn_to(entity.id, middle, shape);
     }
 
-    /// Caches the shapes that a small box will meet. Not for use while edits may yet be undone.
-    #[inline(always)]
-    pub(super) fn learn_shapes_around(&mut self, aabb: Aabb) {
-        let (min, max) = (aabb.position().tile(), aabb.max().tile());
-        let shape = |tile| shape_in(&self.game, &self.map, tile);
-        for y in [min.y - 1, max.y + 1] {
-            self.shapes.learn([min.x - 1, y].into(), shape);
-            self.shapes.learn([max.x + 1, y].into(), shape);
-        }
+    #[inline(never)]
+    fn shape_in_map(&self, tile: TilePos) -> Shape {
+        shape_in(&self.game, &self.map, tile)
     }
 
     /// Sets the platforms for the step at which `clock` stands.
@@ -150,8 +151,8 @@ impl<G: Game> Terrain<G> {
 impl<G: Game> Tiles for Terrain<G> {
     #[inline(always)]
     fn shape(&self, tile: TilePos) -> Shape {
-        let cached = self.shapes.get(tile);
-        cached.unwrap_or_else(|| shape_in(&self.game, &self.map, tile))
+        let cached = self.patches.get(tile);
+        cached.unwrap_or_else(|| self.shape_in_map(tile))
     }
 
     #[inline]
@@ -160,7 +161,7 @@ impl<G: Game> Tiles for Terrain<G> {
     }
 }
 
-#[inline(never)]
+#[inline(always)]
 fn shape_in<G: Game>(game: &G, map: &TileMap<G::Tile>, tile: TilePos) -> Shape {
     match map.get(tile) {
         Some(tile) => game.shape(tile),

@@ -11,14 +11,17 @@ pub(crate) fn write(old: &[u8], new: &[u8], out: &mut Vec<u8>) {
     Writer::new(out).write_varint(new.len() as u64);
     let mut old = old.iter().copied();
     for group in new.chunks(GROUP) {
-        let mask_at = out.len();
-        out.push(0);
+        // Which bytes differ cannot be foreseen, so each is written, and kept only if it does.
+        let (mut part, mut mask, mut length) = ([0; 1 + GROUP], 0, 1);
         for (bit, &byte) in group.iter().enumerate() {
-            if old.next().unwrap_or(0) != byte {
-                out[mask_at] |= 1 << bit;
-                out.push(byte);
-            }
+            let differs = old.next().unwrap_or(0) != byte;
+            part[length] = byte;
+            mask |= u8::from(differs) << bit;
+            length += usize::from(differs);
         }
+        part[0] = mask;
+        out.extend_from_slice(&part);
+        out.truncate(out.len() - part.len() + length);
     }
 }
 
@@ -30,11 +33,10 @@ pub(crate) fn apply(reader: &mut Reader<'_>, bytes: &mut Vec<u8>) -> Result<(), 
     }
     bytes.resize(length as usize, 0);
     for group in bytes.chunks_mut(GROUP) {
-        let mask: u8 = reader.read()?;
-        for (bit, byte) in group.iter_mut().enumerate() {
-            if mask >> bit & 1 == 1 {
-                *byte = reader.read()?;
-            }
+        let mut mask: u8 = reader.read()?;
+        while let Some(byte) = group.get_mut(mask.trailing_zeros() as usize) {
+            *byte = reader.read()?;
+            mask &= mask - 1;
         }
     }
     Ok(())

@@ -38,13 +38,18 @@ struct Flight {
 /// What a client has to know of a change, beyond the new pose and view.
 pub(crate) enum Change {
     Gone,
-    Present { teleported: bool, new_view: bool },
+    /// Its look is its size and its view.
+    Present {
+        teleported: bool,
+        new_look: bool,
+    },
 }
 
 impl Pose {
     /// The whole change for an entity that a client no longer sees.
     pub(crate) const GONE: u8 = GONE;
 
+    #[inline]
     pub(crate) fn of(body: &Body, teleports: u8) -> Self {
         Self {
             origin: body.position().to_units(),
@@ -83,6 +88,7 @@ impl Pose {
     }
 
     /// The box's least corner, in tiles.
+    #[inline]
     pub(crate) fn position_at(&self, time: Duration) -> [f64; 2] {
         let origin = self.origin.map(tiles);
         let Some(flight) = self.flight else {
@@ -155,6 +161,7 @@ impl Pose {
     }
 
     /// Applies what [`write_change`](Self::write_change) wrote to this pose and its encoded view.
+    #[inline]
     pub(crate) fn read_change(
         &mut self,
         view: &mut Vec<u8>,
@@ -184,7 +191,7 @@ impl Pose {
         }
         Ok(Change::Present {
             teleported: has(TELEPORTED),
-            new_view: has(VIEW),
+            new_look: has(SIZE | VIEW),
         })
     }
 }
@@ -207,6 +214,7 @@ impl Flight {
     }
 }
 
+#[inline]
 fn tiles(units: i32) -> f64 {
     f64::from(units) / f64::from(UNITS_PER_TILE)
 }

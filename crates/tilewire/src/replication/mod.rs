@@ -1,5 +1,6 @@
 //! Tells clients what they can see of a world. The server and replay playback both use it.
 
+mod changes;
 mod chunks;
 mod interest;
 mod notices;
@@ -14,8 +15,9 @@ use std::sync::Arc;
 use tilewire_channel::{Channel, ConnectionId, Hub, SendError};
 use tilewire_codec::{EncodePacket, Frame, encode};
 
+use self::changes::Changes;
 use self::notices::Notices;
-use self::picture::{Changes, Picture};
+use self::picture::Picture;
 use self::sights::Sights;
 use crate::game_world::Audience;
 use crate::protocol::ToClient;
@@ -97,6 +99,7 @@ impl Replicator {
             .position(|old| Arc::strong_count(old) == 1);
         let mut picture = unused.map_or_else(Arc::default, |index| self.earlier.swap_remove(index));
         Arc::make_mut(&mut picture).take(world, &self.picture, &mut self.sights);
+        self.sights.gather();
         self.changes.begin(&self.picture, &picture);
         self.earlier
             .push(std::mem::replace(&mut self.picture, picture));

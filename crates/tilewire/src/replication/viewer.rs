@@ -1,17 +1,18 @@
 use std::sync::Arc;
 
 use tilewire_channel::SendError;
-use tilewire_codec::{Encode, EncodeError, Writer, encode};
+use tilewire_codec::{Encode, EncodeError, encode};
 use tilewire_collide::TilePos;
 
+use super::changes::Outlook;
 use super::chunks::ChunkStream;
 use super::interest::Interest;
 use super::picture::Picture;
 use super::sights::{Sight, Sights};
-use super::{Link, Replicator};
+use super::{Link, Replicator, Scratch};
 use crate::clock::Epoch;
 use crate::game_world::Audience;
-use crate::protocol::{Pose, ToClient, Update, delta};
+use crate::protocol::{ToClient, Update, delta};
 use crate::{Entity, EntityId, Game, PlayerId, PlayerInfo, World};
 
 /// An entity leaves the view this many tiles further out than it enters, so that it does not flap.
@@ -149,43 +150,18 @@ impl<G: Game> Viewer<G> {
         link.send_packet(&ToClient::Global { delta })
     }
 
-    /// Fills the scratch's `visible` and `entities`, by walking the known and the nearby in step.
+    /// Fills the scratch's `visible` and `entities`.
     fn write_entities(&self, replicator: &mut Replicator) -> Result<(), EncodeError> {
-        let inner = Interest::around::<G>(self.centre, 0).aabb();
-        let (old, now) = (&*self.baseline, &*replicator.picture);
-        let (changes, scratch) = (&mut replicator.changes, &mut replicator.scratch);
-        let (since_old, since_nothing) = (changes.since(Some(old), now), changes.since(None, now));
-        scratch.visible.clear();
-        scratch.entities.clear();
-
-        let (mut writer, mut last_id) = (Writer::new(&mut scratch.entities), 0);
-        let mut write = |EntityId(id), change: &[u8]| {
-            if !change.is_empty() {
-                writer.write_varint(id - std::mem::replace(&mut last_id, id));
-                writer.write_bytes(change);
-            }
+        let outlook = Outlook {
+            baseline: &self.baseline,
+            known: &self.known,
+            nearby: replicator.sights.entities_in(self.sight),
+            inner: Interest::around::<G>(self.centre, 0).aabb(),
         };
-        let mut known = self
-            .known
-            .iter()
-            .map(|&index| (index as usize, old.ids[index as usize]))
-            .peekable();
-        for &nearby in replicator.sights.entities_in(self.sight) {
-            let index = nearby as usize;
-            let id = now.ids[index];
-            while let Some((_, gone)) = known.next_if(|&(_, other)| other < id) {
-                write(gone, &[Pose::GONE]);
-            }
-            let (since, before) = match known.next_if(|&(_, other)| other == id) {
-                Some((before, _)) => (since_old, Some((old, before))),
-                None if now.boxes[index].overlaps(inner) => (since_nothing, None),
-                None => continue,
-            };
-            write(id, changes.get(since, before, (now, index))?);
-            scratch.visible.push(nearby);
-        }
-        known.for_each(|(_, gone)| write(gone, &[Pose::GONE]));
-        Ok(())
+        let Scratch {
+            visible, entities, ..
+        } = &mut replicator.scratch;
+        (replicator.changes).write(&outlook, &replicator.picture, visible, entities)
     }
 
     fn send_notices(

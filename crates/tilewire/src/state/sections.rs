@@ -111,7 +111,7 @@ fn read_players<G: Game>(
             input,
             rewind: Duration::from_micros(rewind_micros.into()),
         }));
-        entities.players.push((id, entity_id));
+        entities.add_player(id, entity_id);
     }
     Ok(())
 }
