@@ -70,8 +70,9 @@ fn place(ctx: &mut Context<'_>, slot: u8, tile: [i32; 2]) -> Result<(), Denied> 
     if !can_place(ctx.terrain(), ctx.body().aabb(), block, tile) {
         return Err(Denied);
     }
+    let square = TilePos::from(tile).aabb().map_err(|_| Denied)?;
     let is_in_the_way = |entity: &Entity<Sandbox>| {
-        covers(entity.body.aabb(), tile) && !matches!(entity.state, Thing::Drop(_))
+        square.overlaps(entity.body.aabb()) && !matches!(entity.state, Thing::Drop(_))
     };
     if block.is_solid()
         && let Some(world) = ctx.server()
