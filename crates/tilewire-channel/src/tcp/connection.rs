@@ -121,7 +121,9 @@ impl Connection {
     /// The write of a flush, on the network thread. It often loses its core in a write, to whom that
     /// wakes, so meanwhile the owner is told that nothing has come, and does not wait for the lock.
     pub(super) fn write_for_owner(&mut self) {
-        self.is_quiet.store(true, Ordering::Release);
+        // The end, once told, must be told every time.
+        let is_open = !self.protocol.is_closed();
+        self.is_quiet.store(is_open, Ordering::Release);
         self.write_now();
     }
 

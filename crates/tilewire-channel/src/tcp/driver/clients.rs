@@ -5,7 +5,6 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use mio::Events;
 use mio::net::TcpStream;
 
 use super::{Doorbell, Driver, MAILBOX, abort};
@@ -40,45 +39,45 @@ pub(in crate::tcp) fn serve(
         arrivals: vec![arrival],
     });
     drop(lobby);
-    Duty(driver).run();
+    let mut duty = Duty(driver);
+    if let Err(error) = duty.0.run_while(admit) {
+        duty.give_up(&error);
+    }
     Ok(())
+}
+
+/// Takes in the arrivals. If that leaves nobody to serve, it closes the lobby and says so.
+fn admit(driver: &mut Driver) -> bool {
+    loop {
+        let mut lobby = lock(&LOBBY);
+        let Some((connection, stream, peer)) = lobby.as_mut().and_then(|it| it.arrivals.pop())
+        else {
+            lobby.take_if(|_| driver.peers.is_empty());
+            return lobby.is_some();
+        };
+        drop(lobby);
+        if let Err(error) = driver.add(&connection, stream, peer) {
+            abort(&connection, Disconnect::ConnectionLost(error.to_string()));
+        }
+    }
 }
 
 /// The driver behind the lobby.
 struct Duty(Driver);
 
 impl Duty {
-    fn run(mut self) {
-        let mut events = Events::with_capacity(1024);
-        while self.admit() {
-            if let Err(error) = self.0.turn(&mut events) {
-                return self.give_up(&error);
-            }
-        }
-    }
-
-    /// Takes in the arrivals. If that leaves nobody to serve, it closes the lobby and says so.
-    fn admit(&mut self) -> bool {
-        loop {
-            let mut lobby = lock(&LOBBY);
-            let Some((connection, stream, peer)) = lobby.as_mut().and_then(|it| it.arrivals.pop())
-            else {
-                lobby.take_if(|_| self.0.peers.is_empty());
-                return lobby.is_some();
-            };
-            drop(lobby);
-            if let Err(error) = self.0.add(&connection, stream, peer) {
-                abort(&connection, Disconnect::ConnectionLost(error.to_string()));
-            }
-        }
-    }
-
+    /// Closes the lobby, and ends every connection in it or behind it.
     fn give_up(&self, error: &io::Error) {
+        log::error!("the clients' network thread cannot go on: {error}");
         let lobby = lock(&LOBBY).take();
-        for (connection, ..) in lobby.iter().flat_map(|lobby| &lobby.arrivals) {
-            lock(connection).abort(Disconnect::ConnectionLost(error.to_string()));
+        let arrivals = lobby.iter().flat_map(|lobby| &lobby.arrivals);
+        let served = self.0.peers.values().map(|peer| &peer.connection);
+        for connection in arrivals.map(|(connection, ..)| connection).chain(served) {
+            if thread::panicking() {
+                lock(connection).waker = None;
+            }
+            abort(connection, Disconnect::ConnectionLost(error.to_string()));
         }
-        self.0.fail(error);
     }
 }
 
@@ -86,10 +85,6 @@ impl Drop for Duty {
     /// A waker that panics must not leave later clients waiting in the lobby for ever.
     fn drop(&mut self) {
         if thread::panicking() {
-            self.0
-                .peers
-                .values()
-                .for_each(|peer| lock(&peer.connection).waker = None);
             self.give_up(&io::Error::other("a waker panicked"));
         }
     }

@@ -103,12 +103,22 @@ impl Driver {
     }
 
     pub(super) fn run(mut self) {
-        let mut events = Events::with_capacity(1024);
-        while self.acceptor.is_some() || !self.peers.is_empty() {
-            if let Err(error) = self.turn(&mut events) {
-                return self.fail(&error);
+        let has_work = |driver: &mut Self| driver.acceptor.is_some() || !driver.peers.is_empty();
+        if let Err(error) = self.run_while(has_work) {
+            log::error!("the listener's network thread cannot go on: {error}");
+            let reason = Disconnect::ConnectionLost(error.to_string());
+            for peer in self.peers.values() {
+                abort(&peer.connection, reason.clone());
             }
         }
+    }
+
+    fn run_while(&mut self, mut has_work: impl FnMut(&mut Self) -> bool) -> io::Result<()> {
+        let mut events = Events::with_capacity(1024);
+        while has_work(self) {
+            self.turn(&mut events)?;
+        }
+        Ok(())
     }
 
     /// Serves each socket that is ready, once.
@@ -279,16 +289,6 @@ impl Driver {
             }
         }
         Ok(Next::Again)
-    }
-
-    fn fail(&self, error: &io::Error) {
-        log::error!("the network thread cannot go on: {error}");
-        for peer in self.peers.values() {
-            abort(
-                &peer.connection,
-                Disconnect::ConnectionLost(error.to_string()),
-            );
-        }
     }
 }
 

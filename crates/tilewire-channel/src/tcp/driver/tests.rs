@@ -68,6 +68,31 @@ fn a_busy_connection_yields_at_its_budget_and_is_read_on_without_a_new_edge() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn an_end_that_comes_with_the_last_bytes_is_seen_in_the_same_turn() {
+    let mut driver = Driver::new().unwrap();
+    let mut link = connect(&mut driver, Limits::client());
+    let mut events = Events::with_capacity(16);
+    driver.turn(&mut events).unwrap();
+
+    link.deliver_frames(3);
+    link.far.shutdown(net::Shutdown::Write).unwrap();
+    let mut watch = Poll::new().unwrap();
+    let mut near = TcpStream::from_std(link.near.try_clone().unwrap());
+    (watch
+        .registry()
+        .register(&mut near, Token(0), Interest::READABLE))
+    .unwrap();
+    while !events.iter().any(Event::is_read_closed) {
+        watch.poll(&mut events, None).unwrap();
+    }
+
+    driver.turn(&mut events).unwrap();
+    assert_eq!(link.received(), 3);
+    assert!(lock(&link.connection).protocol.is_closed());
+}
+
+#[test]
 fn the_packet_rate_counts_the_time_before_a_read_and_no_more() {
     let mut driver = Driver::new().unwrap();
     let mut link = connect(&mut driver, Limits::server().packet_rate(100, 100));
