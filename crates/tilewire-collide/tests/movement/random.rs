@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use tilewire_collide::{
-    Aabb, MoveOptions, MovingSolid, Offset, Position, Response, Shape, Size, TilePos, Tiles,
+    Aabb, Body, MoveOptions, MovingSolid, Offset, Position, Response, Shape, Size, TilePos, Tiles,
 };
 
 use crate::reference::Reference;
@@ -95,6 +95,16 @@ impl Random {
             1 => self.0.i32(-4..=4),
             _ => self.units(-longest, longest),
         }))
+    }
+
+    /// A body that walks, jumps or falls, at up to 20 tiles a second.
+    pub(crate) fn body(&mut self, start: Aabb) -> Body {
+        let velocity = [(); 2].map(|()| self.units(-20, 20) as f32 / 4096.0);
+        let gravity = [0.0, -90.0, 30.0][self.0.usize(..3)];
+        Body::new(start)
+            .with_velocity(velocity)
+            .with_acceleration([0.0, gravity])
+            .with_terminal_speed(self.0.u8(1..30).into())
     }
 
     /// A plain slide, or any mix of aids and responses.

@@ -36,9 +36,10 @@ pub(crate) fn slide<T: Tiles + ?Sized>(
     let (window, [x, y]) = Window::read(tiles, start, motion)?;
     let y_down = tiles.y_axis() == YAxis::Down;
     let falling = (motion.y > 0) == y_down;
-    let arrive = |travel| {
+    let arrive = |travel: IVec2| {
         let aabb = start.nudged(travel);
-        let peak = if falling { start } else { aabb }.position();
+        let has_risen = !falling & (travel.y != 0);
+        let peak = if has_risen { aabb } else { start }.position();
         Moved {
             peak,
             ..Moved::at(aabb)
