@@ -153,4 +153,11 @@ mod tests {
         }
         assert_eq!(read(&trimmed, 1.5), None);
     }
+
+    #[test]
+    fn popping_gives_the_oldest_values_and_spares_the_last_two() {
+        let mut track = track(&[(0, 5.0), (1, 3.0), (2, 4.0), (3, 9.0)]);
+        let popped = [0, 1, 1, 9, 9].map(|time| track.pop_before(Duration::from_secs(time)));
+        assert_eq!(popped, [None, Some(5.0), None, Some(3.0), None]);
+    }
 }

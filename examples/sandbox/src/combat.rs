@@ -15,20 +15,19 @@ const SHIELD_MILLIS: u32 = 1000;
 const RESPAWN_MILLIS: u32 = 3000;
 const MILLIS_BEFORE_HEALING: u32 = 5000;
 
-/// Lets a player and an enemy within [`SWING_TILES`] of it hit each other. Returns the enemy, if
-/// that killed it.
-pub(crate) fn fight(
-    world: &mut World<Sandbox>,
-    player: EntityId,
-    id: EntityId,
-) -> Option<EntityId> {
+/// Lets a player and an enemy within [`SWING_TILES`] of it hit each other. Returns whether that
+/// killed the enemy.
+pub(crate) fn fight(world: &mut World<Sandbox>, player: EntityId, enemy: EntityId) -> bool {
     let now = Moment::now(world.clock());
-    let [fighter, entity] = world.entities.get_disjoint_mut([player, id])?;
-    let (miner, Thing::Enemy(enemy)) = (&fighter.player()?.owned, &mut entity.state) else {
-        return None;
+    let Some([fighter, entity]) = world.entities.get_disjoint_mut([player, enemy]) else {
+        return false;
+    };
+    let miner = fighter.player().map(|player| &player.owned);
+    let (Some(miner), Thing::Enemy(enemy)) = (miner, &mut entity.state) else {
+        return false;
     };
     if !miner.is_alive() || enemy.is_stunned {
-        return None;
+        return false;
     }
     let (way, side) = (offset_between(&entity.body, &fighter.body), miner.facing());
     let (aabb, target) = (fighter.body.aabb(), entity.body.aabb());
@@ -45,13 +44,13 @@ pub(crate) fn fight(
             entity.despawn();
         }
         announce_hit(world, target.center(), damage);
-        return is_dead.then_some(id);
+        return is_dead;
     }
     if aabb.overlaps(target) {
         let damage = enemy.species.damage();
         hurt(world, player, damage, if way[0] < 0.0 { -1.0 } else { 1.0 });
     }
-    None
+    false
 }
 
 fn hurt(world: &mut World<Sandbox>, player: EntityId, damage: u8, side: f32) -> Option<()> {

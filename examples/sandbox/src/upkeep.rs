@@ -26,7 +26,7 @@ pub(crate) fn tick(world: &mut World<Sandbox>) {
         drops::gather(world, player, drop);
     }
     for [player, enemy] in scratch.fights.drain(..) {
-        enemies -= u32::from(combat::fight(world, player, enemy).is_some());
+        enemies -= u32::from(combat::fight(world, player, enemy));
     }
     let players = &scratch.neighbours.players;
     for player in players.iter().filter(|player| !player.is_alive) {

@@ -16,15 +16,21 @@ fn read<F: Format<T>, T>(bytes: &[u8]) -> Result<T, DecodeError> {
 #[test]
 fn an_unsigned_varint_is_leb128() {
     let max = [0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 1];
-    let cases: [(u64, &[u8]); 5] = [
+    let cases: [(u64, &[u8]); 6] = [
         (0, &[0]),
         (127, &[0x7f]),
         (128, &[0x80, 1]),
+        (16_383, &[0xff, 0x7f]),
         (16_384, &[0x80, 0x80, 1]),
         (u64::MAX, &max),
     ];
     for (value, bytes) in cases {
-        assert_eq!(written::<Varint, _>(value).unwrap(), bytes);
+        // How it is written depends on the room that is left.
+        for room in 0..12 {
+            let mut out = Vec::with_capacity(room);
+            Varint::encode(&value, &mut Writer::new(&mut out)).unwrap();
+            assert_eq!(out, bytes);
+        }
         assert_eq!(read::<Varint, _>(bytes), Ok(value));
     }
 }

@@ -74,13 +74,14 @@ impl Patches {
             self.list.push(Patch::default());
         }
         self.current = self.list[self.passed];
-        let is_in_place = self.kept == self.passed && self.current.owner == owner;
         let (column, bit) = edit_cell(self.current.origin);
         let is_edited = self.edits.get(column).is_some_and(|word| word & bit != 0);
-        if is_edited || !self.current.surrounds(middle) {
+        let is_stale = is_edited || !self.current.surrounds(middle);
+        if is_stale {
             self.current = Patch::around(middle, shape);
         }
-        if !is_in_place || self.current.owner != owner {
+        // Most are neither changed nor moved up, and to store them would dirty the whole list.
+        if is_stale || self.kept != self.passed || self.current.owner != owner {
             self.current.owner = owner;
             self.list[self.kept] = self.current;
         }

@@ -54,12 +54,12 @@ impl<G: Game> ChunkStream<G> {
                 *sent = chunk.clone();
             }
         }
-        let wanted = Some(Interest::around::<G>(centre, 0).chunk_ranges());
-        if self.complete == wanted {
+        let wanted = Interest::around::<G>(centre, 0);
+        if self.complete == Some(wanted.chunk_ranges()) {
             return Ok(());
         }
         self.complete = None;
-        self.find_missing(map, centre);
+        self.find_missing(map, wanted, centre);
         for &(distance_squared, pos) in &self.missing {
             let is_urgent = distance_squared <= URGENT_DISTANCE * URGENT_DISTANCE;
             if !is_urgent && link.queued_bytes() >= queue_bytes {
@@ -71,14 +71,13 @@ impl<G: Game> ChunkStream<G> {
                 self.sent.insert(index, (pos, chunk.clone()));
             }
         }
-        self.complete = wanted;
+        self.complete = Some(wanted.chunk_ranges());
         Ok(())
     }
 
     /// Lists the chunks in view that the client lacks, nearest first.
-    fn find_missing(&mut self, map: &TileMap<G::Tile>, centre: TilePos) {
+    fn find_missing(&mut self, map: &TileMap<G::Tile>, wanted: Interest, centre: TilePos) {
         let is_sent = |pos: &ChunkPos| self.sent.binary_search_by_key(pos, |(pos, _)| *pos).is_ok();
-        let wanted = Interest::around::<G>(centre, 0);
         let missing = wanted
             .chunks()
             .filter(|pos| !is_sent(pos) && map.chunk(*pos).is_some());
