@@ -118,15 +118,6 @@ impl Connection {
         self.break_quiet();
     }
 
-    /// The write of a flush, on the network thread. It often loses its core in a write, to whom that
-    /// wakes, so meanwhile the owner is told that nothing has come, and does not wait for the lock.
-    pub(super) fn write_for_owner(&mut self) {
-        // The end, once told, must be told every time.
-        let is_open = !self.protocol.is_closed();
-        self.is_quiet.store(is_open, Ordering::Release);
-        self.write_now();
-    }
-
     /// Has the network thread read on, if it paused and there is room again.
     pub(super) fn resume_reading(&mut self) {
         if let Some(socket) = &mut self.socket

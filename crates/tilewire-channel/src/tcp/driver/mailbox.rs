@@ -2,7 +2,8 @@
 
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Condvar, Mutex};
+use std::time::Duration;
 
 use mio::{Registry, Token};
 
@@ -16,6 +17,7 @@ pub(super) const MAILBOX: Token = Token(usize::MAX);
 pub(super) struct Mailbox {
     waker: mio::Waker,
     requests: Mutex<Vec<(Token, Request)>>,
+    rung: Condvar,
     takes_writes: AtomicBool,
 }
 
@@ -38,6 +40,7 @@ impl Mailbox {
         Ok(Arc::new(Self {
             waker: mio::Waker::new(registry, MAILBOX)?,
             requests: Mutex::default(),
+            rung: Condvar::new(),
             takes_writes: AtomicBool::new(false),
         }))
     }
@@ -51,8 +54,13 @@ impl Mailbox {
         self.takes_writes.store(takes_writes, Ordering::Relaxed);
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        lock(&self.requests).is_empty()
+    /// Sleeps for `duration`, or until a doorbell rings.
+    pub(super) fn rest(&self, duration: Duration) {
+        let requests = lock(&self.requests);
+        drop(
+            self.rung
+                .wait_timeout_while(requests, duration, |requests| requests.is_empty()),
+        );
     }
 
     pub(super) fn empty_into(&self, requests: &mut Vec<(Token, Request)>) {
@@ -83,8 +91,11 @@ impl Doorbell {
         requests.push((self.token, request));
         let is_first = requests.len() == 1;
         drop(requests);
-        if is_first && let Err(error) = self.mailbox.waker.wake() {
-            log::error!("cannot wake the network thread: {error}");
+        if is_first {
+            self.mailbox.rung.notify_one();
+            if let Err(error) = self.mailbox.waker.wake() {
+                log::error!("cannot wake the network thread: {error}");
+            }
         }
     }
 }

@@ -148,8 +148,8 @@ impl Driver {
         self.mailbox
             .set_takes_writes(is_crowded && self.acceptor.is_some());
         let timeout = if self.ready.is_empty() {
-            if is_crowded && self.mailbox.is_empty() {
-                std::thread::sleep(REST);
+            if is_crowded {
+                self.mailbox.rest(REST);
             }
             let timer = self.timers.first();
             timer.map(|(due, _)| due.saturating_sub(self.clock.now()))
@@ -191,7 +191,7 @@ impl Driver {
             match (request, self.peers.get(&token)) {
                 (Request::Write, Some(peer)) => {
                     let mut connection = lock(&peer.connection);
-                    connection.write_for_owner();
+                    connection.write_now();
                     release(connection);
                 }
                 _ => self.ready.push(token),
