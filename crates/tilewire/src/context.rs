@@ -154,13 +154,13 @@ impl<'a, G: Game> PlayerContext<'a, G> {
     /// Runs an action, and undoes it if it is refused.
     pub(crate) fn act(&mut self, game: &G, action: &G::Action) -> Result<(), Denied> {
         let (body, owned, events) = (*self.body(), self.owned().clone(), self.event_count());
-        let mark = self.terrain_mut().map.begin();
+        let mark = self.terrain_mut().begin_edits();
         let outcome = game.act(self, action);
         if outcome.is_ok() {
             self.terrain_mut().map.keep(mark);
             return outcome;
         }
-        self.terrain_mut().map.undo(mark);
+        self.terrain_mut().undo_edits(mark);
         *self.body_mut() = body;
         *self.owned_mut() = owned;
         match &mut self.side {

@@ -8,6 +8,9 @@ use tilewire_sync::Track;
 
 use crate::EntityId;
 
+/// Enough buffers for updates that come in bursts, and not all that a long stall leaves.
+const SPARES: usize = 32;
+
 #[derive(Clone, Copy)]
 pub(super) struct Place {
     pub(super) id: EntityId,
@@ -45,6 +48,7 @@ impl Places {
         while let Some(update) = self.updates.pop_before(time) {
             self.spare.push(update);
         }
+        self.spare.truncate(SPARES);
     }
 
     pub(super) fn latest(&self, id: EntityId) -> Option<[f64; 2]> {

@@ -25,6 +25,8 @@ pub(super) struct Patches {
     current: Patch,
     /// The cells in which a patch's origin means that it may have been edited since the last pass.
     edits: Vec<u64>,
+    /// Set by each pass, for whoever needs to know of one.
+    pub(super) has_had_pass: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -95,6 +97,7 @@ impl Patches {
         (self.kept, self.passed, self.current) = Default::default();
         self.edits.clear();
         self.edits.resize(EDIT_COLUMNS, 0);
+        self.has_had_pass = true;
     }
 }
 

@@ -1,7 +1,7 @@
 use tilewire_collide::{
     Aabb, Body, Error, MoveOptions, Moved, MovingSolid, Shape, TilePos, Tiles, YAxis,
 };
-use tilewire_world::{NoSuchTile, TileMap};
+use tilewire_world::{Mark, NoSuchTile, TileMap};
 
 use super::patches::Patches;
 use crate::{Clock, Entity, Game};
@@ -77,7 +77,7 @@ impl<G: Game> Terrain<G> {
         value: G::Tile,
     ) -> Result<G::Tile, NoSuchTile> {
         let tile = tile.into();
-        // Noted and not copied, since a denied action's edit is undone in the map alone.
+        // Noted and not copied, so that undoing it in the map is enough.
         if layer == 0 {
             self.patches.note_edit(tile.into());
         }
@@ -108,7 +108,21 @@ impl<G: Game> Terrain<G> {
         }
     }
 
-    /// Brings the shapes around an entity to hand. Not for use while edits may yet be undone.
+    /// Starts an action's edits, which the map then keeps, or [`undo_edits`](Self::undo_edits) takes back.
+    pub(crate) fn begin_edits(&mut self) -> Mark {
+        self.patches.has_had_pass = false;
+        self.map.begin()
+    }
+
+    pub(crate) fn undo_edits(&mut self, mark: Mark) {
+        self.map.undo(mark);
+        // The action has stepped the entities, whose patches may have copied its edits.
+        if self.patches.has_had_pass {
+            self.patches = Patches::default();
+        }
+    }
+
+    /// Brings the shapes around an entity to hand.
     #[inline]
     pub(super) fn turn_to(&mut self, entity: &Entity<G>) {
         let shape = |tile| shape_in(&self.game, &self.map, tile);

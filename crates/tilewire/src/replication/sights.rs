@@ -12,7 +12,8 @@ const CELL: i32 = 32 * UNITS_PER_TILE;
 /// The grid of cells wraps around. Places that share a cell cost a test, and change no answer.
 const GRID: [i32; 2] = [256, 32];
 const CELLS: usize = (GRID[0] * GRID[1]) as usize;
-/// A box up to this size is looked up by its least corner. A larger one is tested against all.
+/// A box up to this size is looked up by its least corner. A larger one, if any sight is
+/// near, is tested against all.
 const SMALL: i32 = 8 * UNITS_PER_TILE;
 
 /// One viewer's place in a round.
@@ -70,7 +71,19 @@ impl Sights {
     /// False only if the box is in no sight.
     #[inline]
     pub(super) fn may_see(&self, aabb: Aabb) -> bool {
+        if is_large(aabb) {
+            return self.is_any_sight_near(aabb);
+        }
         !self.candidates(aabb).is_empty()
+    }
+
+    #[cold]
+    fn is_any_sight_near(&self, aabb: Aabb) -> bool {
+        let mut is_near = false;
+        for_each_cell(aabb, |cell| {
+            is_near |= !span(&self.cell_starts, cell).is_empty()
+        });
+        is_near
     }
 
     /// Adds `entity`, which is above all earlier ones, to each sight that its box overlaps.
@@ -114,12 +127,17 @@ impl Sights {
     /// The part of `regions` that holds, once, each sight that the box may overlap.
     #[inline]
     fn candidates(&self, aabb: Aabb) -> Range<usize> {
-        if aabb.size().to_units().iter().any(|&side| side > SMALL) {
+        if is_large(aabb) {
             return 0..self.count;
         }
         let place = aabb.position().to_units().map(|at| at.div_euclid(CELL));
         span(&self.cell_starts, cell_at(place))
     }
+}
+
+#[inline]
+fn is_large(aabb: Aabb) -> bool {
+    aabb.size().to_units().iter().any(|&side| side > SMALL)
 }
 
 /// Turns the sizes of consecutive runs into their ends, and returns the last.
@@ -204,4 +222,15 @@ fn a_box_is_seen_from_its_first_unit_in_sight() {
     }
     sights.gather();
     assert_eq!(sights.entities_in(sight), expected);
+}
+
+#[test]
+fn a_far_box_of_any_size_is_passed_over() {
+    let mut sights = Sights::default();
+    sights.add(Aabb::from_tiles(0.0, 0.0, 100.0, 60.0).unwrap());
+    sights.index();
+    for side in [1.0, 9.0, 300.0] {
+        let may_see = |x| sights.may_see(Aabb::from_tiles(x, 0.0, side, side).unwrap());
+        assert_eq!([99.0, 200.0].map(may_see), [true, false]);
+    }
 }

@@ -59,7 +59,8 @@ fn read_entities<G: Game>(
     }
     for _ in 0..reader.read_varint()? {
         let (id, body, trail) = reader.read()?;
-        if id > entities.last_entity || entities.list.last().is_some_and(|last| last.id >= id) {
+        let previous = entities.list.last().map_or(EntityId(0), Entity::id);
+        if id <= previous || id > entities.last_entity {
             return Err(DecodeError::invalid("the entities are out of order"));
         }
         let mut entity = Entity::new(id, body, loader.read(StateKind::Entities, reader)?);

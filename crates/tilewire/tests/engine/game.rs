@@ -55,6 +55,8 @@ pub(crate) enum Action {
     /// At a point, in tiles.
     Shoot([f64; 2]),
     Count,
+    /// Sets a tile, steps the entities, and is refused.
+    Feint([i32; 2]),
 }
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
@@ -206,6 +208,11 @@ impl<const R: u32, const D: u32> Game for Rules<R, D> {
                 }
             }
             Action::Count => ctx.owned_mut().counted += 1,
+            Action::Feint(tile) => {
+                ctx.terrain_mut().set_tile(tile, DIRT)?;
+                ctx.server().ok_or(Denied)?.step_entities(|_, _| ());
+                return Err(Denied);
+            }
         }
         Ok(())
     }

@@ -20,7 +20,7 @@ fn step_entities_visits_all_but_players_and_the_despawned_in_order() {
     let mut script = Script::new(Mine::default().world(), Rates::default());
     script.join("ann");
     let world = script.world_mut();
-    // More than a batch, and partly outside the map.
+    // Partly outside the map.
     let mut expected: Vec<_> = (-150..150)
         .map(|x| Body::new(Aabb::from_tiles(x.into(), 0.0, 1.0, 1.0).unwrap()))
         .map(|body| world.entities.spawn(body, Kind::Ball).id())
@@ -46,10 +46,14 @@ fn entities_meet_each_edit_but_not_one_that_was_denied() {
     };
     assert_eq!(settle(&mut script), GROUND);
 
-    // With nothing in the bag, this sets the tile and is then undone.
-    let hole = [50, GROUND - 1];
-    script.world_mut().terrain.set_tile(hole, AIR).unwrap();
-    script.act(player, Action::Place(hole));
-    assert_eq!(script.tick().len(), 1);
-    assert_eq!(settle(&mut script), GROUND - 1);
+    // With nothing in the bag, placing too sets the tile and is then undone.
+    for (y, fill) in [
+        (GROUND - 1, Action::Place as fn(_) -> _),
+        (GROUND - 2, Action::Feint),
+    ] {
+        script.world_mut().terrain.set_tile([50, y], AIR).unwrap();
+        script.act(player, fill([50, y]));
+        assert_eq!(script.tick().len(), 1);
+        assert_eq!(settle(&mut script), y);
+    }
 }
