@@ -59,7 +59,7 @@ impl<G: Game> Server<G> {
         while !self.is_stopped {
             let dropped = pacer.wait(&mut self.scheduler);
             if dropped > 0 {
-                log::warn!("the server is behind, and has dropped {dropped} ticks");
+                log::warn!("the server is behind; ticks dropped: {dropped}");
             }
             let (woke, tick) = (Instant::now(), self.world().clock.tick());
             self.serve(before + (woke - start));
