@@ -4,6 +4,7 @@
 mod agones;
 mod console;
 mod error;
+mod flags;
 mod logging;
 mod options;
 mod serve;

@@ -13,30 +13,21 @@ use crate::HostError;
 const DEFAULT_PORT: u16 = 7777;
 const MAX_CONFIG_BYTES: u64 = 1 << 20;
 
-/// A server's flags. Flatten them into the game's own clap 4 parser, or set them, and call [`serve`](Self::serve).
-#[derive(Clone, Default, clap::Args)]
-#[command(next_help_heading = "Server", about = None, long_about = None)]
-#[group(id = "tilewire_host")]
+/// What a server's flags say. Set them, and call [`serve`](Self::serve).
+///
+/// With the feature `clap`, a game can flatten them into its own clap 4 parser.
+#[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// The address to listen on; port 0 picks a free one [default: 0.0.0.0:7777]
-    #[arg(long, value_name = "ADDR")]
+    /// The address to listen on; port 0 picks a free one. Default: `0.0.0.0:7777`.
     pub bind: Option<String>,
-
-    /// How many may play at once [default: 16]
-    #[arg(long, value_name = "N")]
+    /// How many may play at once. Default: what the server's settings say.
     pub max_players: Option<NonZeroUsize>,
-
-    /// What players must give to join. It crosses the network as plain text
-    #[arg(long)]
+    /// What players must give to join. It crosses the network as plain text.
     pub password: Option<String>,
-
-    /// Records a replay in this file, which is created or replaced
-    #[arg(long, value_name = "FILE")]
+    /// The file to record a replay in, which is created or replaced.
     pub record: Option<PathBuf>,
-
-    /// A TOML file with bind, max_players, password and record. A flag overrides its key
-    #[arg(long, value_name = "FILE")]
+    /// A TOML file with the other four, for those that are `None`.
     pub config: Option<PathBuf>,
 }
 

@@ -3,27 +3,19 @@ use std::process::ExitCode;
 use std::time::Duration;
 use std::{io, thread};
 
-use clap::Parser;
 use tilewire::{Game, Host, Server};
 
 use crate::console::{self, Console};
-use crate::{HostError, Options, StopSignal, exit_code, init_logging, print_listening};
+use crate::{HostError, Options, StopSignal, exit_code, flags, init_logging, print_listening};
 
 /// How soon a signal, or the end of the server's thread, is noticed.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
-
-/// A dedicated server. Type `help` on its standard input for the commands.
-#[derive(Parser)]
-struct Flags {
-    #[command(flatten)]
-    options: Options,
-}
 
 /// A whole `main`: reads [`Options`] from the command line and [serves](Options::serve).
 pub fn main<G: Game>(
     open: impl FnOnce() -> Result<Server<G>, Box<dyn Error + Send + Sync>>,
 ) -> ExitCode {
-    exit_code(Flags::parse().options.serve(open))
+    exit_code(flags::parse().serve(open))
 }
 
 impl Options {

@@ -1,0 +1,103 @@
+//! [`Options`] on a command line. Only the feature `clap` lets clap into the public API.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::Parser;
+
+use crate::Options;
+
+/// A dedicated server. Type `help` on its standard input for the commands.
+#[derive(Parser)]
+struct CommandLine {
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Server")]
+#[group(id = "tilewire_host")]
+struct Flags {
+    /// The address to listen on; port 0 picks a free one [default: 0.0.0.0:7777]
+    #[arg(long, value_name = "ADDR")]
+    bind: Option<String>,
+
+    /// How many may play at once [default: 16]
+    #[arg(long, value_name = "N")]
+    max_players: Option<NonZeroUsize>,
+
+    /// What players must give to join. It crosses the network as plain text
+    #[arg(long)]
+    password: Option<String>,
+
+    /// Records a replay in this file, which is created or replaced
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+
+    /// A TOML file with bind, max_players, password and record. A flag overrides its key
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+impl Flags {
+    fn over(self, options: Options) -> Options {
+        Options {
+            bind: self.bind.or(options.bind),
+            max_players: self.max_players.or(options.max_players),
+            password: self.password.or(options.password),
+            record: self.record.or(options.record),
+            config: self.config.or(options.config),
+        }
+    }
+}
+
+/// The process's own flags. It exits for `--help`, and for a flag that is wrong.
+pub(crate) fn parse() -> Options {
+    CommandLine::parse().flags.over(Options::default())
+}
+
+#[cfg(feature = "clap")]
+impl clap::FromArgMatches for Options {
+    fn from_arg_matches(matches: &clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Flags::from_arg_matches(matches)?.over(Self::default()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &clap::ArgMatches) -> Result<(), clap::Error> {
+        *self = Flags::from_arg_matches(matches)?.over(std::mem::take(self));
+        Ok(())
+    }
+}
+
+#[cfg(feature = "clap")]
+impl clap::Args for Options {
+    fn group_id() -> Option<clap::Id> {
+        Flags::group_id()
+    }
+
+    fn augment_args(command: clap::Command) -> clap::Command {
+        Flags::augment_args(command)
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        Flags::augment_args_for_update(command)
+    }
+}
+
+#[cfg(feature = "clap")]
+#[test]
+fn a_game_flattens_the_options_into_its_own_flags() {
+    #[derive(Parser)]
+    struct Game {
+        #[command(flatten)]
+        options: Options,
+    }
+    let line = "game --bind here --max-players 3 --password word --record a --config b";
+    let mut game = Game::parse_from(line.split(' '));
+    game.update_from(["game", "--bind", "there"]);
+    let options = game.options;
+    assert_eq!(options.bind.as_deref(), Some("there"));
+    assert_eq!(options.max_players, NonZeroUsize::new(3));
+    assert_eq!(options.password.as_deref(), Some("word"));
+    assert_eq!(options.record, Some("a".into()));
+    assert_eq!(options.config, Some("b".into()));
+}
