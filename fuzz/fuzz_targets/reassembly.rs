@@ -65,7 +65,7 @@ fn reference(mut stream: &[u8]) -> Vec<Message> {
 
 /// What one end receives from `stream`, fed in pieces of one size, and what it writes back.
 fn run(stream: &[u8], piece_bytes: usize) -> (Vec<Message>, Disconnect, Vec<u8>) {
-    let mut protocol = Protocol::new(Limits::client().max_message_bytes(MAX_MESSAGE_BYTES as u32));
+    let mut protocol = Protocol::new(Limits::client().max_message_bytes(MAX_MESSAGE_BYTES));
     let mut messages = Vec::new();
     for piece in stream.chunks(piece_bytes) {
         protocol.feed(piece);

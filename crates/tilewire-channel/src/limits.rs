@@ -50,10 +50,12 @@ impl Limits {
         }
     }
 
-    /// The largest payload sent or accepted. Default: 16 MiB.
+    /// The largest payload sent or accepted; at most `u32::MAX`, which is all that the wire can say.
+    /// Default: 16 MiB.
     #[must_use]
-    pub const fn max_message_bytes(mut self, bytes: u32) -> Self {
-        self.max_message_bytes = bytes as usize;
+    pub const fn max_message_bytes(mut self, bytes: usize) -> Self {
+        let most = u32::MAX as usize;
+        self.max_message_bytes = if bytes < most { bytes } else { most };
         self
     }
 
@@ -152,4 +154,11 @@ impl Limits {
     pub const fn get_connect_timeout(&self) -> Duration {
         self.connect_timeout
     }
+}
+
+#[test]
+fn a_message_is_never_longer_than_the_wire_can_say() {
+    let limit = |bytes| Limits::client().max_message_bytes(bytes).max_message_bytes;
+    assert_eq!(limit(1000), 1000);
+    assert_eq!(limit(usize::MAX), u32::MAX as usize);
 }

@@ -98,8 +98,8 @@ impl Settings {
     /// How many bytes of events, to anyone, may pass while a client skips updates before it is
     /// closed as too slow. Default: 16 MiB.
     #[must_use]
-    pub fn max_backlog_bytes(mut self, bytes: u64) -> Self {
-        self.max_backlog_bytes = bytes;
+    pub fn max_backlog_bytes(mut self, bytes: usize) -> Self {
+        self.max_backlog_bytes = bytes as u64;
         self
     }
 
