@@ -63,6 +63,10 @@ impl Mailbox {
         );
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        lock(&self.requests).is_empty()
+    }
+
     pub(super) fn empty_into(&self, requests: &mut Vec<(Token, Request)>) {
         requests.append(&mut lock(&self.requests));
     }

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, SocketAddr};
 use std::sync::{Arc, MutexGuard};
+use std::thread;
 use std::time::Duration;
 
 use mio::event::Event;
@@ -30,6 +31,9 @@ const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 /// packet would cost more than reading the packet. A listener's also takes the writes off the tick.
 const CROWD: usize = 64;
 const REST: Duration = Duration::from_millis(1);
+/// No doorbell wakes the thread for this long when only a few of a crowd's sockets were flushed. It
+/// may have taken the core of a tick that has more to flush, and would take it again for each one.
+const GATHER: Duration = Duration::from_micros(400);
 
 /// The loop of a network thread. It ends when it has neither a listener nor a connection.
 pub(super) struct Driver {
@@ -43,6 +47,8 @@ pub(super) struct Driver {
     /// Sockets due a turn. No new edge would come for one whose budget ran out.
     ready: Vec<Token>,
     requests: Vec<(Token, Request)>,
+    /// Whether the last turn wrote for a few flushes, and no request came meanwhile.
+    has_outrun_flushes: bool,
     timers: BTreeSet<(Duration, Token)>,
     /// Closed connections that are still delivering their reason.
     closing: BTreeMap<Token, IpAddr>,
@@ -68,6 +74,7 @@ impl Driver {
             next_token: 0,
             ready: Vec::new(),
             requests: Vec::new(),
+            has_outrun_flushes: false,
             timers: BTreeSet::new(),
             closing: BTreeMap::new(),
             buffer: vec![0; 64 * 1024].into(),
@@ -148,6 +155,9 @@ impl Driver {
         self.mailbox
             .set_takes_writes(is_crowded && self.acceptor.is_some());
         let timeout = if self.ready.is_empty() {
+            if self.has_outrun_flushes {
+                thread::sleep(GATHER);
+            }
             if is_crowded {
                 self.mailbox.rest(REST);
             }
@@ -187,16 +197,19 @@ impl Driver {
 
     fn take_requests(&mut self) {
         self.mailbox.empty_into(&mut self.requests);
+        let mut writes = 0;
         for (token, request) in self.requests.drain(..) {
             match (request, self.peers.get(&token)) {
                 (Request::Write, Some(peer)) => {
                     let mut connection = lock(&peer.connection);
                     connection.write_now();
                     release(connection);
+                    writes += 1;
                 }
                 _ => self.ready.push(token),
             }
         }
+        self.has_outrun_flushes = (1..CROWD).contains(&writes) && self.mailbox.is_empty();
     }
 
     fn serve(&mut self, token: Token) {

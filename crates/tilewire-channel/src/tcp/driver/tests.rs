@@ -140,6 +140,32 @@ fn rings_share_one_wake_that_outlives_their_doorbells() {
 }
 
 #[test]
+fn a_flush_does_not_wake_a_thread_that_has_just_written_the_one_before() {
+    let mut driver = Driver::new().unwrap();
+    let link = connect(&mut driver, Limits::client());
+    let doorbell = driver.doorbell(link.token);
+    doorbell.ring_to_write();
+    wait(&mut driver);
+
+    let start = driver.clock.now();
+    doorbell.ring_to_write();
+    wait(&mut driver);
+    assert!(driver.clock.now() - start >= GATHER);
+}
+
+#[test]
+fn a_turn_with_no_flush_or_a_whole_crowd_of_them_needs_no_pause() {
+    let mut driver = Driver::new().unwrap();
+    let link = connect(&mut driver, Limits::client());
+    let doorbell = driver.doorbell(link.token);
+    for (flushes, pauses) in [(1, true), (0, false), (CROWD - 1, true), (CROWD, false)] {
+        (0..flushes).for_each(|_| doorbell.ring_to_write());
+        driver.take_requests();
+        assert_eq!(driver.has_outrun_flushes, pauses, "{flushes} flushes");
+    }
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn a_timer_under_a_millisecond_takes_one_sleep_and_is_never_early() {
     let mut driver = Driver::new().unwrap();
