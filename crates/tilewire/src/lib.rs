@@ -10,17 +10,21 @@ mod context;
 mod file;
 mod game;
 mod game_world;
+mod gate;
 mod identity;
 mod ids;
 mod keys;
 mod protocol;
 mod replay;
 mod replication;
+mod room;
 #[cfg(feature = "native")]
 mod secret_file;
 mod server;
+mod settings;
 mod simulation;
 mod state;
+mod storage;
 pub mod testing;
 
 pub use client::{ActError, Client, ClientEvent, ClientStats, Seen};
@@ -30,14 +34,17 @@ pub use context::PlayerContext;
 pub use file::{FileError, FileErrorKind};
 pub use game::{Data, Denied, Game};
 pub use game_world::{Entities, Entity, Events, Platform, Player, Terrain, World};
+pub use gate::Applicant;
 pub use identity::{Identity, MAX_NAME_CHARS, Secret, printable};
 pub use ids::{EntityId, PlayerId};
 pub use protocol::{FIRST_GAME_PACKET, PlayerInfo};
 pub use replay::{Playback, Replay, VerifyError};
-pub use server::{Applicant, SaveError, Server, Settings, Status};
 #[cfg(feature = "native")]
 pub use server::{Host, Stopped};
+pub use server::{Server, Status};
+pub use settings::Settings;
 pub use state::{OldValue, StateHash, StateKind};
+pub use storage::SaveError;
 
 pub use tilewire_channel::Disconnect;
 pub use tilewire_codec::{Decode, Encode, Packet, PacketSet};

@@ -2,6 +2,7 @@
 
 mod controls;
 mod event;
+mod login;
 mod mirror;
 mod places;
 mod prediction;
@@ -15,13 +16,13 @@ pub use scene::ClientStats;
 use std::time::Duration;
 
 use tilewire_channel::{Channel, Disconnect, SendError};
-use tilewire_codec::{DecodeError, EncodePacket, Frame, Login};
+use tilewire_codec::{DecodeError, EncodePacket, Frame};
 use tilewire_sync::{PlayoutClock, Smoother};
 use tilewire_world::TileMap;
 
 use self::controls::Controls;
 use self::mirror::Mirror;
-use crate::protocol::{ENGINE_VERSION, FIRST_GAME_PACKET, Hello, ToClient, ToServer, Update};
+use crate::protocol::{FIRST_GAME_PACKET, ToClient, ToServer, Update};
 use crate::{Game, Identity, Playback, PlayerId, Replay};
 
 /// A correction of more tiles than this is shown at once.
@@ -74,7 +75,7 @@ impl<G: Game> Client<G> {
         identity: impl Into<Identity>,
     ) -> Self {
         let mut client = Self::new(game, Box::new(channel));
-        if let Err(error) = client.log_in(&identity.into()) {
+        if let Err(error) = login::log_in::<G>(&identity.into(), &mut *client.channel) {
             client.channel.close(Disconnect::Refused(error.to_string()));
         }
         client
@@ -174,21 +175,6 @@ impl<G: Game> Client<G> {
             session,
             ended: None,
         }
-    }
-
-    fn log_in(&mut self, identity: &Identity) -> Result<(), SendError> {
-        self.channel.send_packet(&Hello {
-            engine_version: ENGINE_VERSION,
-            game: G::NAME,
-            password: identity.password.as_deref(),
-            secret: identity.secret,
-        })?;
-        self.channel.send_packet(&Login {
-            protocol: G::PROTOCOL,
-            username: &identity.name,
-        })?;
-        self.channel.flush();
-        Ok(())
     }
 
     fn run_frame(&mut self, elapsed: Duration, input: G::Input) -> Result<(), Disconnect> {

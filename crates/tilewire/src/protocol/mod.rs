@@ -1,20 +1,19 @@
 //! The engine's packets. `docs/engine-protocol.md` gives the same in words.
 
 pub(crate) mod delta;
+pub(crate) mod login;
 mod pose;
 
 pub(crate) use pose::{Change, Pose};
 
 use tilewire_codec::{
-    ConnectionApproved, Decode, Encode, EncodeError, EncodePacket, Login, Packet, PacketId,
-    PacketSet, TileSet, Varint,
+    ConnectionApproved, Decode, Encode, EncodeError, EncodePacket, Packet, PacketId, PacketSet,
+    TileSet, Varint,
 };
 
 use crate::clock::Epoch;
-use crate::{EntityId, PlayerId, Secret};
+use crate::{EntityId, PlayerId};
 
-/// The version of these packets, apart from the game's own protocol number.
-pub(crate) const ENGINE_VERSION: u16 = 1;
 /// Packets with this id or a higher one belong to the game.
 pub const FIRST_GAME_PACKET: PacketId = PacketId::new(256);
 /// The largest encoded input or action.
@@ -26,8 +25,6 @@ pub(crate) const MAX_WAITING_ACTIONS: usize = 256;
 
 #[derive(PacketSet)]
 pub(crate) enum ToServer<'a> {
-    Login(Login<'a>),
-    Hello(Hello<'a>),
     #[wire(id = 8)]
     Input {
         #[wire(with = Varint)]
@@ -50,16 +47,6 @@ pub(crate) enum ToServer<'a> {
     },
     #[wire(id = 10)]
     MaxUpdateRate(u32),
-}
-
-/// Optional, before Login. The version stays first in every later layout.
-#[derive(Encode, Decode, Packet)]
-#[wire(id = 2)]
-pub(crate) struct Hello<'a> {
-    pub(crate) engine_version: u16,
-    pub(crate) game: &'a str,
-    pub(crate) password: Option<&'a str>,
-    pub(crate) secret: Option<Secret>,
 }
 
 /// All that follows a Welcome takes effect with the next [`Update`], so that a client only ever

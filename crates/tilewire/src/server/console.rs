@@ -4,11 +4,11 @@ use tilewire_channel::Disconnect;
 use tilewire_tick::{Rates, RatesError};
 
 use super::Server;
-use super::save::PendingSave;
-use crate::commands::split_name;
-use crate::identity::check_name;
+use crate::commands::{CommandError, Commands, Text, split_name};
+use crate::game::Game;
+use crate::identity::{check_name, printable};
 use crate::simulation::Cause;
-use crate::{CommandError, Commands, Entity, Game, Text, printable};
+use crate::storage::PendingSave;
 
 type Answer = Result<String, String>;
 
@@ -36,7 +36,7 @@ impl<G: Game> Server<G> {
             "" => Ok(String::new()),
             _ if self.is_stopped => Err(CommandError::Failed("the server has stopped".into())),
             _ if built_in.has(name) => built_in.run(self, line),
-            _ if self.simulation.commands().has(name) => self.apply(Cause::Command(line.trim())),
+            _ if self.room.commands().has(name) => self.apply(Cause::Command(line.trim())),
             _ => Err(CommandError::Unknown(name.to_owned())),
         });
         Reply(answer, self.commanded_save.take())
@@ -82,7 +82,7 @@ fn built_in<G: Game>() -> Commands<Server<G>> {
             ban,
         )
         .add("unban", ["name"], "Lifts a ban", |server, name: String| {
-            let was_banned = server.accounts.unban(&name);
+            let was_banned = server.gate.accounts.unban(&name);
             let answer = was_banned.then(|| format!("unbanned {name}"));
             answer.ok_or_else(|| format!("{name:?} is not banned"))
         })
@@ -145,9 +145,7 @@ fn set_rates<G: Game>(server: &mut Server<G>, rates: Result<Rates, RatesError>) 
 }
 
 fn help<G: Game>(server: &mut Server<G>, wanted: Option<String>) -> Answer {
-    let all = built_in::<G>()
-        .help()
-        .chain(server.simulation.commands().help());
+    let all = built_in::<G>().help().chain(server.room.commands().help());
     let is_wanted = |name: &str| {
         wanted
             .as_ref()
@@ -166,23 +164,19 @@ fn help<G: Game>(server: &mut Server<G>, wanted: Option<String>) -> Answer {
 fn list<G: Game>(server: &mut Server<G>, (): ()) -> Answer {
     let mut text = format!(
         "{} of {} players",
-        server.sessions.len(),
+        server.roster.len(),
         server.settings.max_players
     );
-    for player in server.world().entities.players().filter_map(Entity::player) {
-        let connection = server
-            .sessions
-            .get(&player.id)
-            .map(|session| session.connection);
-        let address = connection.and_then(|connection| server.peer_address(connection));
+    for (player, member) in server.roster.iter() {
+        let address = server.channel_of(player).and_then(|it| it.peer_addr());
         let address = address.map_or("local".into(), |address| address.to_string());
         let ping = server
-            .ping(player.id)
+            .ping(player)
             .map(|ping| format!(", {} ms", ping.as_millis()));
         text += &format!(
             "\n{} (player {}, {address}{})",
-            player.name,
-            player.id,
+            member.name,
+            player,
             ping.unwrap_or_default()
         );
     }
@@ -201,9 +195,9 @@ fn kick<G: Game>(server: &mut Server<G>, (name, reason): (String, Option<Text>))
 fn ban<G: Game>(server: &mut Server<G>, (name, reason): (String, Option<Text>)) -> Answer {
     check_name(&name)?;
     let player = server.player_named(&name);
-    let session = player.and_then(|player| server.sessions.get(&player));
-    let address = session.and_then(|session| server.peer_address(session.connection));
+    let address = player.and_then(|player| server.channel_of(player)?.peer_addr());
     server
+        .gate
         .accounts
         .ban(&name, address.map(|address| address.ip()));
     let Some(player) = player else {
@@ -219,6 +213,7 @@ fn unclaim<G: Game>(server: &mut Server<G>, name: String) -> Answer {
         return Err(format!("{name} is in the game"));
     }
     let answer = server
+        .gate
         .accounts
         .unclaim(&name)
         .then(|| format!("{name} can be claimed again"));

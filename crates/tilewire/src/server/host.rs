@@ -11,8 +11,13 @@ use std::time::{Duration, Instant};
 
 use tilewire_tick::Pacer;
 
-use super::{SaveError, Server, Status};
-use crate::{Client, CommandError, Game, Identity};
+use super::Server;
+use super::status::Status;
+use crate::client::Client;
+use crate::commands::CommandError;
+use crate::game::Game;
+use crate::identity::Identity;
+use crate::storage::SaveError;
 
 /// Between ticks the server reads this often, so that it can tell clients when their input arrived.
 const POLL_INTERVAL: Duration = Duration::from_millis(4);

@@ -1,52 +1,44 @@
-//! The authority over a world.
+//! The authority over a world. It only routes: a login to the [`Gate`], a player's messages to the
+//! [`Room`], and what happens there to [`Storage`].
 
-mod accounts;
 mod console;
 #[cfg(feature = "native")]
 mod host;
-mod input_queue;
-mod login;
-mod save;
-mod serve;
-mod session;
-mod settings;
 mod status;
 
 #[cfg(feature = "native")]
 pub use host::{Host, Stopped};
-pub use login::Applicant;
-pub use save::SaveError;
-pub use settings::Settings;
 pub use status::Status;
 
-use std::collections::BTreeMap;
-use std::fmt::Display;
-use std::fs::{self, File};
 use std::io::Write;
-use std::net::SocketAddr;
 use std::path::Path;
 use std::time::Duration;
 
 use tilewire_channel::{
-    Channel, ConnectionId, Disconnect, Hub, Listener, ListenerId, LocalChannel, SendError,
+    Channel, ConnectionId, Disconnect, Event, Hub, Listener, ListenerId, LocalChannel, SendError,
 };
-use tilewire_codec::{EncodePacket, Frame};
+use tilewire_codec::{ConnectionApproved, EncodePacket, Frame};
 use tilewire_tick::{Rates, Scheduler};
 
-use self::accounts::Accounts;
-use self::login::Pending;
-use self::save::{Folder, PendingSave, Saver};
-use self::session::Session;
 use self::status::TickTimes;
-use crate::identity::name_key;
-use crate::replay::Recorder;
-use crate::replication::Replicator;
-use crate::simulation::{Cause, Orders, OrdersOf, Simulation};
-use crate::{
-    Client, CommandError, Entity, FileError, FileErrorKind, Game, Identity, PlayerId, World,
-};
+use crate::client::Client;
+use crate::commands::CommandError;
+use crate::file::FileError;
+use crate::game::Game;
+use crate::game_world::World;
+use crate::gate::{Accounts, Applicant, Gate, Pass, Roster};
+use crate::identity::Identity;
+use crate::ids::PlayerId;
+use crate::protocol::login::is_login_packet;
+use crate::protocol::{FIRST_GAME_PACKET, check_game_packet};
+use crate::room::{Pace, Room};
+use crate::settings::Settings;
+use crate::simulation::Cause;
+use crate::storage::{PendingSave, SaveError, Storage};
 
-type Admission = Box<dyn FnMut(&Applicant<'_>) -> Result<(), String> + Send>;
+/// While paused, clients are still told of joins, commands and chunks.
+const PAUSED_ROUND_INTERVAL: Duration = Duration::from_millis(100);
+
 type PacketHandler<G> = Box<dyn FnMut(&mut Server<G>, PlayerId, Frame<'_>) + Send>;
 
 /// Runs a world for its clients.
@@ -55,78 +47,50 @@ type PacketHandler<G> = Box<dyn FnMut(&mut Server<G>, PlayerId, Frame<'_>) + Sen
 /// [`spawn`](Self::spawn) a thread that does. It opens no socket until it is told to
 /// [`bind`](Self::bind). Dropping it [stops](Self::stop) it.
 pub struct Server<G: Game> {
-    simulation: Simulation<G>,
-    scheduler: Scheduler,
+    gate: Gate,
+    room: Room<G>,
+    storage: Storage<G>,
+    hub: Hub,
+    roster: Roster,
     settings: Settings,
+    on_packet: Option<PacketHandler<G>>,
+    /// Kept for its allocation.
+    message: Vec<u8>,
+
+    scheduler: Scheduler,
     now: Duration,
     is_stopped: bool,
-
-    hub: Hub,
-    connections: BTreeMap<ConnectionId, Connection>,
-    sessions: BTreeMap<PlayerId, Session<G>>,
-    accounts: Accounts,
-    admission: Admission,
-    on_packet: Option<PacketHandler<G>>,
-
-    replicator: Replicator,
     is_round_due: bool,
     last_round: Duration,
     last_ping_share: Duration,
-
-    saver: Option<Saver<G>>,
     last_save: Duration,
     commanded_save: Option<PendingSave>,
-    recorders: Vec<Recorder<G>>,
-    recording_error: Option<FileError>,
     tick_times: TickTimes,
-
-    // Kept for their allocations.
-    orders: OrdersOf<G>,
-    action_numbers: Vec<u64>,
-    message: Vec<u8>,
-}
-
-enum Connection {
-    Pending(Pending),
-    Playing(PlayerId),
 }
 
 impl<G: Game> Server<G> {
     /// A server for a world that is not saved.
     pub fn new(mut world: World<G>, rates: Rates) -> Self {
         world.clock.set_rates(rates);
-        // Those who were playing when the world was saved are not here now.
-        let departed: Vec<_> = world.entities.players.iter().map(|&(id, _)| id).collect();
-        let mut server = Self {
+        Self {
             scheduler: Scheduler::new(rates).starting_at(world.clock.tick()),
-            simulation: Simulation::new(world),
+            gate: Gate::new(Accounts::default()),
+            room: Room::new(world),
+            storage: Storage::new(),
+            hub: Hub::new(),
+            roster: Roster::default(),
             settings: Settings::new(),
+            on_packet: None,
+            message: Vec::new(),
             now: Duration::ZERO,
             is_stopped: false,
-            hub: Hub::new(),
-            connections: BTreeMap::new(),
-            sessions: BTreeMap::new(),
-            accounts: Accounts::default(),
-            admission: Box::new(|_| Ok(())),
-            on_packet: None,
-            replicator: Replicator::default(),
             is_round_due: false,
             last_round: Duration::ZERO,
             last_ping_share: Duration::ZERO,
-            saver: None,
             last_save: Duration::ZERO,
             commanded_save: None,
-            recorders: Vec::new(),
-            recording_error: None,
             tick_times: TickTimes::default(),
-            orders: Orders::new(),
-            action_numbers: Vec::new(),
-            message: Vec::new(),
-        };
-        for player in departed {
-            server.happen(Cause::Leave(player));
         }
-        server
     }
 
     /// A server for the world that is saved in `folder`. If there is none, `create` makes it.
@@ -139,13 +103,12 @@ impl<G: Game> Server<G> {
         rates: Rates,
         create: impl FnOnce(G) -> World<G>,
     ) -> Result<Self, FileError> {
-        let folder = Folder::lock(folder.as_ref())?;
-        let saved = folder.load(&game)?;
+        let (storage, saved) = Storage::open(&game, folder.as_ref())?;
         let is_new = saved.is_none();
         let (world, accounts) = saved.unwrap_or_else(|| (create(game), Accounts::default()));
         let mut server = Self::new(world, rates);
-        server.accounts = accounts;
-        server.saver = Some(Saver::new(folder)?);
+        server.gate.accounts = accounts;
+        server.storage = storage;
         if is_new {
             server.autosave();
         }
@@ -170,7 +133,7 @@ impl<G: Game> Server<G> {
         mut self,
         admit: impl FnMut(&Applicant<'_>) -> Result<(), String> + Send + 'static,
     ) -> Self {
-        self.admission = Box::new(admit);
+        self.gate.admission = Box::new(admit);
         self
     }
 
@@ -188,31 +151,17 @@ impl<G: Game> Server<G> {
     /// Records a replay from now until the server stops, in a file that is created or replaced.
     /// Missing folders are created too.
     pub fn record(&mut self, path: impl AsRef<Path>) -> Result<(), FileError> {
-        let path = path.as_ref();
-        let file = (path.parent().map_or(Ok(()), fs::create_dir_all))
-            .and_then(|()| File::create(path))
-            .map_err(|error| FileErrorKind::from(error).at(path))?;
-        self.recorders.push(Recorder::start(
-            Box::new(file),
-            Some(path),
-            &self.simulation.world,
-        )?);
-        Ok(())
+        self.storage.record(path.as_ref(), self.room.world())
     }
 
     /// Records a replay to any writer.
     pub fn record_to(&mut self, out: impl Write + Send + 'static) -> Result<(), FileError> {
-        self.recorders.push(Recorder::start(
-            Box::new(out),
-            None,
-            &self.simulation.world,
-        )?);
-        Ok(())
+        self.storage.record_to(Box::new(out), self.room.world())
     }
 
     /// The world. It changes only in ticks and through commands, which is what makes a replay whole.
     pub fn world(&self) -> &World<G> {
-        &self.simulation.world
+        self.room.world()
     }
 
     /// Lets real time pass: receives, runs the ticks that are due, and sends.
@@ -231,9 +180,7 @@ impl<G: Game> Server<G> {
     pub fn local_channel(&mut self) -> LocalChannel {
         let (connection, channel) = self.hub.local_channel();
         // A window may take long to show its first frame.
-        let pending = Pending::new(Duration::MAX, true);
-        self.connections
-            .insert(connection, Connection::Pending(pending));
+        self.gate.expect(connection, Duration::MAX, true);
         channel
     }
 
@@ -254,7 +201,10 @@ impl<G: Game> Server<G> {
 
     /// Opens the game to the network, at any moment, and returns the address with its real port.
     #[cfg(feature = "native")]
-    pub fn bind(&mut self, address: impl std::net::ToSocketAddrs) -> std::io::Result<SocketAddr> {
+    pub fn bind(
+        &mut self,
+        address: impl std::net::ToSocketAddrs,
+    ) -> std::io::Result<std::net::SocketAddr> {
         /// Connections that are logging in, or being told that the server is full.
         const SPARE_CONNECTIONS: usize = 1024;
         let connections = self.settings.max_players.saturating_add(SPARE_CONNECTIONS);
@@ -284,19 +234,12 @@ impl<G: Game> Server<G> {
 
     /// The player who has this name, in any case.
     pub fn player_named(&self, name: &str) -> Option<PlayerId> {
-        let (key, players) = (name_key(name), self.world().entities.players());
-        let mut players = players.filter_map(Entity::player);
-        players
-            .find(|player| name_key(&player.name) == key)
-            .map(|player| player.id)
+        Some(self.roster.named(name)?.0)
     }
 
     /// A player's round trip, once it is known.
     pub fn ping(&self, player: PlayerId) -> Option<Duration> {
-        self.hub
-            .channel(self.sessions.get(&player)?.connection)?
-            .stats()
-            .round_trip
+        self.channel_of(player)?.stats().round_trip
     }
 
     /// Sends one of the game's own packets, whose ids are
@@ -306,23 +249,24 @@ impl<G: Game> Server<G> {
         player: PlayerId,
         packet: &dyn EncodePacket,
     ) -> Result<(), SendError> {
-        crate::protocol::check_game_packet(packet)?;
-        let session = self.sessions.get(&player).ok_or(SendError::Closed)?;
-        self.hub.send_packet(session.connection, packet)
+        check_game_packet(packet)?;
+        let member = self.roster.get(player).ok_or(SendError::Closed)?;
+        self.hub.send_packet(member.connection, packet)
     }
 
     /// Removes a player, if it is in the game, and tells it why.
     pub fn disconnect(&mut self, player: PlayerId, reason: Disconnect) {
-        if let Some(session) = self.sessions.get(&player) {
-            self.close(session.connection, reason.clone());
-            self.remove_player(player, &reason);
+        if let Some(member) = self.roster.remove(player) {
+            log::info!("{} left: {reason}", member.name);
+            self.hub.close(member.connection, reason).ok();
+            self.room.remove_client(player);
+            self.happen(Cause::Leave(player));
         }
     }
 
     /// Saves, and waits for the outcome.
     pub fn save(&mut self) -> Result<(), SaveError> {
-        let saver = self.saver.as_ref().ok_or(SaveError::NoFolder)?;
-        saver.save(self.world(), &self.accounts)
+        self.storage.save(self.room.world(), &self.gate.accounts)
     }
 
     /// Tells every client, saves, and ends the recording. An error says what was not written.
@@ -332,21 +276,13 @@ impl<G: Game> Server<G> {
         }
         // What was said or done just before still reaches the clients.
         self.send_updates();
-        self.write_to_replays(|recorder, world, _| recorder.keyframe(world));
-        while let Some(&player) = self.sessions.keys().next() {
+        self.storage.record_keyframe(self.room.world());
+        let players: Vec<_> = self.roster.iter().map(|(player, _)| player).collect();
+        for player in players {
             self.disconnect(player, Disconnect::ServerStopped);
         }
         self.hub.stop();
-        self.write_to_replays(|recorder, _, _| recorder.finish());
-        self.recorders.clear();
-        if let Some(saver) = self.saver.take() {
-            let saved = saver.save(self.world(), &self.accounts);
-            saver.finish();
-            saved?;
-        }
-        self.recording_error
-            .take()
-            .map_or(Ok(()), |error| Err(error.into()))
+        self.storage.close(self.room.world(), &self.gate.accounts)
     }
 
     /// Whether the server has stopped.
@@ -354,13 +290,138 @@ impl<G: Game> Server<G> {
         self.is_stopped
     }
 
+    /// How the server is doing.
+    pub fn status(&self) -> Status {
+        let [tick_median, tick_p99] = self.tick_times.percentiles([50, 99]);
+        let world = self.world();
+        Status {
+            tick: world.clock.tick(),
+            rates: world.clock.rates(),
+            paused: self.scheduler.is_paused(),
+            players: self.roster.len(),
+            entities: world.entities.iter().count(),
+            dropped_ticks: self.scheduler.dropped_ticks(),
+            tick_median,
+            tick_p99,
+            save_error: self.storage.save_error(),
+            recording_error: self.storage.recording_error(),
+        }
+    }
+
+    /// Does all that is due at the real time `now`, to which the scheduler has been advanced.
+    fn serve(&mut self, now: Duration) {
+        self.now = now;
+        self.hub.poll(now);
+        if self.is_stopped {
+            return self.hub.stop();
+        }
+        self.receive();
+        while !self.is_stopped
+            && let Some(tick) = self.scheduler.next_tick()
+        {
+            self.run_tick();
+            self.is_round_due |= tick.update_due();
+        }
+        if self.is_round_due
+            || (self.scheduler.is_paused() && now - self.last_round >= PAUSED_ROUND_INTERVAL)
+        {
+            self.share_pings();
+            self.send_updates();
+        }
+        self.hub.flush();
+        self.storage.poll(now);
+        if now - self.last_save >= self.settings.autosave_interval {
+            self.autosave();
+        }
+    }
+
+    fn receive(&mut self) {
+        let mut message = std::mem::take(&mut self.message);
+        while let Some(event) = self.hub.receive(&mut message) {
+            match event {
+                Event::Connected(connection) => {
+                    let deadline = self.now.saturating_add(self.settings.login_timeout);
+                    self.gate.expect(connection, deadline, false);
+                }
+                Event::Message(connection, frame) => {
+                    if let Err(reason) = self.route(connection, frame) {
+                        self.close(connection, reason);
+                    }
+                }
+                Event::Disconnected(connection, reason) => self.close(connection, reason),
+                _ => {}
+            }
+        }
+        self.message = message;
+        for connection in self.gate.overdue(self.now) {
+            self.close(connection, Disconnect::TimedOut);
+        }
+    }
+
+    fn route(&mut self, connection: ConnectionId, frame: Frame<'_>) -> Result<(), Disconnect> {
+        match self.roster.player_on(connection) {
+            None => {
+                let (hub, roster, settings) = (&self.hub, &self.roster, &self.settings);
+                let pass = (self.gate).receive::<G>(connection, frame, hub, roster, settings)?;
+                pass.map_or(Ok(()), |pass| self.let_in(pass))
+            }
+            Some(player) if frame.id >= FIRST_GAME_PACKET => {
+                if let Some(mut handle) = self.on_packet.take() {
+                    handle(self, player, frame);
+                    self.on_packet = Some(handle);
+                }
+                Ok(())
+            }
+            Some(_) if is_login_packet(frame.id) => {
+                Err(Disconnect::ProtocolError("logged in already".into()))
+            }
+            Some(player) => Ok(self.room.receive(player, frame, self.scheduler.alpha())?),
+        }
+    }
+
+    fn let_in(&mut self, pass: Pass) -> Result<(), Disconnect> {
+        let player = self.room.next_player().ok_or(Disconnect::ServerFull)?;
+        if let Some(replaced) = pass.replaces {
+            let reason = Disconnect::Kicked("you have logged in again".into());
+            self.disconnect(replaced, reason);
+        }
+        let (connection, hub) = (pass.member.connection, &mut self.hub);
+        let approved = ConnectionApproved {
+            player_id: player.0 as i32,
+        };
+        hub.send_packet(connection, &approved)
+            .and_then(|()| (self.room).add_client(player, connection, hub, &self.settings))
+            .map_err(|error| Disconnect::ProtocolError(error.to_string()))?;
+        let (name, claimed) = (&pass.member.name, pass.is_claimed);
+        self.happen(Cause::Join { name, claimed });
+        log::info!("{name} joined as player {player}");
+        self.roster.insert(player, pass.member);
+        Ok(())
+    }
+
+    /// Ends a connection, if it has not ended, and with it its player's visit.
+    fn close(&mut self, connection: ConnectionId, reason: Disconnect) {
+        self.hub.close(connection, reason.clone()).ok();
+        match self.roster.unlink(connection) {
+            Some(player)
+                if reason == Disconnect::Quit && self.room.stays_after_quitting(player) => {}
+            Some(player) => self.disconnect(player, reason),
+            None => self.gate.forget(connection, &reason),
+        }
+    }
+
+    fn run_tick(&mut self) {
+        let (orders, world) = self.room.tick(&self.settings);
+        self.storage.record_tick(orders, world, &self.settings);
+        while let Some(player) = self.room.next_to_leave() {
+            self.disconnect(player, Disconnect::Quit);
+        }
+    }
+
     /// Changes the world between two ticks. All such changes pass through here.
     fn apply(&mut self, cause: Cause<'_>) -> Result<String, CommandError> {
-        self.write_to_replays(|recorder, _, _| recorder.cause(cause));
-        let answer = self.simulation.apply(cause);
-        self.replicator
-            .announce_cause(cause, &mut self.simulation.world);
-        answer
+        self.storage.record_cause(cause);
+        self.room.apply(cause)
     }
 
     /// Applies a cause that is not a command, and so has no answer.
@@ -368,37 +429,44 @@ impl<G: Game> Server<G> {
         self.apply(cause).ok();
     }
 
-    /// A replay that cannot be written stops there, and the game goes on.
-    fn write_to_replays(
-        &mut self,
-        mut write: impl FnMut(&mut Recorder<G>, &World<G>, &Settings) -> Result<(), FileErrorKind>,
-    ) {
-        self.recorders.retain_mut(|recorder| {
-            let Err(error) = write(recorder, &self.simulation.world, &self.settings) else {
-                return true;
-            };
-            let error = error.at(recorder.path());
-            log::error!("recording has stopped: {error}");
-            self.recording_error = Some(error);
-            false
-        });
+    fn share_pings(&mut self) {
+        let interval = self.settings.ping_share_interval;
+        if interval.is_some_and(|interval| self.now - self.last_ping_share >= interval) {
+            self.last_ping_share = self.now;
+            let pings = self.roster.iter().filter_map(|(player, member)| {
+                let channel = self.hub.channel(member.connection)?;
+                Some((player, channel.stats().round_trip?))
+            });
+            self.room.share_pings(pings);
+        }
+    }
+
+    fn send_updates(&mut self) {
+        (self.is_round_due, self.last_round) = (false, self.now);
+        let pace = Pace {
+            is_paused: self.scheduler.is_paused(),
+            is_stopped: self.is_stopped,
+        };
+        for (player, reason) in self.room.send_updates(&mut self.hub, pace, &self.settings) {
+            self.disconnect(player, reason);
+        }
     }
 
     fn start_save(&mut self) -> Result<PendingSave, SaveError> {
         self.last_save = self.now;
-        let saver = self.saver.as_ref().ok_or(SaveError::NoFolder)?;
-        saver.start(self.world(), &self.accounts)
+        self.storage
+            .start_save(self.room.world(), &self.gate.accounts)
     }
 
     fn autosave(&mut self) {
-        // The saver logs a failed write, and keeps it for the status.
+        // Storage logs a failed write, and keeps it for the status.
         if let Err(error @ SaveError::Busy) = self.start_save() {
             log::warn!("an automatic save was skipped: {error}");
         }
     }
 
-    fn peer_address(&self, connection: ConnectionId) -> Option<SocketAddr> {
-        self.hub.channel(connection)?.peer_addr()
+    fn channel_of(&self, player: PlayerId) -> Option<&dyn Channel> {
+        self.hub.channel(self.roster.get(player)?.connection)
     }
 }
 
@@ -409,12 +477,5 @@ impl<G: Game> Drop for Server<G> {
             // Each failure is logged where it happens.
             self.stop().ok();
         }
-        if let Some(saver) = self.saver.take() {
-            saver.finish();
-        }
     }
-}
-
-fn protocol_error(problem: impl Display) -> Disconnect {
-    Disconnect::ProtocolError(problem.to_string())
 }

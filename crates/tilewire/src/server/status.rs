@@ -4,9 +4,6 @@ use std::time::Duration;
 
 use tilewire_tick::Rates;
 
-use super::Server;
-use crate::Game;
-
 const TICK_TIME_WINDOW: Duration = Duration::from_secs(60);
 
 /// How a server is doing.
@@ -26,7 +23,7 @@ pub struct Status {
     /// How many ticks this server has given up on because it was too far behind.
     pub dropped_ticks: u64,
     /// The median of a tick's work over the last 60 s, with its receiving and sending. Only a
-    /// [spawned](Server::spawn) server reads a clock; another has zero here. Ticks that run in one
+    /// [spawned](crate::Server::spawn) server reads a clock; another has zero here. Ticks that run in one
     /// go, to catch up, count as one.
     pub tick_median: Duration,
     /// The 99th percentile of the same.
@@ -101,7 +98,7 @@ impl TickTimes {
         self.0.push_back((now, work));
     }
 
-    fn percentiles<const N: usize>(&self, percents: [usize; N]) -> [Duration; N] {
+    pub(super) fn percentiles<const N: usize>(&self, percents: [usize; N]) -> [Duration; N] {
         let mut times: Vec<_> = self.0.iter().map(|&(_, work)| work).collect();
         times.sort_unstable();
         percents.map(|percent| {
@@ -110,26 +107,6 @@ impl TickTimes {
                 .copied()
                 .unwrap_or_default()
         })
-    }
-}
-
-impl<G: Game> Server<G> {
-    /// How the server is doing.
-    pub fn status(&self) -> Status {
-        let [tick_median, tick_p99] = self.tick_times.percentiles([50, 99]);
-        let world = self.world();
-        Status {
-            tick: world.clock.tick(),
-            rates: world.clock.rates(),
-            paused: self.scheduler.is_paused(),
-            players: self.sessions.len(),
-            entities: world.entities.iter().count(),
-            dropped_ticks: self.scheduler.dropped_ticks(),
-            tick_median,
-            tick_p99,
-            save_error: self.saver.as_ref().and_then(|saver| saver.failure()),
-            recording_error: self.recording_error.as_ref().map(ToString::to_string),
-        }
     }
 }
 

@@ -7,8 +7,8 @@ use std::sync::mpsc::{self, Receiver, SyncSender, TrySendError};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 
-use super::accounts::Accounts;
 use crate::file::{self, Format, Origin, RecordWriter, Records};
+use crate::gate::Accounts;
 use crate::state::{Keyframe, Loader, Snapshot};
 use crate::{FileError, FileErrorKind, Game, World};
 
@@ -40,13 +40,13 @@ pub enum SaveError {
 }
 
 /// A world's folder, locked for as long as this lives, or its process does.
-pub(super) struct Folder {
+pub(crate) struct Folder {
     path: PathBuf,
     _lock: File,
 }
 
 impl Folder {
-    pub(super) fn lock(path: &Path) -> Result<Self, FileError> {
+    pub(crate) fn lock(path: &Path) -> Result<Self, FileError> {
         let lock = || {
             fs::create_dir_all(path)?;
             let file = File::create(path.join(LOCK_FILE))?;
@@ -63,7 +63,7 @@ impl Folder {
     }
 
     /// The saved world, if there is one.
-    pub(super) fn load<G: Game>(
+    pub(crate) fn load<G: Game>(
         &self,
         game: &G,
     ) -> Result<Option<(World<G>, Accounts)>, FileError> {
@@ -131,16 +131,16 @@ struct Job<G: Game> {
 }
 
 /// A save that is being written.
-pub(super) struct PendingSave(Receiver<Result<(), FileError>>);
+pub(crate) struct PendingSave(Receiver<Result<(), FileError>>);
 
 impl PendingSave {
-    pub(super) fn wait(self) -> Result<(), SaveError> {
+    pub(crate) fn wait(self) -> Result<(), SaveError> {
         Ok(self.0.recv().map_err(|_| SaveError::NoFolder)??)
     }
 }
 
 /// Compresses and writes saves, off the tick.
-pub(super) struct Saver<G: Game> {
+pub(crate) struct Saver<G: Game> {
     path: PathBuf,
     jobs: SyncSender<Job<G>>,
     thread: JoinHandle<()>,
@@ -148,7 +148,7 @@ pub(super) struct Saver<G: Game> {
 }
 
 impl<G: Game> Saver<G> {
-    pub(super) fn new(folder: Folder) -> Result<Self, FileError> {
+    pub(crate) fn new(folder: Folder) -> Result<Self, FileError> {
         let (path, failure) = (folder.path.clone(), Arc::default());
         let (jobs, queue) = mpsc::sync_channel::<Job<G>>(1);
         let noted = Arc::clone(&failure);
@@ -170,7 +170,7 @@ impl<G: Game> Saver<G> {
     }
 
     /// Copies the state, and hands it to the thread.
-    pub(super) fn start(
+    pub(crate) fn start(
         &self,
         world: &World<G>,
         accounts: &Accounts,
@@ -183,20 +183,20 @@ impl<G: Game> Saver<G> {
     }
 
     /// Saves behind any earlier saves, and waits for the outcome.
-    pub(super) fn save(&self, world: &World<G>, accounts: &Accounts) -> Result<(), SaveError> {
+    pub(crate) fn save(&self, world: &World<G>, accounts: &Accounts) -> Result<(), SaveError> {
         let (job, pending) = self.job(world, accounts)?;
         self.jobs.send(job).map_err(|_| SaveError::NoFolder)?;
         pending.wait()
     }
 
     /// Waits for the saves that were started, and unlocks the folder.
-    pub(super) fn finish(self) {
+    pub(crate) fn finish(self) {
         drop(self.jobs);
         self.thread.join().ok();
     }
 
     /// Why the latest save failed, if it did.
-    pub(super) fn failure(&self) -> Option<String> {
+    pub(crate) fn failure(&self) -> Option<String> {
         self.failure
             .lock()
             .unwrap_or_else(PoisonError::into_inner)

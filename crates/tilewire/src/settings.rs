@@ -7,17 +7,17 @@ use tilewire_channel::ListenOptions;
 /// A server's limits and habits.
 #[derive(Clone)]
 pub struct Settings {
-    pub(super) max_players: usize,
-    pub(super) password: Option<String>,
-    pub(super) max_claimed_names: usize,
-    pub(super) login_timeout: Duration,
+    pub(crate) max_players: usize,
+    pub(crate) password: Option<String>,
+    pub(crate) max_claimed_names: usize,
+    pub(crate) login_timeout: Duration,
     #[cfg(feature = "native")]
-    pub(super) listen_options: Option<ListenOptions>,
-    pub(super) actions_per_second: u32,
-    pub(super) chunk_queue_bytes: usize,
-    pub(super) max_backlog_bytes: u64,
-    pub(super) autosave_interval: Duration,
-    pub(super) ping_share_interval: Option<Duration>,
+    pub(crate) listen_options: Option<ListenOptions>,
+    pub(crate) actions_per_second: u32,
+    pub(crate) chunk_queue_bytes: usize,
+    pub(crate) max_backlog_bytes: u64,
+    pub(crate) autosave_interval: Duration,
+    pub(crate) ping_share_interval: Option<Duration>,
     pub(crate) hash_interval_ticks: u32,
     pub(crate) keyframe_interval: Duration,
 }

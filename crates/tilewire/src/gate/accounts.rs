@@ -9,14 +9,14 @@ use crate::identity::name_key;
 
 /// Who owns which name, and who is banned. It is saved, and stays out of the tick and of replays.
 #[derive(Clone, Default, Encode, Decode)]
-pub(super) struct Accounts {
+pub(crate) struct Accounts {
     claims: BTreeMap<String, Owner>,
     /// Banned names, each with the address that it was playing from.
     bans: BTreeMap<String, Option<[u8; 16]>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Encode, Decode)]
-pub(super) enum Owner {
+pub(crate) enum Owner {
     /// Whoever runs the server, through a local client with no secret.
     #[wire(tag = 0)]
     Host,
@@ -27,7 +27,7 @@ pub(super) enum Owner {
 impl Owner {
     // A secret is 256 random bits, so a slow hash would add nothing. The name keeps two claims by
     // one secret from looking alike.
-    pub(super) fn of(secret: &Secret, name: &str) -> Self {
+    pub(crate) fn of(secret: &Secret, name: &str) -> Self {
         let hash = Sha256::new()
             .chain_update(secret.0)
             .chain_update(name_key(name));
@@ -36,43 +36,43 @@ impl Owner {
 }
 
 impl Accounts {
-    pub(super) fn owner(&self, name: &str) -> Option<Owner> {
+    pub(crate) fn owner(&self, name: &str) -> Option<Owner> {
         self.claims.get(&name_key(name)).copied()
     }
 
-    pub(super) fn claimed_names(&self) -> usize {
+    pub(crate) fn claimed_names(&self) -> usize {
         self.claims.len()
     }
 
-    pub(super) fn claim(&mut self, name: &str, owner: Owner) {
+    pub(crate) fn claim(&mut self, name: &str, owner: Owner) {
         self.claims.insert(name_key(name), owner);
     }
 
     /// Whether the name was claimed.
-    pub(super) fn unclaim(&mut self, name: &str) -> bool {
+    pub(crate) fn unclaim(&mut self, name: &str) -> bool {
         self.claims.remove(&name_key(name)).is_some()
     }
 
-    pub(super) fn is_banned(&self, name: &str, address: Option<IpAddr>) -> bool {
+    pub(crate) fn is_banned(&self, name: &str, address: Option<IpAddr>) -> bool {
         let is_banned = |address| self.bans.values().any(|&banned| banned == Some(address));
         self.bans.contains_key(&name_key(name)) || address.map(octets).is_some_and(is_banned)
     }
 
     /// A loopback address is not banned: everyone behind a local proxy has it.
-    pub(super) fn ban(&mut self, name: &str, address: Option<IpAddr>) {
+    pub(crate) fn ban(&mut self, name: &str, address: Option<IpAddr>) {
         let address = address.filter(|address| !address.is_loopback()).map(octets);
         let banned = self.bans.entry(name_key(name)).or_default();
         *banned = address.or(*banned);
     }
 
     /// Whether the name was banned.
-    pub(super) fn unban(&mut self, name: &str) -> bool {
+    pub(crate) fn unban(&mut self, name: &str) -> bool {
         self.bans.remove(&name_key(name)).is_some()
     }
 }
 
 /// Compares hashes, so that the time that it takes says nothing about the password.
-pub(super) fn is_same_password(a: &str, b: &str) -> bool {
+pub(crate) fn is_same_password(a: &str, b: &str) -> bool {
     Sha256::digest(a) == Sha256::digest(b)
 }
 

@@ -5,10 +5,10 @@ use tilewire_channel::ConnectionId;
 use tilewire_codec::{DecodeError, Frame, decode};
 use tilewire_tick::Rates;
 
-use super::Settings;
 use super::input_queue::InputQueue;
 use crate::protocol::{MAX_ORDER_BYTES, MAX_TICKS_AHEAD, MAX_WAITING_ACTIONS, ToServer};
 use crate::replication::{Acknowledgement, Viewer};
+use crate::settings::Settings;
 use crate::simulation::{HeldInput, OrdersOf};
 use crate::{Clock, Data, Game, PlayerId};
 
@@ -16,8 +16,6 @@ use crate::{Clock, Data, Game, PlayerId};
 pub(super) struct Session<G: Game> {
     pub(super) connection: ConnectionId,
     pub(super) viewer: Viewer<G>,
-    /// Whether it is a local client of whoever runs the server.
-    pub(super) is_host: bool,
     /// The client has quit, and the player stays only until its last actions have run.
     pub(super) has_quit: bool,
     inputs: InputQueue<G>,
@@ -32,16 +30,10 @@ pub(super) struct Session<G: Game> {
 }
 
 impl<G: Game> Session<G> {
-    pub(super) fn new(
-        connection: ConnectionId,
-        viewer: Viewer<G>,
-        is_host: bool,
-        settings: &Settings,
-    ) -> Self {
+    pub(super) fn new(connection: ConnectionId, viewer: Viewer<G>, settings: &Settings) -> Self {
         Self {
             connection,
             viewer,
-            is_host,
             has_quit: false,
             inputs: InputQueue::new(),
             actions: VecDeque::new(),
@@ -94,9 +86,6 @@ impl<G: Game> Session<G> {
                     .push_back((tick, read_order(action, tick, clock)?));
             }
             ToServer::MaxUpdateRate(rate) => self.max_update_rate = rate.clamp(1, Rates::MAX),
-            ToServer::Login(_) | ToServer::Hello(_) => {
-                return Err(DecodeError::invalid("logged in already"));
-            }
         }
         Ok(())
     }
