@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use crate::{Decode, DecodeError, Encode, EncodeError, Reader, Writer};
+use crate::{Decode, DecodeError, Encode, EncodeError, Reader, Shape, Writer};
 
 /// The standard library's trees allocate room for this many entries at a time.
 const TREE_NODE_ENTRIES: usize = 11;
@@ -48,7 +48,9 @@ pub(crate) fn read_elements<'de, T>(
     reader: &mut Reader<'de>,
     read: impl Fn(&mut Reader<'de>) -> Result<T, DecodeError>,
 ) -> Result<Vec<T>, DecodeError> {
-    if let Some(size @ 1..) = fixed_size {
+    if let Some(size @ 1..) = fixed_size
+        && !reader.wants_finite_floats()
+    {
         return reader.read_records(count, size, read);
     }
     let mut elements = Vec::with_capacity(count);
@@ -68,6 +70,10 @@ impl<T: Encode> Encode for [T] {
         writer.write_varint(self.len() as u64);
         writer.nested(|writer| T::encode_elements(self, writer))
     }
+
+    fn wire_shape() -> Shape {
+        Shape::of::<T>().list()
+    }
 }
 
 impl<'de: 'a, 'a> Decode<'de> for &'a [u8] {
@@ -86,6 +92,10 @@ impl<T: Encode> Encode for Vec<T> {
     fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
         writer.write(self.as_slice())
     }
+
+    fn wire_shape() -> Shape {
+        Shape::of::<T>().list()
+    }
 }
 
 impl<'de, T: Decode<'de>> Decode<'de> for Vec<T> {
@@ -102,6 +112,10 @@ impl<T: Encode> Encode for VecDeque<T> {
     fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
         write_collection(self.iter(), T::FIXED_SIZE, writer, T::encode)
     }
+
+    fn wire_shape() -> Shape {
+        Shape::of::<T>().list()
+    }
 }
 
 impl<'de, T: Decode<'de>> Decode<'de> for VecDeque<T> {
@@ -115,6 +129,10 @@ impl<'de, T: Decode<'de>> Decode<'de> for VecDeque<T> {
 impl<T: Encode> Encode for BTreeSet<T> {
     fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
         write_collection(self.iter(), T::FIXED_SIZE, writer, T::encode)
+    }
+
+    fn wire_shape() -> Shape {
+        Shape::of::<T>().sorted()
     }
 }
 
@@ -132,6 +150,10 @@ impl<K: Encode, V: Encode> Encode for BTreeMap<K, V> {
         write_collection(self.iter(), size, writer, |entry, writer| {
             writer.write(&entry)
         })
+    }
+
+    fn wire_shape() -> Shape {
+        Shape::of::<(K, V)>().sorted()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::sizes::{array_size, total_size};
-use crate::{Decode, DecodeError, Encode, EncodeError, Reader, Writer};
+use crate::{Decode, DecodeError, Encode, EncodeError, Reader, Shape, Writer};
 
 macro_rules! tuples {
     ($(($($index:tt $T:ident),*))*) => {$(
@@ -14,6 +14,10 @@ macro_rules! tuples {
             fn encode(&self, _writer: &mut Writer<'_>) -> Result<(), EncodeError> {
                 $(_writer.write(&self.$index)?;)*
                 Ok(())
+            }
+
+            fn wire_shape() -> Shape {
+                Shape::of_fields("", vec![$(("", Shape::of::<$T>())),*])
             }
         }
 
@@ -52,6 +56,10 @@ impl<T: Encode, const N: usize> Encode for [T; N] {
             _ => self.iter().try_for_each(|element| writer.write(element)),
         }
     }
+
+    fn wire_shape() -> Shape {
+        Shape::of::<T>().array(N)
+    }
 }
 
 impl<'de, T: Decode<'de>, const N: usize> Decode<'de> for [T; N] {
@@ -82,6 +90,10 @@ impl<T: Encode> Encode for Option<T> {
         writer.write(&self.is_some())?;
         self.iter().try_for_each(|value| writer.write(value))
     }
+
+    fn wire_shape() -> Shape {
+        Shape::of::<T>().option()
+    }
 }
 
 impl<'de, T: Decode<'de>> Decode<'de> for Option<T> {
@@ -100,6 +112,10 @@ impl<T: Encode + ?Sized> Encode for &T {
     fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
         T::encode(self, writer)
     }
+
+    fn wire_shape() -> Shape {
+        Shape::of::<T>()
+    }
 }
 
 macro_rules! pointers {
@@ -107,6 +123,10 @@ macro_rules! pointers {
         impl<T: Encode + ?Sized> Encode for $Pointer<T> {
             fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
                 writer.nested(|writer| T::encode(self, writer))
+            }
+
+            fn wire_shape() -> Shape {
+                Shape::of::<T>()
             }
         }
 

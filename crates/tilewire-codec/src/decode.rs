@@ -46,6 +46,16 @@ pub fn decode<'de, T: Decode<'de>>(bytes: &'de [u8]) -> Result<T, DecodeError> {
     Ok(value)
 }
 
+/// As [`decode`], but a NaN or an infinity in any `f32` or `f64` that is read is the error
+/// [`DecodeErrorKind::NotFinite`].
+#[inline]
+pub fn decode_finite<'de, T: Decode<'de>>(bytes: &'de [u8]) -> Result<T, DecodeError> {
+    let mut reader = Reader::new(bytes).with_finite_floats();
+    let value = reader.read()?;
+    reader.finish()?;
+    Ok(value)
+}
+
 /// Reads values one after another from a slice, within limits on nesting and on memory.
 ///
 /// ```
@@ -61,6 +71,7 @@ pub struct Reader<'de> {
     rest: &'de [u8],
     depth_left: u32,
     memory_left: usize,
+    finite_floats: bool,
 }
 
 impl<'de> Reader<'de> {
@@ -72,6 +83,7 @@ impl<'de> Reader<'de> {
             rest: bytes,
             depth_left: DEFAULT_MAX_DEPTH,
             memory_left: for_input.saturating_add(ALLOCATED_BYTES),
+            finite_floats: false,
         }
     }
 
@@ -90,6 +102,13 @@ impl<'de> Reader<'de> {
     #[must_use]
     pub fn with_max_allocated_bytes(mut self, bytes: usize) -> Self {
         self.memory_left = bytes;
+        self
+    }
+
+    /// Refuses NaN and the infinities, as [`decode_finite`] does.
+    #[must_use]
+    pub fn with_finite_floats(mut self) -> Self {
+        self.finite_floats = true;
         self
     }
 
@@ -180,8 +199,13 @@ impl<'de> Reader<'de> {
         }
     }
 
-    /// Reads values that take `size` bytes each. The compiler knows that size, and so removes the
-    /// check for truncation from each of a value's fields.
+    #[inline]
+    pub(crate) fn wants_finite_floats(&self) -> bool {
+        self.finite_floats
+    }
+
+    /// Reads values that take `size` bytes each, with any floats. The compiler knows both, and so
+    /// removes the checks from each of a value's fields.
     #[inline]
     pub(crate) fn read_records<T>(
         &mut self,
@@ -191,7 +215,10 @@ impl<'de> Reader<'de> {
     ) -> Result<Vec<T>, DecodeError> {
         let records = self.read_bytes(count.saturating_mul(size))?;
         let mut values = Vec::with_capacity(count);
-        let mut reader = self.clone();
+        let mut reader = Self {
+            finite_floats: false,
+            ..*self
+        };
         for record in records.chunks_exact(size) {
             reader.rest = record;
             // Rules out the call that grows the list, which would push the fields out of registers.

@@ -1,5 +1,5 @@
 use crate::collections::write_elements;
-use crate::{DEFAULT_MAX_DEPTH, EncodeError, EncodeErrorKind};
+use crate::{DEFAULT_MAX_DEPTH, EncodeError, EncodeErrorKind, Shape};
 
 const WRONG_FIXED_SIZE: &str = "a value's encoding differs in size from its FIXED_SIZE";
 
@@ -14,6 +14,12 @@ pub trait Encode {
 
     /// Writes the value.
     fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError>;
+
+    /// How the bytes are arranged, for a [`Layout`](crate::Layout). By default they are opaque, and
+    /// no change within them is noticed. A codec that writes some `T` can return `Shape::of::<T>()`.
+    fn wire_shape() -> Shape {
+        Shape::opaque(Self::FIXED_SIZE)
+    }
 
     /// Writes the elements of a list. `u8` overrides this with a copy.
     #[doc(hidden)]

@@ -172,6 +172,9 @@ pub enum DecodeErrorKind {
     /// The value was refused, for this reason.
     #[error("{0}")]
     Invalid(String),
+    /// A float is NaN or an infinity, and [only finite ones](crate::decode_finite) were asked for.
+    #[error("not a finite number")]
+    NotFinite,
 }
 
 /// Why a stream of bytes is not a stream of frames. The stream cannot be used further.

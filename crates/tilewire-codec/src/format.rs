@@ -6,7 +6,7 @@ use crate::collections::{read_elements, write_collection};
 use crate::compounds::try_array;
 use crate::sizes::{array_size, min_size};
 use crate::{Decode, DecodeError, DecodeErrorKind, DecodeOwned, Reader};
-use crate::{Encode, EncodeError, Writer};
+use crate::{Encode, EncodeError, Shape, Writer};
 
 /// Another layout for values of type `T`, chosen for a field with `#[wire(with = TheFormat)]`.
 ///
@@ -21,6 +21,11 @@ pub trait Format<T> {
 
     /// Reads a value.
     fn decode(reader: &mut Reader<'_>) -> Result<T, DecodeError>;
+
+    /// How the bytes are arranged, as in [`Encode::wire_shape`].
+    fn wire_shape() -> Shape {
+        Shape::opaque(Self::FIXED_SIZE)
+    }
 }
 
 /// The [`Format`] that gives small integers fewer bytes: LEB128, after zigzag if signed.
@@ -30,7 +35,7 @@ pub trait Format<T> {
 pub struct Varint;
 
 macro_rules! varints {
-    ($to_wire:expr, $from_wire:expr, $wide:ty: $($integer:ty)*) => {$(
+    ($name:literal, $to_wire:expr, $from_wire:expr, $wide:ty: $($integer:ty)*) => {$(
         impl Format<$integer> for Varint {
             #[inline]
             fn encode(value: &$integer, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
@@ -43,12 +48,16 @@ macro_rules! varints {
                 let wide: $wide = $from_wire(reader.read_varint()?);
                 wide.try_into().map_err(|_| DecodeErrorKind::BadVarint.into())
             }
+
+            fn wire_shape() -> Shape {
+                Shape::primitive($name)
+            }
         }
     )*};
 }
 
-varints!(u64::from, u64::from, u64: u16 u32 u64 usize);
-varints!(zigzag, unzigzag, i64: i16 i32 i64 isize);
+varints!("Varint", u64::from, u64::from, u64: u16 u32 u64 usize);
+varints!("signed Varint", zigzag, unzigzag, i64: i16 i32 i64 isize);
 
 /// Maps 0, -1, 1, -2, ... to 0, 1, 2, 3, ...
 #[inline]
@@ -118,6 +127,10 @@ macro_rules! quantized {
                 }
                 Ok(value)
             }
+
+            fn wire_shape() -> Shape {
+                Shape::primitive(format!("Quantized<{}, {STEPS}>", type_name::<Integer>()))
+            }
         }
     )*};
 }
@@ -135,6 +148,10 @@ impl<T, F: Format<T>> Format<Option<T>> for Option<F> {
     fn decode(reader: &mut Reader<'_>) -> Result<Option<T>, DecodeError> {
         bool::decode(reader)?.then(|| F::decode(reader)).transpose()
     }
+
+    fn wire_shape() -> Shape {
+        Shape::of_format::<F, T>().option()
+    }
 }
 
 impl<T, F: Format<T>, const N: usize> Format<[T; N]> for [F; N] {
@@ -149,6 +166,10 @@ impl<T, F: Format<T>, const N: usize> Format<[T; N]> for [F; N] {
     fn decode(reader: &mut Reader<'_>) -> Result<[T; N], DecodeError> {
         try_array(|| F::decode(reader))
     }
+
+    fn wire_shape() -> Shape {
+        Shape::of_format::<F, T>().array(N)
+    }
 }
 
 impl<T, F: Format<T>> Format<Vec<T>> for Vec<F> {
@@ -161,5 +182,9 @@ impl<T, F: Format<T>> Format<Vec<T>> for Vec<F> {
     fn decode(reader: &mut Reader<'_>) -> Result<Vec<T>, DecodeError> {
         let count = reader.read_count::<T>(min_size(F::FIXED_SIZE))?;
         reader.nested(|reader| read_elements(count, F::FIXED_SIZE, reader, F::decode))
+    }
+
+    fn wire_shape() -> Shape {
+        Shape::of_format::<F, T>().list()
     }
 }

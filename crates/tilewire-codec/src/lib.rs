@@ -2,6 +2,7 @@
 //!
 //! - Values implement [`Encode`] and [`Decode`], usually by deriving them; [`encode()`] and
 //!   [`decode()`] turn them into bytes and back.
+//! - A [`Layout`] describes a type's bytes, and tells whether a changed type still reads them.
 //! - A [`Packet`] is a value with an id, and an enum that derives `PacketSet` is several.
 //! - [`encode_frame`] writes a packet as `length:u16 id:u16 payload`. A [`FrameDecoder`] takes such
 //!   a stream, cut anywhere, and yields [`Frame`]s.
@@ -33,20 +34,24 @@ mod error;
 mod format;
 mod frame;
 mod frame_decoder;
+mod layout;
 mod packet;
 mod primitives;
+mod shape;
 #[doc(hidden)]
 pub mod sizes;
 mod standard_packets;
 
 pub use blocking::{FrameReader, FrameWriter};
-pub use decode::{Decode, DecodeOwned, Reader, decode};
+pub use decode::{Decode, DecodeOwned, Reader, decode, decode_finite};
 pub use encode::{Encode, Writer, encode};
 pub use error::{DecodeError, DecodeErrorKind, EncodeError, EncodeErrorKind, Error, FrameError};
 pub use format::{Format, Quantized, Varint};
 pub use frame::Frame;
 pub use frame_decoder::FrameDecoder;
+pub use layout::{Layout, LayoutChange};
 pub use packet::{DecodePacket, EncodePacket, Packet, PacketId, encode_frame, encode_payload};
+pub use shape::Shape;
 pub use standard_packets::{ConnectionApproved, Login, TileSet};
 #[cfg(feature = "derive")]
 pub use tilewire_derive::{Decode, Encode, Packet, PacketSet};

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use crate::encode::all_or_nothing;
-use crate::{Decode, DecodeError, Encode, EncodeError, Frame, Reader, Writer};
+use crate::{Decode, DecodeError, Encode, EncodeError, Frame, Reader, Shape, Writer};
 
 /// The number in a frame that says which packet its payload is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,6 +34,10 @@ impl Encode for PacketId {
     #[inline]
     fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
         writer.write(&self.0)
+    }
+
+    fn wire_shape() -> Shape {
+        Shape::of::<u16>()
     }
 }
 

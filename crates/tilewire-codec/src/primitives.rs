@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use crate::{Decode, DecodeError, DecodeErrorKind, Reader};
-use crate::{Encode, EncodeError, EncodeErrorKind, Writer};
+use crate::{Encode, EncodeError, EncodeErrorKind, Shape, Writer};
 
 macro_rules! numbers {
-    ($($number:ty)*) => {$(
+    ($is_refused:expr, $($number:ty)*) => {$(
         impl Encode for $number {
             const FIXED_SIZE: Option<usize> = Some(size_of::<Self>());
 
@@ -15,6 +15,10 @@ macro_rules! numbers {
                 writer.write_bytes(&self.to_be_bytes());
                 Ok(())
             }
+
+            fn wire_shape() -> Shape {
+                Shape::primitive(stringify!($number))
+            }
         }
 
         impl<'de> Decode<'de> for $number {
@@ -22,13 +26,19 @@ macro_rules! numbers {
 
             #[inline]
             fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError> {
-                reader.read_array().map(Self::from_be_bytes)
+                let is_refused: fn(Self, &Reader<'_>) -> bool = $is_refused;
+                let number = Self::from_be_bytes(reader.read_array()?);
+                if is_refused(number, reader) {
+                    return Err(DecodeErrorKind::NotFinite.into());
+                }
+                Ok(number)
             }
         }
     )*};
 }
 
-numbers!(u16 u32 u64 u128 i8 i16 i32 i64 i128 f32 f64);
+numbers!(|_, _| false, u16 u32 u64 u128 i8 i16 i32 i64 i128);
+numbers!(|float, reader| reader.wants_finite_floats() && !float.is_finite(), f32 f64);
 
 impl Encode for u8 {
     const FIXED_SIZE: Option<usize> = Some(1);
@@ -42,6 +52,10 @@ impl Encode for u8 {
     fn encode_elements(elements: &[u8], writer: &mut Writer<'_>) -> Result<(), EncodeError> {
         writer.write_bytes(elements);
         Ok(())
+    }
+
+    fn wire_shape() -> Shape {
+        Shape::primitive("u8")
     }
 }
 
@@ -66,6 +80,10 @@ impl Encode for bool {
     fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
         writer.write(&u8::from(*self))
     }
+
+    fn wire_shape() -> Shape {
+        Shape::primitive("bool")
+    }
 }
 
 impl<'de> Decode<'de> for bool {
@@ -87,6 +105,10 @@ impl Encode for Duration {
     #[inline]
     fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
         writer.write(&(self.as_secs(), self.subsec_nanos()))
+    }
+
+    fn wire_shape() -> Shape {
+        Shape::primitive("Duration")
     }
 }
 
@@ -115,6 +137,10 @@ impl Encode for str {
         writer.write_bytes(self.as_bytes());
         Ok(())
     }
+
+    fn wire_shape() -> Shape {
+        Shape::primitive("String")
+    }
 }
 
 impl<'de: 'a, 'a> Decode<'de> for &'a str {
@@ -131,6 +157,10 @@ impl Encode for String {
     #[inline]
     fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
         writer.write(self.as_str())
+    }
+
+    fn wire_shape() -> Shape {
+        Shape::of::<str>()
     }
 }
 

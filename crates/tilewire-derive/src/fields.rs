@@ -120,6 +120,22 @@ impl<'a> Fields<'a> {
         quote!(0 #(+ #sizes)*)
     }
 
+    /// An expression for the `Shape` of the fields, which belong to the type called `name`.
+    pub(crate) fn shape(&self, name: &str) -> TokenStream {
+        let fields = self.sent().map(|field| {
+            let ty = field.ty;
+            let name = match &field.member {
+                Member::Named(ident) => ident.unraw().to_string(),
+                Member::Unnamed(_) => String::new(),
+            };
+            match &field.attributes.with {
+                Some(format) => quote!((#name, __codec::Shape::of_format::<#format, #ty>())),
+                None => quote!((#name, __codec::Shape::of::<#ty>())),
+            }
+        });
+        quote!(__codec::Shape::of_fields(#name, ::core::convert::From::from([#(#fields),*])))
+    }
+
     fn sent(&self) -> impl Iterator<Item = &Field<'a>> {
         self.iter().filter(|field| !field.attributes.skip)
     }

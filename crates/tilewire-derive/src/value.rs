@@ -28,6 +28,7 @@ pub(crate) fn encode(item: &Item<'_>) -> syn::Result<TokenStream> {
     };
     let (tags, header) = (tags(item)?, item.encode_header(encode_trait()));
     let fixed_size = fixed_size(item, &encode_trait());
+    let shape = shape(item);
     Ok(quote! {
         #tags
         #header {
@@ -39,6 +40,10 @@ pub(crate) fn encode(item: &Item<'_>) -> syn::Result<TokenStream> {
                 __writer: &mut __codec::Writer<'_>,
             ) -> ::core::result::Result<(), __codec::EncodeError> {
                 match *self { #arms }
+            }
+
+            fn wire_shape() -> __codec::Shape {
+                #shape
             }
         }
     })
@@ -85,6 +90,20 @@ fn fixed_size(item: &Item<'_>, codec: &TokenStream) -> TokenStream {
             }
         }
         Body::Enum(_) => quote!(::core::option::Option::None),
+    }
+}
+
+fn shape(item: &Item<'_>) -> TokenStream {
+    let name = item.name();
+    match &item.body {
+        Body::Struct(fields) => fields.shape(&name),
+        Body::Enum(variants) => {
+            let variants = each_variant(&name, variants, |variant, _, tag| {
+                let (name, fields) = (variant.name(), variant.fields.shape(""));
+                quote!((#tag as u32, #name, #fields),)
+            });
+            quote!(__codec::Shape::of_variants(#name, ::core::convert::From::from([#variants])))
+        }
     }
 }
 

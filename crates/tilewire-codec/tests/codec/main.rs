@@ -2,7 +2,9 @@
 
 mod allocation;
 mod blocking;
+mod changes;
 mod derives;
+mod finite;
 mod formats;
 mod frames;
 mod layouts;
