@@ -48,9 +48,7 @@ pub(crate) fn read_elements<'de, T>(
     reader: &mut Reader<'de>,
     read: impl Fn(&mut Reader<'de>) -> Result<T, DecodeError>,
 ) -> Result<Vec<T>, DecodeError> {
-    if let Some(size @ 1..) = fixed_size
-        && !reader.wants_finite_floats()
-    {
+    if let Some(size @ 1..) = fixed_size {
         return reader.read_records(count, size, read);
     }
     let mut elements = Vec::with_capacity(count);

@@ -199,13 +199,8 @@ impl<'de> Reader<'de> {
         }
     }
 
-    #[inline]
-    pub(crate) fn wants_finite_floats(&self) -> bool {
-        self.finite_floats
-    }
-
-    /// Reads values that take `size` bytes each, with any floats. The compiler knows both, and so
-    /// removes the checks from each of a value's fields.
+    /// Reads values that take `size` bytes each. The compiler knows that size, and so removes the
+    /// check for truncation from each of a value's fields.
     #[inline]
     pub(crate) fn read_records<T>(
         &mut self,
@@ -215,10 +210,7 @@ impl<'de> Reader<'de> {
     ) -> Result<Vec<T>, DecodeError> {
         let records = self.read_bytes(count.saturating_mul(size))?;
         let mut values = Vec::with_capacity(count);
-        let mut reader = Self {
-            finite_floats: false,
-            ..*self
-        };
+        let mut reader = self.clone();
         for record in records.chunks_exact(size) {
             reader.rest = record;
             // Rules out the call that grows the list, which would push the fields out of registers.
@@ -239,6 +231,20 @@ impl<'de> Reader<'de> {
         Ok(*bytes)
     }
 
+    /// Reads the bytes of an `f32` or an `f64`.
+    #[inline(always)]
+    pub(crate) fn read_float<const N: usize>(&mut self) -> Result<[u8; N], DecodeError> {
+        let bytes = self.read_array::<N>()?;
+        if self.finite_floats {
+            unlikely();
+            let exponent = if N == 4 { 0x7f80 } else { 0x7ff0 };
+            if u16::from_be_bytes([bytes[0], bytes[1]]) & exponent == exponent {
+                return Err(not_finite());
+            }
+        }
+        Ok(bytes)
+    }
+
     #[inline]
     pub(crate) fn claim_memory(&mut self, needed: usize) -> Result<(), DecodeError> {
         let left = self.memory_left;
@@ -254,3 +260,13 @@ impl<'de> Reader<'de> {
 fn truncated(needed: usize, left: usize) -> DecodeError {
     DecodeErrorKind::Truncated { needed, left }.into()
 }
+
+#[cold]
+fn not_finite() -> DecodeError {
+    DecodeErrorKind::NotFinite.into()
+}
+
+/// Moves the branch that calls it out of the way of the others.
+#[cold]
+#[inline]
+fn unlikely() {}

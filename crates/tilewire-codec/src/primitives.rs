@@ -6,7 +6,7 @@ use crate::{Decode, DecodeError, DecodeErrorKind, Reader};
 use crate::{Encode, EncodeError, EncodeErrorKind, Shape, Writer};
 
 macro_rules! numbers {
-    ($is_refused:expr, $($number:ty)*) => {$(
+    ($read:ident: $($number:ty)*) => {$(
         impl Encode for $number {
             const FIXED_SIZE: Option<usize> = Some(size_of::<Self>());
 
@@ -26,19 +26,14 @@ macro_rules! numbers {
 
             #[inline]
             fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError> {
-                let is_refused: fn(Self, &Reader<'_>) -> bool = $is_refused;
-                let number = Self::from_be_bytes(reader.read_array()?);
-                if is_refused(number, reader) {
-                    return Err(DecodeErrorKind::NotFinite.into());
-                }
-                Ok(number)
+                reader.$read().map(Self::from_be_bytes)
             }
         }
     )*};
 }
 
-numbers!(|_, _| false, u16 u32 u64 u128 i8 i16 i32 i64 i128);
-numbers!(|float, reader| reader.wants_finite_floats() && !float.is_finite(), f32 f64);
+numbers!(read_array: u16 u32 u64 u128 i8 i16 i32 i64 i128);
+numbers!(read_float: f32 f64);
 
 impl Encode for u8 {
     const FIXED_SIZE: Option<usize> = Some(1);
