@@ -13,7 +13,10 @@ use std::path::Path;
 use std::{env, fs};
 
 /// A group, the peers of which the fastest counts, and the least ratio of its time to ours that we aim for.
-const COMPARISONS: [(&str, &[&str], f64); 11] = [
+const COMPARISONS: [(&str, &[&str], f64); 14] = [
+    ("body", &["rapier", "rapier_cuboids"], 25.0),
+    ("body", &["naive"], 1.0 / 4.0),
+    ("rest", &["naive"], 1.0),
     ("move", &["rapier", "rapier_cuboids"], 40.0),
     ("move", &["naive"], 1.0 / 1.25),
     ("ray", &["parry"], 8.0),
@@ -28,8 +31,8 @@ const COMPARISONS: [(&str, &[&str], f64); 11] = [
 ];
 
 /// Where a ratio of 1 lies, and how wide a factor of ten is, in pixels.
-const ORIGIN: f64 = 270.0;
-const DECADE: f64 = 200.0;
+const ORIGIN: f64 = 320.0;
+const DECADE: f64 = 180.0;
 const ROW: usize = 28;
 
 struct Run {
@@ -141,7 +144,7 @@ fn frame(rows: &str) -> String {
             r##"<path d="M{x} 40V{bottom}" stroke="#ccc"/><text x="{x}" y="{y}" text-anchor="middle">{ratio}×</text>"##
         )
     };
-    let grid = [0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0].map(gridline);
+    let grid = [0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0].map(gridline);
     format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="760" height="{}" font-family="sans-serif" font-size="13">
 <rect width="100%" height="100%" fill="#fff"/>

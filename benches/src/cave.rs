@@ -1,4 +1,7 @@
+use std::hint::black_box;
+
 use fastrand::Rng;
+use tilewire_collide::{Shape, TilePos, Tiles};
 
 /// A seeded cellular-automaton map, about 40% solid, with a solid rim.
 #[derive(Clone, Debug)]
@@ -32,6 +35,35 @@ impl Cave {
     /// Every tile's coordinates, row by row.
     pub fn tiles() -> impl Iterator<Item = [i32; 2]> {
         (0..Self::HEIGHT).flat_map(|y| (0..Self::WIDTH).map(move |x| [x, y]))
+    }
+
+    /// A tile as a full square, or nothing.
+    pub fn square(&self, x: i32, y: i32) -> Shape {
+        Shape::solid_if(self.is_solid(x, y))
+    }
+
+    /// As [`square`](Self::square), but a ramp where the tile is the outer corner of a step in the floor.
+    pub fn ramped(&self, x: i32, y: i32) -> Shape {
+        let solid = [(0, 0), (0, 1), (-1, 0), (1, 0)].map(|(dx, dy)| self.is_solid(x + dx, y + dy));
+        match solid {
+            [true, false, false, true] => Shape::FLOOR_RISING_RIGHT,
+            [true, false, true, false] => Shape::FLOOR_RISING_LEFT,
+            [here, ..] => Shape::solid_if(here),
+        }
+    }
+
+    /// The cave as a map of shapes. The compiler cannot learn which of them it holds.
+    #[inline]
+    pub fn map(&self, shape: fn(&Self, i32, i32) -> Shape) -> impl Tiles + use<> {
+        let shapes: Vec<_> = black_box(Self::tiles().map(|[x, y]| shape(self, x, y)).collect());
+        move |TilePos { x, y }| {
+            let inside = (0..Self::WIDTH).contains(&x) && (0..Self::HEIGHT).contains(&y);
+            if inside {
+                shapes[(y * Self::WIDTH + x) as usize]
+            } else {
+                Shape::SOLID
+            }
+        }
     }
 
     fn from_fn(mut is_solid: impl FnMut(i32, i32) -> bool) -> Self {
