@@ -5,9 +5,10 @@ use std::time::Duration;
 use tilewire_codec::{EncodePacket, Frame};
 
 use crate::send::with_encoded;
-use crate::{Disconnect, Limits, SendError, SendOptions};
+use crate::{Disconnect, Limits, Privacy, SendError, SendOptions, Stats};
 
-/// One end of a reliable, ordered link that carries messages. No method blocks.
+/// One end of a link that carries messages, reliably and in order unless the sender says otherwise.
+/// No method blocks.
 ///
 /// Once a frame or a tick: [`poll`](Self::poll), [`receive`](Self::receive) until there is nothing
 /// left, [`send`](Self::send), and [`flush`](Self::flush). Dropping a channel closes it with
@@ -19,6 +20,19 @@ pub trait Channel {
     /// Queues a message until the next flush. One that outgrows a frame is fragmented.
     fn send(&mut self, message: Frame<'_>) -> Result<(), SendError> {
         self.send_with(message, SendOptions::default())
+    }
+
+    /// Queues a message that may be lost, repeated or overtaken, and so never waits for another.
+    ///
+    /// One that is larger than [`max_unreliable_bytes`](Self::max_unreliable_bytes) goes reliably,
+    /// and so do all on a link without datagrams.
+    fn send_unreliable(&mut self, message: Frame<'_>) -> Result<(), SendError> {
+        self.send_with(message, SendOptions::UNRELIABLE)
+    }
+
+    /// The largest payload that fits a datagram, or `None` while the link has no datagrams.
+    fn max_unreliable_bytes(&self) -> Option<usize> {
+        None
     }
 
     /// Encodes a packet and [sends](Self::send) it.
@@ -36,6 +50,13 @@ pub trait Channel {
     ///
     /// After the last message it gives the reason why the link ended, and the same one from then on.
     fn receive(&mut self) -> Result<Option<Frame<'_>>, Disconnect>;
+
+    /// Like [`receive`](Self::receive), and says whether the message came as a datagram.
+    fn receive_with(&mut self) -> Result<Option<(Frame<'_>, SendOptions)>, Disconnect> {
+        Ok(self
+            .receive()?
+            .map(|message| (message, SendOptions::RELIABLE)))
+    }
 
     /// How many bytes were sent and have not left yet. A sender with much to say paces itself by it.
     fn queued_bytes(&self) -> usize;
@@ -74,24 +95,14 @@ pub trait Channel {
     fn peer_addr(&self) -> Option<SocketAddr> {
         None
     }
-}
 
-/// What one end has measured.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Stats {
-    /// The smoothed time from a ping to its pong; `None` before the first pong.
-    pub round_trip: Option<Duration>,
-    /// The smoothed distance of a single round trip from `round_trip`.
-    pub jitter: Duration,
-    /// Bytes that have left, with headers and control frames.
-    pub bytes_sent: u64,
-    /// Bytes that have arrived, with headers and control frames.
-    pub bytes_received: u64,
-    /// Messages queued. Control frames are not counted, and a fragmented message counts once.
-    pub messages_sent: u64,
-    /// Messages that have arrived, counted in the same way.
-    pub messages_received: u64,
+    /// Who can read the link. A wrapper passes on the answer of the channel inside it.
+    fn privacy(&self) -> Privacy {
+        Privacy::Open
+    }
+
+    /// Ends the probation that a listener may have put the connection on: the peer has logged in.
+    fn admit(&mut self) {}
 }
 
 impl<C: Channel + ?Sized> Channel for Box<C> {
@@ -145,5 +156,25 @@ impl<C: Channel + ?Sized> Channel for Box<C> {
 
     fn peer_addr(&self) -> Option<SocketAddr> {
         (**self).peer_addr()
+    }
+
+    fn send_unreliable(&mut self, message: Frame<'_>) -> Result<(), SendError> {
+        (**self).send_unreliable(message)
+    }
+
+    fn max_unreliable_bytes(&self) -> Option<usize> {
+        (**self).max_unreliable_bytes()
+    }
+
+    fn receive_with(&mut self) -> Result<Option<(Frame<'_>, SendOptions)>, Disconnect> {
+        (**self).receive_with()
+    }
+
+    fn privacy(&self) -> Privacy {
+        (**self).privacy()
+    }
+
+    fn admit(&mut self) {
+        (**self).admit();
     }
 }

@@ -1,7 +1,7 @@
-//! Reliable, ordered message channels for games: in-process or TCP.
+//! Message channels for games: in-process or TCP.
 //!
 //! A [`Channel`] is one end of a link. It comes from [`local_pair`], from `TcpChannel::connect` or
-//! from a [`Listener`], and [`Conditioned`] makes any of them slow. A server keeps its channels in
+//! from a [`Listener`], and [`Conditioned`] makes any of them bad. A server keeps its channels in
 //! a [`Hub`], and cannot tell them apart.
 //!
 //! ```
@@ -29,6 +29,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod address;
 mod channel;
 mod clock;
 mod conditioner;
@@ -36,25 +37,31 @@ mod conditioner;
 pub mod conformance;
 mod disconnect;
 mod hub;
+mod inbox;
 mod limits;
 mod listener;
 mod local;
 mod lock;
+mod privacy;
 mod protocol;
 mod queue;
 mod send;
+mod stats;
 #[cfg(feature = "tcp")]
 mod tcp;
 
-pub use channel::{Channel, Stats};
+pub use address::AddressGroup;
+pub use channel::Channel;
 pub use conditioner::{Conditioned, ConditionerHandle, Conditions};
 pub use disconnect::Disconnect;
 pub use hub::{ConnectionId, Event, Hub, ListenerId, UnknownConnection};
 pub use limits::Limits;
 pub use listener::{Listener, LocalConnector, LocalListener};
 pub use local::{LocalChannel, local_pair, local_pair_with};
+pub use privacy::{Fingerprint, ParseFingerprintError, Privacy};
 pub use protocol::Protocol;
-pub use send::{SendError, SendOptions};
+pub use send::{MAX_UNRELIABLE_BYTES, SendError, SendOptions};
+pub use stats::{LinkKind, Loss, Stats};
 #[cfg(feature = "tcp")]
 pub use tcp::{ListenOptions, TcpChannel, TcpListener};
 pub use tilewire_codec::{Frame, PacketId};

@@ -9,6 +9,7 @@ const MIB: usize = 1024 * KIB;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
     pub(crate) max_message_bytes: usize,
+    pub(crate) max_incoming_message_bytes: usize,
     pub(crate) max_queued_bytes: usize,
     pub(crate) max_received_bytes: usize,
     pub(crate) read_budget_bytes: usize,
@@ -37,6 +38,7 @@ impl Limits {
     pub const fn client() -> Self {
         Self {
             max_message_bytes: 16 * MIB,
+            max_incoming_message_bytes: 16 * MIB,
             max_queued_bytes: 32 * MIB,
             max_received_bytes: MIB,
             read_budget_bytes: 64 * KIB,
@@ -56,6 +58,15 @@ impl Limits {
     pub const fn max_message_bytes(mut self, bytes: usize) -> Self {
         let most = u32::MAX as usize;
         self.max_message_bytes = if bytes < most { bytes } else { most };
+        self.max_incoming_message_bytes = self.max_message_bytes;
+        self
+    }
+
+    /// The largest payload accepted, whatever may be sent. Set it after
+    /// [`max_message_bytes`](Self::max_message_bytes), which sets both. Default: 16 MiB.
+    #[must_use]
+    pub const fn max_incoming_message_bytes(mut self, bytes: usize) -> Self {
+        self.max_incoming_message_bytes = bytes;
         self
     }
 

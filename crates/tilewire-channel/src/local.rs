@@ -2,9 +2,12 @@ use std::sync::{Arc, Mutex};
 use std::task::Waker;
 use std::time::Duration;
 
+use crate::inbox::copy_received;
 use crate::lock::lock;
-use crate::queue::copy_message;
-use crate::{Channel, Disconnect, Frame, Limits, Protocol, SendError, SendOptions, Stats};
+use crate::{
+    Channel, Disconnect, Frame, Limits, LinkKind, MAX_UNRELIABLE_BYTES, Privacy, Protocol,
+    SendError, SendOptions, Stats,
+};
 
 /// Two channels joined in memory, with [`Limits::client`].
 ///
@@ -47,6 +50,17 @@ struct End {
 }
 
 impl LocalChannel {
+    /// Gives both ends of the pair datagrams, as large as those of the encrypted link. They are
+    /// lost only if the receiver is full, or a [`Conditioned`](crate::Conditioned) end loses them.
+    #[must_use]
+    pub fn with_datagrams(self) -> Self {
+        for end in lock(&self.ends).iter_mut() {
+            end.protocol
+                .set_max_unreliable_bytes(Some(MAX_UNRELIABLE_BYTES));
+        }
+        self
+    }
+
     fn side(&self) -> usize {
         usize::from(self.is_first)
     }
@@ -77,18 +91,30 @@ impl LocalChannel {
 /// Moves as much as the receiver has room for, and says whether that was anything.
 fn carry(from: &mut Protocol, to: &mut Protocol) -> bool {
     let mut moved = false;
+    // A close frame must come last, and would make the receiver drop what follows.
+    while from.is_closed()
+        && let Some(message) = from.take_datagram()
+    {
+        to.feed_datagram(message);
+    }
     while to.wants_input() && !from.outgoing().is_empty() {
         let count = from.outgoing().len().min(to.limits().read_budget_bytes);
         to.feed(&from.outgoing()[..count]);
         from.consume_outgoing(count);
         moved = true;
     }
+    while let Some(message) = from.take_datagram() {
+        to.feed_datagram(message);
+        moved = true;
+    }
     moved
 }
 
 impl Channel for LocalChannel {
-    fn send_with(&mut self, message: Frame<'_>, _: SendOptions) -> Result<(), SendError> {
-        let sent = lock(&self.ends)[self.side()].protocol.send(message);
+    fn send_with(&mut self, message: Frame<'_>, options: SendOptions) -> Result<(), SendError> {
+        let sent = lock(&self.ends)[self.side()]
+            .protocol
+            .send_with(message, options);
         if sent.is_err() {
             self.exchange(|_| ());
         }
@@ -106,13 +132,17 @@ impl Channel for LocalChannel {
     }
 
     fn receive(&mut self) -> Result<Option<Frame<'_>>, Disconnect> {
+        Ok(self.receive_with()?.map(|(message, _)| message))
+    }
+
+    fn receive_with(&mut self) -> Result<Option<(Frame<'_>, SendOptions)>, Disconnect> {
         if !lock(&self.ends)[self.side()].protocol.is_readable() {
             self.exchange(|_| ());
         }
         let side = self.side();
         let mut ends = lock(&self.ends);
-        let message = ends[side].protocol.receive()?;
-        Ok(copy_message(message, &mut self.payload))
+        let message = ends[side].protocol.receive_with()?;
+        Ok(copy_received(message, &mut self.payload))
     }
 
     /// Counts all that the other end has not yet received.
@@ -130,7 +160,21 @@ impl Channel for LocalChannel {
     }
 
     fn stats(&self) -> Stats {
-        lock(&self.ends)[self.side()].protocol.stats()
+        let stats = lock(&self.ends)[self.side()].protocol.stats();
+        Stats {
+            link: LinkKind::Local,
+            ..stats
+        }
+    }
+
+    fn max_unreliable_bytes(&self) -> Option<usize> {
+        lock(&self.ends)[self.side()]
+            .protocol
+            .max_unreliable_bytes()
+    }
+
+    fn privacy(&self) -> Privacy {
+        Privacy::Private
     }
 
     fn limits(&self) -> Limits {

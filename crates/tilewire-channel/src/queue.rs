@@ -55,7 +55,12 @@ impl ByteQueue {
     }
 
     pub(crate) fn trim(&mut self) {
-        if self.is_empty() && self.bytes.capacity() > KEPT_CAPACITY {
+        self.trim_to(KEPT_CAPACITY);
+    }
+
+    /// Gives back the memory of an empty queue, if it is more than `kept_bytes`.
+    pub(crate) fn trim_to(&mut self, kept_bytes: usize) {
+        if self.is_empty() && self.bytes.capacity() > kept_bytes {
             *self = Self::default();
         }
     }

@@ -1,13 +1,42 @@
 use std::cell::Cell;
 
-use tilewire_codec::{EncodeError, EncodePacket, Frame, encode_payload};
+use tilewire_codec::{EncodeError, EncodePacket, Frame, PacketId, encode_payload};
 
 use crate::queue::clear_for_reuse;
 
-/// How a message may be sent. There are no choices yet: every message is reliable and ordered.
+/// The largest payload that travels as a datagram on Tilewire's own links. With its headers it fits
+/// the smallest packet that every path must carry.
+pub const MAX_UNRELIABLE_BYTES: usize = 1100;
+
+/// How a message is sent. By default it is reliable and ordered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct SendOptions {}
+pub struct SendOptions {
+    is_unreliable: bool,
+}
+
+impl SendOptions {
+    /// The message arrives once, in its order.
+    pub const RELIABLE: Self = Self {
+        is_unreliable: false,
+    };
+    /// As [`Channel::send_unreliable`](crate::Channel::send_unreliable).
+    pub const UNRELIABLE: Self = Self {
+        is_unreliable: true,
+    };
+
+    /// Whether the message may be lost, repeated or overtaken.
+    pub const fn is_unreliable(self) -> bool {
+        self.is_unreliable
+    }
+
+    /// Whether `message` travels as a datagram on a link whose datagrams hold `max_bytes`.
+    pub(crate) fn is_datagram(self, message: Frame<'_>, max_bytes: Option<usize>) -> bool {
+        self.is_unreliable
+            && message.id != PacketId::CONTROL
+            && max_bytes.is_some_and(|max| message.payload.len() <= max)
+    }
+}
 
 /// Why a message was not queued.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

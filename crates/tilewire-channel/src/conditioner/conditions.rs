@@ -1,5 +1,7 @@
 use std::time::Duration;
 
+use fastrand::Rng;
+
 /// How bad a link is, in each direction. The default is a perfect link.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Conditions {
@@ -8,7 +10,30 @@ pub struct Conditions {
     pub(super) bytes_per_second: Option<u32>,
     pub(super) stall_one_in: u32,
     pub(super) stall: Duration,
+    pub(super) loss: Chance,
+    pub(super) bursts: Chance,
+    pub(super) burst: Duration,
+    pub(super) duplicates: Chance,
+    pub(super) reordering: Chance,
+    pub(super) reordering_delay: Duration,
     pub(super) seed: u64,
+}
+
+/// A probability in millionths.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Chance(u32);
+
+impl Chance {
+    const CERTAIN: u32 = 1_000_000;
+
+    fn new(fraction: f64) -> Self {
+        Self((fraction.clamp(0.0, 1.0) * f64::from(Self::CERTAIN)).round() as u32)
+    }
+
+    /// What cannot happen draws no number, and so leaves the luck of the rest as it is.
+    pub(super) fn happens(self, rng: &mut Rng) -> bool {
+        self.0 > 0 && rng.u32(..Self::CERTAIN) < self.0
+    }
 }
 
 impl Conditions {
@@ -23,7 +48,7 @@ impl Conditions {
         Self { latency, ..self }
     }
 
-    /// A further delay, evenly spread from zero to this. Messages keep their order.
+    /// A further delay, evenly spread from zero to this. Reliable messages keep their order.
     #[must_use]
     pub fn jitter(self, jitter: Duration) -> Self {
         Self { jitter, ..self }
@@ -45,7 +70,38 @@ impl Conditions {
         self
     }
 
-    /// The same seed, traffic and polls give the same delays.
+    /// Loses each packet with this probability, from 0.0 to 1.0. An unreliable message is then
+    /// gone. A reliable one is sent again, which holds up those behind it for over a round trip.
+    #[must_use]
+    pub fn loss(mut self, fraction: f64) -> Self {
+        self.loss = Chance::new(fraction);
+        self
+    }
+
+    /// With this probability a packet starts a burst, in which all are lost for `duration`.
+    #[must_use]
+    pub fn bursts(mut self, fraction: f64, duration: Duration) -> Self {
+        self.bursts = Chance::new(fraction);
+        self.burst = duration;
+        self
+    }
+
+    /// Delivers an unreliable message twice, with this probability.
+    #[must_use]
+    pub fn duplicates(mut self, fraction: f64) -> Self {
+        self.duplicates = Chance::new(fraction);
+        self
+    }
+
+    /// With this probability an unreliable message is late by `delay`, so that others overtake it.
+    #[must_use]
+    pub fn reordering(mut self, fraction: f64, delay: Duration) -> Self {
+        self.reordering = Chance::new(fraction);
+        self.reordering_delay = delay;
+        self
+    }
+
+    /// The same seed, traffic and polls give the same delays and losses.
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }

@@ -8,10 +8,10 @@ use crate::lock::lock;
 
 /// Changes a [`Conditioned`](crate::Conditioned) link from any thread, wherever its channel is.
 #[derive(Clone, Debug)]
-pub struct ConditionerHandle(Arc<Mutex<Orders>>);
+pub struct ConditionerHandle(Arc<Mutex<Controls>>);
 
 #[derive(Debug)]
-struct Orders {
+struct Controls {
     conditions: Conditions,
     stall: Duration,
     waker: Option<Waker>,
@@ -19,7 +19,7 @@ struct Orders {
 
 impl ConditionerHandle {
     pub(super) fn new(conditions: Conditions) -> Self {
-        Self(Arc::new(Mutex::new(Orders {
+        Self(Arc::new(Mutex::new(Controls {
             conditions,
             stall: Duration::ZERO,
             waker: None,
@@ -27,11 +27,11 @@ impl ConditionerHandle {
     }
 
     /// Lets nothing through in either direction for `duration`, counted from the channel's next
-    /// poll or flush. Nothing is lost: both senders see their queued bytes grow.
+    /// poll or flush. Nothing reliable is lost: both senders see their queued bytes grow.
     pub fn stall(&self, duration: Duration) {
-        let mut orders = lock(&self.0);
-        orders.stall = orders.stall.max(duration);
-        drop(orders);
+        let mut controls = lock(&self.0);
+        controls.stall = controls.stall.max(duration);
+        drop(controls);
         self.wake();
     }
 
@@ -41,9 +41,9 @@ impl ConditionerHandle {
     }
 
     /// The conditions in force, and the stall that was asked for since the last call.
-    pub(super) fn take_orders(&self) -> (Conditions, Duration) {
-        let mut orders = lock(&self.0);
-        (orders.conditions, mem::take(&mut orders.stall))
+    pub(super) fn take_controls(&self) -> (Conditions, Duration) {
+        let mut controls = lock(&self.0);
+        (controls.conditions, mem::take(&mut controls.stall))
     }
 
     pub(super) fn set_waker(&self, waker: &Waker) {

@@ -1,6 +1,7 @@
 mod conditions;
 mod handle;
 mod lane;
+mod luck;
 
 use std::net::SocketAddr;
 use std::task::Waker;
@@ -12,13 +13,16 @@ use tilewire_codec::{Frame, PacketId};
 pub use self::conditions::Conditions;
 pub use self::handle::ConditionerHandle;
 use self::lane::Lane;
-use crate::protocol::{PING, PONG, Pinger, check_send};
+use crate::inbox::Inbox;
+use crate::protocol::{Datagrams, PING, PONG, Pinger, check_send};
 use crate::queue::MessageQueue;
-use crate::{Channel, Disconnect, Limits, SendError, SendOptions, Stats};
+use crate::{Channel, Disconnect, Limits, Privacy, SendError, SendOptions, Stats};
 
-/// Makes any channel slow, in both directions, on the time that `poll` is given.
+/// Makes any channel slow and lossy, in both directions, on the time that `poll` is given.
 ///
 /// Wrap one end only. Pings cross the delay too, so the round trip shows it at both ends.
+/// Unreliable messages are lost, repeated and reordered only if the channel has datagrams, as a
+/// local one has [on request](crate::LocalChannel::with_datagrams).
 ///
 /// ```
 /// use std::time::Duration;
@@ -41,9 +45,12 @@ pub struct Conditioned<C: Channel> {
     staged: MessageQueue,
     /// Flushed, and waiting for room on the wire.
     waiting: MessageQueue,
+    datagrams: Datagrams,
     outbound: Lane,
     inbound: Lane,
-    inbox: MessageQueue,
+    /// Reliable messages that were taken to get at the datagrams behind them, and wait for room.
+    overtaken: MessageQueue,
+    inbox: Inbox,
     /// `None` when pings are relayed.
     pinger: Option<Pinger>,
     /// The caller's time at the first poll. All other times here count from it.
@@ -66,7 +73,9 @@ impl<C: Channel> Conditioned<C> {
             waiting: MessageQueue::default(),
             outbound: Lane::new(rng.fork()),
             inbound: Lane::new(rng.fork()),
-            inbox: MessageQueue::default(),
+            datagrams: Datagrams::default(),
+            overtaken: MessageQueue::default(),
+            inbox: Inbox::default(),
             pinger: Some(Pinger::new(limits.ping_interval)),
             origin: None,
             now: Duration::ZERO,
@@ -79,8 +88,8 @@ impl<C: Channel> Conditioned<C> {
         self.handle.clone()
     }
 
-    fn take_orders(&mut self) -> Conditions {
-        let (conditions, stall) = self.handle.take_orders();
+    fn take_controls(&mut self) -> Conditions {
+        let (conditions, stall) = self.handle.take_controls();
         if !stall.is_zero() {
             self.outbound.stall_until(self.now.saturating_add(stall));
             self.inbound.stall_until(self.now.saturating_add(stall));
@@ -104,6 +113,10 @@ impl<C: Channel> Conditioned<C> {
                 (None, None) => break self.outbound.idle(),
             }
         }
+        while let Some(message) = self.datagrams.pop() {
+            self.outbound.push_datagram(message, self.now, conditions);
+        }
+        self.deliver_outbound(self.now);
         self.waiting.trim();
         self.inner.flush();
     }
@@ -112,37 +125,59 @@ impl<C: Channel> Conditioned<C> {
         while let Some(arrived) = self.outbound.pop(now) {
             match arrived {
                 // It passed the same checks here, so it fails only if the link has ended.
-                Ok(message) => drop(self.inner.send(message)),
+                Ok((message, options)) => drop(self.inner.send_with(message, options)),
                 Err(reason) => self.inner.close(reason),
             }
         }
     }
 
-    fn advance_inbound(&mut self, conditions: &Conditions) {
-        while self.inbound.has_room(self.now) && self.wants_input() {
-            match self.inner.receive() {
-                Ok(Some(message)) => self.inbound.push(message, self.now, conditions),
-                Err(reason) => self.inbound.push_end(reason, self.now, conditions),
-                Ok(None) => break,
+    /// Puts what the inner channel has received on the wire, as far as there is room.
+    fn take_inbound(&mut self, conditions: &Conditions) {
+        let has_datagrams = self.inner.max_unreliable_bytes().is_some();
+        while !self.inbound.has_ended() {
+            let has_room = self.inbound.has_room(self.now);
+            if has_room && let Some(message) = self.overtaken.pop() {
+                self.inbound.push(message, self.now, conditions);
+                continue;
+            }
+            if !self.wants_input() || !(has_room || has_datagrams) {
+                break;
+            }
+            match self.inner.receive_with() {
+                Ok(Some((message, options))) if options.is_unreliable() => {
+                    self.inbound.push_datagram(message, self.now, conditions);
+                }
+                Ok(Some((message, _))) if has_room => {
+                    self.inbound.push(message, self.now, conditions)
+                }
+                Ok(Some((message, _))) => self.overtaken.push(message),
+                Err(reason) if has_room => self.inbound.push_end(reason, self.now, conditions),
+                Err(_) | Ok(None) => break,
             }
         }
+        self.overtaken.trim();
+    }
+
+    fn advance_inbound(&mut self, conditions: &Conditions) {
+        self.take_inbound(conditions);
         if self.inbound.has_room(self.now) {
             self.inbound.idle();
         }
         while let Some(arrived) = self.inbound.pop(self.now) {
             match (arrived, &mut self.pinger) {
                 _ if self.closed.is_some() => {}
-                (Ok(message), Some(pinger)) if message.id == PacketId::CONTROL => {
+                (Ok((message, _)), Some(pinger)) if message.id == PacketId::CONTROL => {
                     handle_ping_or_pong(message, pinger, &mut self.waiting);
                 }
-                (Ok(message), _) => self.inbox.push(message),
+                (Ok((message, options)), _) => self.inbox.push(message, options),
                 (Err(reason), _) => self.closed = Some(reason),
             }
         }
     }
 
     fn wants_input(&self) -> bool {
-        self.inbound.bytes() + self.inbox.bytes() <= self.limits.max_received_bytes
+        self.overtaken.bytes() + self.inbound.bytes() + self.inbox.bytes()
+            <= self.limits.max_received_bytes
     }
 
     fn ping(&mut self) {
@@ -176,9 +211,13 @@ fn handle_ping_or_pong(message: Frame<'_>, pinger: &mut Pinger, answers: &mut Me
 }
 
 impl<C: Channel> Channel for Conditioned<C> {
-    fn send_with(&mut self, message: Frame<'_>, _: SendOptions) -> Result<(), SendError> {
+    fn send_with(&mut self, message: Frame<'_>, options: SendOptions) -> Result<(), SendError> {
         if self.closed.is_some() {
             return Err(SendError::Closed);
+        }
+        if options.is_datagram(message, self.inner.max_unreliable_bytes()) {
+            self.datagrams.stage(message);
+            return Ok(());
         }
         let relays_pings = self.pinger.is_none();
         let held_bytes = self.queued_bytes() + self.outbound.bytes();
@@ -193,7 +232,8 @@ impl<C: Channel> Channel for Conditioned<C> {
 
     fn flush(&mut self) {
         self.waiting.append(&mut self.staged);
-        let conditions = self.take_orders();
+        self.datagrams.flush();
+        let conditions = self.take_controls();
         self.advance_outbound(&conditions);
     }
 
@@ -201,7 +241,7 @@ impl<C: Channel> Channel for Conditioned<C> {
         let origin = *self.origin.get_or_insert(now);
         self.now = self.now.max(now.saturating_sub(origin));
         self.inner.poll(now);
-        let conditions = self.take_orders();
+        let conditions = self.take_controls();
         // Twice, since a ping that leaves with no delay may be answered at once.
         for _ in 0..2 {
             self.advance_inbound(&conditions);
@@ -214,6 +254,10 @@ impl<C: Channel> Channel for Conditioned<C> {
     }
 
     fn receive(&mut self) -> Result<Option<Frame<'_>>, Disconnect> {
+        Ok(self.receive_with()?.map(|(message, _)| message))
+    }
+
+    fn receive_with(&mut self) -> Result<Option<(Frame<'_>, SendOptions)>, Disconnect> {
         if !self.wants_input() && !self.inbox.is_empty() {
             // There is about to be room for what the inner channel has already announced.
             self.handle.wake();
@@ -231,7 +275,7 @@ impl<C: Channel> Channel for Conditioned<C> {
     }
 
     fn close(&mut self, reason: Disconnect) {
-        self.inbox = MessageQueue::default();
+        self.inbox = Inbox::default();
         self.end(reason);
     }
 
@@ -240,7 +284,8 @@ impl<C: Channel> Channel for Conditioned<C> {
     }
 
     fn stats(&self) -> Stats {
-        let counters = self.inner.stats();
+        let mut counters = self.inner.stats();
+        counters.loss = counters.loss.max(self.outbound.loss());
         let pinger = self.pinger.as_ref();
         pinger.map_or(counters, |pinger| pinger.report(counters))
     }
@@ -274,6 +319,18 @@ impl<C: Channel> Channel for Conditioned<C> {
 
     fn peer_addr(&self) -> Option<SocketAddr> {
         self.inner.peer_addr()
+    }
+
+    fn max_unreliable_bytes(&self) -> Option<usize> {
+        self.inner.max_unreliable_bytes()
+    }
+
+    fn privacy(&self) -> Privacy {
+        self.inner.privacy()
+    }
+
+    fn admit(&mut self) {
+        self.inner.admit();
     }
 }
 

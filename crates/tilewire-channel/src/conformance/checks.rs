@@ -19,6 +19,8 @@ macro_rules! named {
 pub(super) const ALL: &[Check] = named![
     messages_of_every_size_arrive_whole_and_in_order,
     a_typed_packet_arrives,
+    an_unreliable_message_arrives_if_it_is_repeated,
+    an_unreliable_message_that_fits_no_datagram_goes_reliably,
     a_refused_message_leaves_the_link_usable,
     every_reason_arrives_after_all_that_was_sent,
     a_closed_end_receives_and_sends_no_more,
@@ -57,6 +59,43 @@ fn a_typed_packet_arrives(connect: Connect<'_>) {
     pair.sender.flush();
     let message = pair.receive().expect("the link is open");
     assert_eq!(message.frame().decode(), Ok(login));
+}
+
+fn an_unreliable_message_arrives_if_it_is_repeated(connect: Connect<'_>) {
+    let mut pair = connect(Limits::client());
+    pair.wait_until("the link", |pair| pair.sender.stats().round_trip.is_some());
+    let max = pair.sender.max_unreliable_bytes();
+    for message in [Message::new(1, 0), Message::new(2, max.unwrap_or(1000))] {
+        let came_as_datagram = pair.wait_for("an unreliable message", |pair| {
+            assert_eq!(pair.sender.send_unreliable(message.frame()), Ok(()));
+            pair.sender.flush();
+            while let Some((received, options)) =
+                pair.receiver.receive_with().expect("the link is open")
+            {
+                if received == message.frame() {
+                    return Some(options.is_unreliable());
+                }
+            }
+            None
+        });
+        assert_eq!(came_as_datagram, max.is_some());
+    }
+    let refused = pair
+        .sender
+        .send_unreliable(Frame::new(PacketId::CONTROL, &[PING]));
+    assert_eq!(refused, Err(SendError::ReservedId));
+}
+
+fn an_unreliable_message_that_fits_no_datagram_goes_reliably(connect: Connect<'_>) {
+    let mut pair = connect(Limits::client());
+    pair.wait_until("the link", |pair| pair.sender.stats().round_trip.is_some());
+    let bytes = pair.sender.max_unreliable_bytes().map_or(0, |max| max + 1);
+    let messages: Vec<_> = (1..=100).map(|id| Message::new(id, bytes)).collect();
+    for message in &messages {
+        assert_eq!(pair.sender.send_unreliable(message.frame()), Ok(()));
+    }
+    pair.sender.flush();
+    pair.expect_all(&messages);
 }
 
 fn a_refused_message_leaves_the_link_usable(connect: Connect<'_>) {

@@ -161,6 +161,22 @@ impl Hub {
         self.send_at(index, message)
     }
 
+    /// As [`Channel::send_unreliable`]. A stale id gives [`SendError::Closed`].
+    pub fn send_unreliable(
+        &mut self,
+        id: ConnectionId,
+        message: Frame<'_>,
+    ) -> Result<(), SendError> {
+        let index = self.index_of(id).ok_or(SendError::Closed)?;
+        let sent = self.connections[index].1.send_unreliable(message);
+        self.announce_overflow(sent)
+    }
+
+    /// As [`Channel::max_unreliable_bytes`]. A stale id gives `None`.
+    pub fn max_unreliable_bytes(&self, id: ConnectionId) -> Option<usize> {
+        self.channel(id)?.max_unreliable_bytes()
+    }
+
     /// Encodes a packet and [sends](Self::send) it.
     pub fn send_packet(
         &mut self,
@@ -206,6 +222,13 @@ impl Hub {
     pub fn flush(&mut self) {
         for (_, channel) in &mut self.connections {
             channel.flush();
+        }
+    }
+
+    /// As [`Channel::admit`]: the peer has logged in. A stale id is ignored.
+    pub fn admit(&mut self, id: ConnectionId) {
+        if let Some(index) = self.index_of(id) {
+            self.connections[index].1.admit();
         }
     }
 
@@ -300,6 +323,11 @@ impl Hub {
 
     fn send_at(&mut self, index: usize, message: Frame<'_>) -> Result<(), SendError> {
         let sent = self.connections[index].1.send(message);
+        self.announce_overflow(sent)
+    }
+
+    /// A full queue has closed its channel, which is an event.
+    fn announce_overflow(&self, sent: Result<(), SendError>) -> Result<(), SendError> {
         if let Err(SendError::QueueFull { .. }) = sent {
             self.signal.raise();
         }

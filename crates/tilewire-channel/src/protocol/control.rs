@@ -13,8 +13,8 @@ const FRAGMENT: u8 = 3;
 /// The kind, the id and the total size.
 const FRAGMENT_HEADER_BYTES: usize = 7;
 const MAX_FRAGMENT_BYTES: usize = Frame::MAX_PAYLOAD_BYTES - FRAGMENT_HEADER_BYTES;
-/// What is left after the kind, the code and the text's length.
-const MAX_CLOSE_TEXT_BYTES: usize = Frame::MAX_PAYLOAD_BYTES - 5;
+/// A reason is read by people and written to logs, so a longer text is cut at both ends.
+const MAX_CLOSE_TEXT_BYTES: usize = 1024;
 
 pub(super) enum Control<'a> {
     Close(Disconnect),
@@ -35,7 +35,7 @@ impl<'a> Control<'a> {
         match payload {
             [] => Err(Violation::Malformed("control")),
             [CLOSE, body @ ..] => match decode(body) {
-                Ok((code, text)) => Ok(Self::Close(Disconnect::from_wire(code, text))),
+                Ok((code, text)) => Ok(Self::Close(Disconnect::from_wire(code, cut(text).into()))),
                 Err(_) => Err(Violation::Malformed("close")),
             },
             [PING, token @ ..] => Ok(Self::Ping(token)),
@@ -91,12 +91,17 @@ pub(super) fn write_message(message: Frame<'_>, out: &mut Vec<u8>) {
 
 /// Appends a close frame, with as much of the text as fits.
 pub(super) fn write_close(reason: &Disconnect, out: &mut Vec<u8>) {
-    let (code, mut text) = reason.to_wire();
-    while text.len() > MAX_CLOSE_TEXT_BYTES {
-        text.pop();
-    }
+    let (code, text) = reason.to_wire();
+    let text = cut(&text);
     let len = (text.len() as u16).to_be_bytes();
     write_control(CLOSE, &[&code.to_be_bytes(), &len, text.as_bytes()], out);
+}
+
+fn cut(text: &str) -> &str {
+    let start = (0..=MAX_CLOSE_TEXT_BYTES)
+        .rev()
+        .find_map(|end| text.get(..end));
+    start.unwrap_or_default()
 }
 
 pub(super) fn write_control(kind: u8, fields: &[&[u8]], out: &mut Vec<u8>) {

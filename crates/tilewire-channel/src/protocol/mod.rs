@@ -1,4 +1,5 @@
 mod control;
+mod datagrams;
 mod outbox;
 mod ping;
 mod reassembly;
@@ -12,14 +13,15 @@ use tilewire_codec::{Frame, FrameDecoder, PacketId};
 
 use self::control::Control;
 pub(crate) use self::control::{PING, PONG, wire_bytes};
+pub(crate) use self::datagrams::Datagrams;
 use self::outbox::Outbox;
 pub(crate) use self::outbox::check_send;
 pub(crate) use self::ping::Pinger;
 use self::reassembly::Reassembly;
 use self::violation::Violation;
 use self::watchdog::{RateLimiter, Watchdog};
-use crate::queue::MessageQueue;
-use crate::{Disconnect, Limits, SendError, Stats};
+use crate::inbox::Inbox;
+use crate::{Disconnect, Limits, SendError, SendOptions, Stats};
 
 /// One end of the wire protocol, with no socket and no clock: frames, fragments, pings, closing,
 /// deadlines and limits. A [`Channel`](crate::Channel) over a byte stream is this and some I/O.
@@ -44,7 +46,9 @@ pub struct Protocol {
     outbox: Outbox,
     decoder: FrameDecoder,
     reassembly: Reassembly,
-    inbox: MessageQueue,
+    inbox: Inbox,
+    datagrams: Datagrams,
+    max_unreliable_bytes: Option<usize>,
     /// `None` when pings are relayed.
     pinger: Option<Pinger>,
     watchdog: Watchdog,
@@ -71,7 +75,9 @@ impl Protocol {
             outbox: Outbox::default(),
             decoder: FrameDecoder::new(),
             reassembly: Reassembly::default(),
-            inbox: MessageQueue::default(),
+            inbox: Inbox::default(),
+            datagrams: Datagrams::default(),
+            max_unreliable_bytes: None,
             pinger: Some(Pinger::new(limits.ping_interval)),
             watchdog: Watchdog::default(),
             rate: limits.packet_rate.map(RateLimiter::new),
@@ -99,9 +105,58 @@ impl Protocol {
         Ok(())
     }
 
-    /// Makes all that was sent [`outgoing`](Self::outgoing).
+    /// As [`Channel::send_with`](crate::Channel::send_with).
+    pub fn send_with(&mut self, message: Frame<'_>, options: SendOptions) -> Result<(), SendError> {
+        if self.is_closed() || !options.is_datagram(message, self.max_unreliable_bytes) {
+            return self.send(message);
+        }
+        self.datagrams.stage(message);
+        self.counters.messages_sent += 1;
+        Ok(())
+    }
+
+    /// Says how large a payload the transport can carry as a datagram. Default: it has none.
+    pub fn set_max_unreliable_bytes(&mut self, bytes: Option<usize>) {
+        self.max_unreliable_bytes = bytes.map(|bytes| bytes.min(self.limits.max_message_bytes));
+    }
+
+    /// As [`Channel::max_unreliable_bytes`](crate::Channel::max_unreliable_bytes).
+    pub fn max_unreliable_bytes(&self) -> Option<usize> {
+        self.max_unreliable_bytes
+    }
+
+    /// Makes all that was sent [`outgoing`](Self::outgoing), or ready for
+    /// [`take_datagram`](Self::take_datagram).
     pub fn flush(&mut self) {
         self.outbox.flush();
+        self.datagrams.flush();
+    }
+
+    /// Whether there are bytes to write or datagrams to take.
+    pub fn has_output(&self) -> bool {
+        !self.outgoing().is_empty() || self.datagrams.has_ready()
+    }
+
+    /// The next message to send as a datagram.
+    pub fn take_datagram(&mut self) -> Option<Frame<'_>> {
+        let message = self.datagrams.pop()?;
+        self.counters.bytes_sent += wire_bytes(message) as u64;
+        Some(message)
+    }
+
+    /// Takes a message that came as a datagram. It is dropped if there is no room, or its id is 0.
+    pub fn feed_datagram(&mut self, message: Frame<'_>) {
+        if self.is_closed() || !self.wants_input() {
+            return;
+        }
+        self.counters.bytes_received += wire_bytes(message) as u64;
+        self.watchdog.saw_life();
+        let admitted = self.rate.as_mut().map_or(Ok(()), RateLimiter::admit_frame);
+        match admitted.and_then(|()| self.check_size(message.payload.len())) {
+            Ok(()) if message.id == PacketId::CONTROL => {}
+            Ok(()) => self.deliver(message, SendOptions::UNRELIABLE),
+            Err(violation) => self.end(violation.into()),
+        }
     }
 
     /// The bytes to write to the stream next.
@@ -200,6 +255,11 @@ impl Protocol {
 
     /// As [`Channel::receive`](crate::Channel::receive).
     pub fn receive(&mut self) -> Result<Option<Frame<'_>>, Disconnect> {
+        Ok(self.receive_with()?.map(|(message, _)| message))
+    }
+
+    /// As [`Channel::receive_with`](crate::Channel::receive_with).
+    pub fn receive_with(&mut self) -> Result<Option<(Frame<'_>, SendOptions)>, Disconnect> {
         self.inbox.trim();
         match (self.inbox.pop(), &self.closed) {
             (None, Some(closed)) => Err(closed.reason.clone()),
@@ -215,7 +275,7 @@ impl Protocol {
     /// As [`Channel::close`](crate::Channel::close). Write the outgoing bytes, end the stream, and
     /// go on reading until the link is finished.
     pub fn close(&mut self, reason: Disconnect) {
-        self.inbox = MessageQueue::default();
+        self.inbox = Inbox::default();
         self.end(reason);
     }
 
@@ -299,7 +359,7 @@ impl Protocol {
             return Err(Violation::Interleaved(frame.id));
         } else {
             self.check_size(frame.payload.len())?;
-            self.deliver(frame);
+            self.deliver(frame, SendOptions::RELIABLE);
         }
         if self.reassembly.len() == 0 {
             self.watchdog.finished_message();
@@ -313,13 +373,15 @@ impl Protocol {
                 self.reassembly = Reassembly::default();
                 self.abort(reason);
             }
-            (Control::Ping(_) | Control::Pong(_), None) => self.inbox.push(frame),
+            (Control::Ping(_) | Control::Pong(_), None) => {
+                self.inbox.push(frame, SendOptions::RELIABLE)
+            }
             (Control::Ping(token), Some(_)) => self.send_control(PONG, token),
             (Control::Pong(token), Some(pinger)) => pinger.handle_pong(token),
             (Control::Fragment(fragment), _) => {
                 self.check_size(fragment.total_bytes)?;
                 if let Some(payload) = self.reassembly.push(&fragment)? {
-                    self.deliver(Frame::new(fragment.id, &payload));
+                    self.deliver(Frame::new(fragment.id, &payload), SendOptions::RELIABLE);
                 }
             }
             (Control::Unknown, _) => {}
@@ -336,15 +398,15 @@ impl Protocol {
     }
 
     fn check_size(&self, bytes: usize) -> Result<(), Violation> {
-        let max = self.limits.max_message_bytes;
+        let max = self.limits.max_incoming_message_bytes;
         if bytes > max {
             return Err(Violation::TooLarge { bytes, max });
         }
         Ok(())
     }
 
-    fn deliver(&mut self, message: Frame<'_>) {
-        self.inbox.push(message);
+    fn deliver(&mut self, message: Frame<'_>, options: SendOptions) {
+        self.inbox.push(message, options);
         self.counters.messages_received += 1;
     }
 
@@ -368,7 +430,7 @@ impl Protocol {
         if reason == Disconnect::TooSlow {
             self.outbox.discard_backlog();
         }
-        self.outbox.flush();
+        self.flush();
         control::write_close(&reason, self.outbox.urgent());
         self.decoder = FrameDecoder::new();
         self.reassembly = Reassembly::default();

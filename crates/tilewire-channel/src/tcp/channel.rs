@@ -98,7 +98,11 @@ impl Channel for TcpChannel {
     }
 
     fn stats(&self) -> Stats {
-        lock(&self.connection).protocol.stats()
+        let stats = lock(&self.connection).protocol.stats();
+        Stats {
+            link: crate::LinkKind::Tcp,
+            ..stats
+        }
     }
 
     fn limits(&self) -> Limits {

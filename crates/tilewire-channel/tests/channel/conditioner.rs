@@ -1,7 +1,8 @@
 use std::time::Duration;
 
 use tilewire_channel::{
-    Channel, Conditioned, ConditionerHandle, Conditions, Disconnect, local_pair,
+    Channel, Conditioned, ConditionerHandle, Conditions, Disconnect, LinkKind, LocalChannel,
+    Privacy, local_pair,
 };
 
 use crate::harness::{message, ms};
@@ -21,6 +22,15 @@ struct Link {
 impl Link {
     fn new(conditions: Conditions) -> Self {
         let (server, client) = local_pair();
+        Self::between(server, client, conditions)
+    }
+
+    fn with_datagrams(conditions: Conditions) -> Self {
+        let (server, client) = local_pair();
+        Self::between(server, client.with_datagrams(), conditions)
+    }
+
+    fn between(server: LocalChannel, client: LocalChannel, conditions: Conditions) -> Self {
         let client = Conditioned::new(client, conditions);
         let mut link = Self {
             handle: client.handle(),
@@ -56,6 +66,25 @@ impl Link {
             end.flush();
         }
         self.poll();
+    }
+
+    /// Sends datagrams of 100 bytes, 10 ms apart, and returns the ids and delays that each end saw.
+    fn datagrams(&mut self, count: u16) -> [Vec<(u16, u64)>; 2] {
+        let start = self.now;
+        for id in 1..=count {
+            for end in &mut self.ends {
+                end.send_unreliable(message(id, &[0; 96])).unwrap();
+                end.flush();
+            }
+            self.poll();
+            self.run_for(10);
+        }
+        self.run_for(2000);
+        self.arrivals.each_ref().map(|arrivals| {
+            let sent = arrivals.iter().filter(|(_, id)| *id <= count);
+            sent.map(|&(at, id)| (id, at - start - u64::from(id - 1) * 10))
+                .collect()
+        })
     }
 
     /// Sends 200 messages, `gap` apart, and returns the delays that each end saw.
@@ -190,4 +219,89 @@ fn polling_only_at_the_deadlines_misses_nothing() {
     }
     assert_eq!(now, ORIGIN + ms(230));
     assert_eq!(server.receive(), Ok(Some(message(9, &[0; 96]))));
+}
+
+#[test]
+fn loss_takes_its_share_of_datagrams_delays_none_and_follows_the_seed() {
+    let conditions = Conditions::new().latency(ms(20)).loss(0.1);
+    let mut link = Link::with_datagrams(conditions);
+    let seen = link.datagrams(2000);
+    for direction in &seen {
+        assert!((1750..1850).contains(&direction.len()));
+        assert!(direction.iter().all(|&(_, delay)| delay == 20));
+    }
+    assert!((0.05..0.15).contains(&link.ends[1].stats().loss.fraction()));
+    assert_eq!(Link::with_datagrams(conditions).datagrams(2000), seen);
+    assert_ne!(
+        Link::with_datagrams(conditions.seed(1)).datagrams(2000),
+        seen
+    );
+}
+
+#[test]
+fn a_burst_loses_all_for_its_duration() {
+    let conditions = Conditions::new().bursts(0.01, ms(50));
+    for direction in Link::with_datagrams(conditions).datagrams(2000) {
+        let gaps = direction.windows(2).map(|pair| pair[1].0 - pair[0].0 - 1);
+        let gaps: Vec<_> = gaps.filter(|&gap| gap > 0).collect();
+        assert!((8..35).contains(&gaps.len()), "{gaps:?}");
+        assert!(gaps.iter().all(|&gap| gap >= 5), "{gaps:?}");
+    }
+}
+
+#[test]
+fn datagrams_are_repeated_and_overtaken() {
+    for direction in Link::with_datagrams(Conditions::new().duplicates(0.2)).datagrams(1000) {
+        assert!((1150..1250).contains(&direction.len()));
+    }
+    let conditions = Conditions::new().reordering(0.1, ms(35));
+    for direction in Link::with_datagrams(conditions).datagrams(1000) {
+        assert_eq!(direction.len(), 1000);
+        let late = direction.iter().filter(|&&(_, delay)| delay == 35);
+        assert!((70..130).contains(&late.count()));
+        assert!(!direction.is_sorted());
+    }
+}
+
+#[test]
+fn on_a_lossy_link_a_reliable_message_is_late_by_a_resend() {
+    let conditions = Conditions::new().latency(ms(20)).loss(0.05);
+    for direction in Link::with_datagrams(conditions).delays(100) {
+        let resent = direction.iter().filter(|&&delay| delay == 20 + 65).count();
+        assert!((3..20).contains(&resent), "{resent} of 200");
+    }
+    for direction in Link::new(conditions).datagrams(200) {
+        assert!(direction.iter().map(|(id, _)| *id).eq(1..=200));
+    }
+}
+
+#[test]
+fn datagrams_overtake_a_backlog_and_a_narrow_link_drops_them() {
+    let mut link = Link::with_datagrams(Conditions::new().bytes_per_second(50_000));
+    (0..50).for_each(|_| link.send_both_ways(9999, 1000));
+    for direction in link.datagrams(100) {
+        assert_eq!(direction, Vec::from_iter((1..=100).map(|id| (id, 2))));
+    }
+    assert!(link.arrivals.iter().all(|arrivals| arrivals.len() == 150));
+
+    for direction in Link::with_datagrams(Conditions::new().bytes_per_second(5000)).datagrams(400) {
+        assert!((195..215).contains(&direction.len()));
+        assert!(direction.iter().all(|&(_, delay)| delay <= 120));
+    }
+}
+
+#[test]
+fn the_wrapper_passes_on_what_the_link_is() {
+    for (link, max) in [
+        (Link::new(Conditions::new()), None),
+        (Link::with_datagrams(Conditions::new()), Some(1100)),
+    ] {
+        for end in &link.ends {
+            assert_eq!(end.max_unreliable_bytes(), max);
+            assert_eq!(
+                (end.privacy(), end.stats().link),
+                (Privacy::Private, LinkKind::Local)
+            );
+        }
+    }
 }

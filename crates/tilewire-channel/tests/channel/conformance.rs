@@ -40,6 +40,21 @@ fn conditioned_local() {
 }
 
 #[test]
+fn lossy_local_with_datagrams() {
+    run(|limits| {
+        let (server, client) = local_pair_with(limits);
+        let conditions = Conditions::new()
+            .loss(0.05)
+            .duplicates(0.1)
+            .bytes_per_second(200_000_000);
+        (
+            server,
+            Conditioned::new(client.with_datagrams(), conditions),
+        )
+    });
+}
+
+#[test]
 fn conditioned_tcp() {
     run(|limits| {
         let (server, client) = tcp_pair(limits);

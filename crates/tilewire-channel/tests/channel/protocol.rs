@@ -74,9 +74,28 @@ fn a_close_text_is_cut_to_fit_between_characters() {
     let (mut closing, mut peer) = (server(), server());
     closing.close(Disconnect::Kicked("€".repeat(30_000)));
     peer.feed(closing.outgoing());
+    let cut = Err(Disconnect::Kicked("€".repeat(1024 / 3)));
+    assert_eq!(peer.receive(), cut);
+
+    let mut peer = server();
+    let text = "€".repeat(20_000);
+    peer.feed(&frame(
+        0,
+        &[&[0, 0, 2], &60_000_u16.to_be_bytes()[..], text.as_bytes()].concat(),
+    ));
+    assert_eq!(peer.receive(), cut);
+}
+
+#[test]
+fn what_comes_in_is_limited_apart_from_what_goes_out() {
+    let mut protocol = Protocol::new(Limits::server().max_incoming_message_bytes(10));
+    assert_eq!(protocol.send(message(9, &[0; 100_000])), Ok(()));
+    protocol.feed(&[frame(9, &[0; 10]), frame(9, &[0; 11])].concat());
+    assert_eq!(protocol.receive(), Ok(Some(message(9, &[0; 10]))));
+    let cause = "a message of 11 bytes is too large: the limit is 10";
     assert_eq!(
-        peer.receive(),
-        Err(Disconnect::Kicked("€".repeat(65_528 / 3)))
+        protocol.receive(),
+        Err(Disconnect::ProtocolError(cause.into()))
     );
 }
 
