@@ -186,6 +186,12 @@ impl<T: Tile> TileMap<T> {
         }
     }
 
+    /// The layer and coordinates of each edit that [`undo`](Self::undo) would take back.
+    pub fn edits_since(&self, mark: &Mark) -> impl Iterator<Item = (u8, [i32; 2])> {
+        let edits = self.journal.iter().skip(mark.edits);
+        edits.map(|edit| (edit.layer, edit.tile))
+    }
+
     /// Takes back the edits since `mark`.
     pub fn undo(&mut self, mark: Mark) {
         while self.journal.len() > mark.edits

@@ -1,7 +1,9 @@
 use tilewire_collide::{Body, Error, MoveOptions, Moved};
 
-use crate::game_world::Audience;
-use crate::{Clock, Denied, Game, PlayerId, Terrain, World};
+use crate::clock::Clock;
+use crate::game::{Denied, Game};
+use crate::game_world::{Audience, Terrain, World};
+use crate::ids::PlayerId;
 
 /// The part of a player's state that its client predicts.
 pub(crate) struct Avatar<G: Game> {
@@ -154,7 +156,7 @@ impl<'a, G: Game> PlayerContext<'a, G> {
     /// Runs an action, and undoes it if it is refused.
     pub(crate) fn act(&mut self, game: &G, action: &G::Action) -> Result<(), Denied> {
         let (body, owned, events) = (*self.body(), self.owned().clone(), self.event_count());
-        let mark = self.terrain_mut().begin_edits();
+        let mark = self.terrain_mut().map.begin();
         let outcome = game.act(self, action);
         if outcome.is_ok() {
             self.terrain_mut().map.keep(mark);

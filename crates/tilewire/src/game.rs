@@ -4,7 +4,11 @@ use tilewire_codec::{DecodeOwned, Encode};
 use tilewire_collide::{Body, Shape, YAxis};
 use tilewire_world::Tile;
 
-use crate::{Commands, Entity, OldValue, Platform, PlayerContext, PlayerId, World};
+use crate::commands::Commands;
+use crate::context::PlayerContext;
+use crate::game_world::{Entity, Platform, World};
+use crate::ids::PlayerId;
+use crate::state::OldValue;
 
 /// A value that the engine can copy, send and save: derive `Clone`, `Encode` and `Decode`.
 pub trait Data: Clone + Encode + DecodeOwned + Send + Sync + 'static {}

@@ -1,6 +1,6 @@
 //! The keys in a game's input, a bit each.
 
-use crate::Game;
+use crate::game::Game;
 
 pub(crate) fn read<G: Game>(input: &mut G::Input) -> u64 {
     let keys = G::keys(input).into_iter().zip(0..u64::BITS);

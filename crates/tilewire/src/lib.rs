@@ -26,6 +26,7 @@ mod simulation;
 mod state;
 mod storage;
 pub mod testing;
+mod tick_order;
 
 pub use client::{ActError, Client, ClientEvent, ClientStats, Seen};
 pub use clock::Clock;

@@ -1,11 +1,17 @@
-//! Everything that changes a world. A replay is a list of these calls.
+//! The ticks and causes through which a server changes its world. A replay is a list of these calls.
 
 use std::time::Duration;
 
 use tilewire_codec::{Decode, Encode, Varint};
 use tilewire_tick::Rates;
 
-use crate::{CommandError, Commands, Entity, Game, Player, PlayerContext, PlayerId, World};
+use crate::clock::Clock;
+use crate::commands::{CommandError, Commands};
+use crate::context::PlayerContext;
+use crate::game::Game;
+use crate::game_world::{Entity, Player, World};
+use crate::ids::PlayerId;
+use crate::tick_order::{Phases, run_tick};
 
 /// What happens to a world between two ticks.
 #[derive(Clone, Copy, Debug, Encode, Decode)]
@@ -111,7 +117,7 @@ impl<G: Game> Simulation<G> {
     }
 
     /// Runs a tick. `on_denied` gets the index of each action that was refused.
-    pub(crate) fn tick(&mut self, orders: &OrdersOf<G>, mut on_denied: impl FnMut(usize)) {
+    pub(crate) fn tick(&mut self, orders: &OrdersOf<G>, on_denied: impl FnMut(usize)) {
         for held in &orders.inputs {
             let entity = self.world.entities.player_mut(held.player);
             if let Some(player) = entity.and_then(Entity::player_mut) {
@@ -119,48 +125,22 @@ impl<G: Game> Simulation<G> {
                 player.rewind = Duration::from_micros(held.rewind_micros.into());
             }
         }
-        self.begin_step();
-        for (index, (player, action)) in orders.actions.iter().enumerate() {
-            let context = PlayerContext::on_server(&mut self.world, *player);
-            if context.is_some_and(|mut context| context.act(&self.game, action).is_err()) {
-                on_denied(index);
-            }
-        }
-        for _ in 0..self.world.clock.rates().steps_per_tick() {
-            self.step_players();
-            self.game.step_world(&mut self.world);
-            self.world.clock.finish_step();
-            self.begin_step();
-        }
-        self.game.tick(&mut self.world);
-        self.world.clock.finish_tick();
+        run_tick(&mut WorldTick {
+            game: &self.game,
+            world: &mut self.world,
+            orders,
+            on_denied,
+        });
         self.world.entities.finish_tick(&self.world.clock);
         // A world that is loaded at this point gets the same platforms.
-        self.begin_step();
+        self.world.place_platforms();
     }
 
     /// Leaves the world as a save and a load would, so that both go on in the same way.
     fn settle(&mut self) {
-        self.begin_step();
+        self.world.place_platforms();
         for entity in &mut self.world.entities.list {
             entity.note_teleport(&self.world.clock);
-        }
-    }
-
-    fn begin_step(&mut self) {
-        let world = &mut self.world;
-        world.terrain.begin_step(&world.clock, &world.global);
-    }
-
-    fn step_players(&mut self) {
-        for turn in 0..self.world.entities.players.len() {
-            let (id, _) = self.world.entities.players[turn];
-            let player = self.world.entities.player(id).and_then(Entity::player);
-            if let Some(input) = player.map(|player| player.input.clone())
-                && let Some(mut context) = PlayerContext::on_server(&mut self.world, id)
-            {
-                self.game.step_player(&mut context, &input);
-            }
         }
     }
 
@@ -195,5 +175,52 @@ impl<G: Game> Simulation<G> {
             let saved = (entity.body, entity.state, player.owned);
             self.world.absent.insert(&player.name, saved);
         }
+    }
+}
+
+/// The server's side of a tick.
+struct WorldTick<'a, G: Game, F> {
+    game: &'a G,
+    world: &'a mut World<G>,
+    orders: &'a OrdersOf<G>,
+    on_denied: F,
+}
+
+impl<G: Game, F: FnMut(usize)> Phases for WorldTick<'_, G, F> {
+    fn clock(&mut self) -> &mut Clock {
+        &mut self.world.clock
+    }
+
+    fn place_platforms(&mut self) {
+        self.world.place_platforms();
+    }
+
+    fn run_actions(&mut self) {
+        for (index, (player, action)) in self.orders.actions.iter().enumerate() {
+            let context = PlayerContext::on_server(self.world, *player);
+            if context.is_some_and(|mut context| context.act(self.game, action).is_err()) {
+                (self.on_denied)(index);
+            }
+        }
+    }
+
+    fn step_players(&mut self) {
+        for turn in 0..self.world.entities.players.len() {
+            let (id, _) = self.world.entities.players[turn];
+            let player = self.world.entities.player(id).and_then(Entity::player);
+            if let Some(input) = player.map(|player| player.input.clone())
+                && let Some(mut context) = PlayerContext::on_server(self.world, id)
+            {
+                self.game.step_player(&mut context, &input);
+            }
+        }
+    }
+
+    fn step_world(&mut self) {
+        self.game.step_world(self.world);
+    }
+
+    fn tick_world(&mut self) {
+        self.game.tick(self.world);
     }
 }

@@ -6,9 +6,11 @@ use tilewire_sync::{InputClock, KeyLatch};
 
 use super::ActError;
 use super::prediction::Prediction;
+use crate::clock::Clock;
 use crate::context::Stage;
+use crate::game::{Data, Game};
+use crate::keys;
 use crate::protocol::{MAX_ORDER_BYTES, MAX_TICKS_AHEAD, MAX_WAITING_ACTIONS, ToServer};
-use crate::{Clock, Data, Game, keys};
 
 /// With no word from the server, the client's own player stops after this long.
 const MAX_PREDICTION: Duration = Duration::from_secs(2);

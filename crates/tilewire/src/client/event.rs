@@ -1,8 +1,9 @@
 use tilewire_channel::Disconnect;
 use tilewire_codec::{EncodeError, PacketId};
 
-use crate::protocol::{MAX_ORDER_BYTES, MAX_WAITING_ACTIONS};
-use crate::{Game, PlayerId, PlayerInfo};
+use crate::game::Game;
+use crate::ids::PlayerId;
+use crate::protocol::{MAX_ORDER_BYTES, MAX_WAITING_ACTIONS, PlayerInfo};
 
 /// What happened during a [`Client::update`](crate::Client::update).
 #[non_exhaustive]

@@ -7,9 +7,13 @@ use tilewire_world::{Chunk, ChunkPos, TileMap};
 use super::ClientEvent;
 use super::prediction::{Confirmed, Prediction};
 use super::remote::RemoteEntities;
+use crate::clock::Clock;
 use crate::context::{Avatar, Stage};
-use crate::protocol::{ToClient, Update, delta};
-use crate::{Clock, Game, PlayerId, PlayerInfo, Terrain, printable};
+use crate::game::Game;
+use crate::game_world::Terrain;
+use crate::identity::printable;
+use crate::ids::PlayerId;
+use crate::protocol::{PlayerInfo, ToClient, Update, delta};
 
 /// The most that a server may send between two updates.
 const MAX_STAGED_BYTES: usize = 64 << 20;

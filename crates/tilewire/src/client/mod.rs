@@ -22,8 +22,11 @@ use tilewire_world::TileMap;
 
 use self::controls::Controls;
 use self::mirror::Mirror;
+use crate::game::Game;
+use crate::identity::Identity;
+use crate::ids::PlayerId;
 use crate::protocol::{FIRST_GAME_PACKET, ToClient, ToServer, Update};
-use crate::{Game, Identity, Playback, PlayerId, Replay};
+use crate::replay::{Playback, Replay};
 
 /// A correction of more tiles than this is shown at once.
 const MAX_SMOOTHED_TILES: f64 = 3.0;

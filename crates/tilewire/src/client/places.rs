@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tilewire_sync::Track;
 
-use crate::EntityId;
+use crate::ids::EntityId;
 
 /// Enough buffers for updates that come in bursts, and not all that a long stall leaves.
 const SPARES: usize = 32;

@@ -6,9 +6,12 @@ use tilewire_collide::Body;
 use tilewire_world::Mark;
 
 use super::places::lerp;
-use crate::context::{Avatar, Stage};
-use crate::game_world::{Sighting, is_teleport};
-use crate::{Clock, Game, PlayerContext, PlayerId};
+use crate::clock::Clock;
+use crate::context::{Avatar, PlayerContext, Stage};
+use crate::game::Game;
+use crate::game_world::{Motion, is_teleport};
+use crate::ids::PlayerId;
+use crate::tick_order::{Phases, run_tick};
 
 /// The client's own player, run ahead of the last state that the server confirmed.
 pub(super) struct Prediction<G: Game> {
@@ -155,7 +158,7 @@ impl<G: Game> Prediction<G> {
     /// The position `alpha` of the way through the latest tick.
     pub(super) fn position(&self, alpha: f64, clock: &Clock) -> [f64; 2] {
         let (from, to) = (&self.earlier_body, &self.avatar.body);
-        let from = if is_teleport(Sighting::of(from), Sighting::of(to), clock.rates()) {
+        let from = if is_teleport(Motion::of(from), Motion::of(to), clock.rates()) {
             to
         } else {
             from
@@ -167,29 +170,54 @@ impl<G: Game> Prediction<G> {
         )
     }
 
-    /// One player's share of `Simulation::tick`.
     fn simulate(&mut self, index: usize, stage: &mut Stage<G>) {
-        let number = self.first_tick.saturating_add(index as u64);
-        let tick = &mut self.ticks[index];
         self.edits.get_or_insert_with(|| stage.terrain.map.begin());
         self.earlier_body = self.avatar.body;
-        stage.clock = Clock::at(stage.clock.epoch, number);
-
-        for step in 0..stage.clock.rates().steps_per_tick() {
-            stage.terrain.begin_step(&stage.clock, &stage.global);
-            let mut context = PlayerContext::on_client(stage, &mut self.avatar, self.player);
-            // The server runs a late action as soon as it can.
-            let is_due =
-                |&&(stamp, _): &&(u64, _)| step == 0 && stamp.max(self.first_tick) == number;
-            for (_, action) in self.actions.iter().filter(is_due) {
-                // Only the server's refusal is reported.
-                context.act(&self.game, action).ok();
-            }
-            self.game.step_player(&mut context, &tick.input);
-            stage.clock.finish_step();
-        }
-        tick.outcome.clear();
+        let tick = self.first_tick.saturating_add(index as u64);
+        stage.clock = Clock::at(stage.clock.epoch, tick);
+        run_tick(&mut OwnTick {
+            own: self,
+            stage,
+            index,
+        });
+        let outcome = &mut self.ticks[index].outcome;
+        outcome.clear();
         // State that cannot be encoded matches nothing that the server sends.
-        encode(&(&self.avatar.body, &self.avatar.owned), &mut tick.outcome).ok();
+        encode(&(&self.avatar.body, &self.avatar.owned), outcome).ok();
+    }
+}
+
+/// A client's side of a tick: the one at `index` of those that are predicted.
+struct OwnTick<'a, G: Game> {
+    own: &'a mut Prediction<G>,
+    stage: &'a mut Stage<G>,
+    index: usize,
+}
+
+impl<G: Game> Phases for OwnTick<'_, G> {
+    fn clock(&mut self) -> &mut Clock {
+        &mut self.stage.clock
+    }
+
+    fn place_platforms(&mut self) {
+        let stage = &mut *self.stage;
+        stage.terrain.place_platforms(&stage.clock, &stage.global);
+    }
+
+    fn run_actions(&mut self) {
+        let (own, tick) = (&mut *self.own, self.stage.clock.tick());
+        let mut context = PlayerContext::on_client(self.stage, &mut own.avatar, own.player);
+        // The server runs a late action as soon as it can.
+        let is_due = |&&(stamp, _): &&(u64, _)| stamp.max(own.first_tick) == tick;
+        for (_, action) in own.actions.iter().filter(is_due) {
+            // Only the server's refusal is reported.
+            context.act(&own.game, action).ok();
+        }
+    }
+
+    fn step_players(&mut self) {
+        let own = &mut *self.own;
+        let mut context = PlayerContext::on_client(self.stage, &mut own.avatar, own.player);
+        (own.game).step_player(&mut context, &own.ticks[self.index].input);
     }
 }

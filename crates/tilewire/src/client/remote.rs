@@ -5,8 +5,9 @@ use tilewire_codec::{DecodeError, Reader, decode};
 use tilewire_sync::Track;
 
 use super::places::{Place, Places};
+use crate::game::Game;
+use crate::ids::{EntityId, PlayerId};
 use crate::protocol::{Change, Pose};
-use crate::{EntityId, Game, PlayerId};
 
 /// An entity as it is to be drawn.
 #[non_exhaustive]

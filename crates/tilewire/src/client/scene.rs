@@ -8,7 +8,11 @@ use tilewire_world::TileMap;
 
 use super::prediction::Prediction;
 use super::{Client, Seen, Session};
-use crate::{Clock, EntityId, Game, Platform, PlayerId, PlayerInfo, Terrain};
+use crate::clock::Clock;
+use crate::game::Game;
+use crate::game_world::{Platform, Terrain};
+use crate::ids::{EntityId, PlayerId};
+use crate::protocol::PlayerInfo;
 
 /// How a client's link and prediction are doing, for an overlay.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,6 +1,9 @@
 use tilewire_collide::Body;
 
-use crate::{Clock, Entity, EntityId, Game, PlayerId};
+use super::entity::Entity;
+use crate::clock::Clock;
+use crate::game::Game;
+use crate::ids::{EntityId, PlayerId};
 
 /// A world's entities, in the order in which they were spawned.
 pub struct Entities<G: Game> {

@@ -2,8 +2,10 @@ use std::time::Duration;
 
 use tilewire_collide::Body;
 
-use super::motion::{Sighting, Trail, is_teleport};
-use crate::{Clock, EntityId, Game, PlayerId};
+use super::motion::{Motion, Trail, is_teleport};
+use crate::clock::Clock;
+use crate::game::Game;
+use crate::ids::{EntityId, PlayerId};
 
 /// Something in the world that has a body: a player, an enemy, an item, a bullet.
 pub struct Entity<G: Game> {
@@ -18,7 +20,7 @@ pub struct Entity<G: Game> {
     pub(crate) despawned: bool,
     /// Wraps around. Clients are told only that it changed.
     pub(crate) teleports: u8,
-    noted: Sighting,
+    noted: Motion,
 }
 
 /// What makes an entity a player.
@@ -69,13 +71,13 @@ impl<G: Game> Entity<G> {
             trail: None,
             despawned: false,
             teleports: 0,
-            noted: Sighting::of(&body),
+            noted: Motion::of(&body),
         }
     }
 
     /// Whether it was teleported since the last call.
     pub(crate) fn note_teleport(&mut self, clock: &Clock) -> bool {
-        let now = Sighting::of(&self.body);
+        let now = Motion::of(&self.body);
         let teleported = is_teleport(self.noted, now, clock.rates());
         self.teleports = self.teleports.wrapping_add(teleported.into());
         self.noted = now;

@@ -1,6 +1,7 @@
 use tilewire_collide::Position;
 
-use crate::{EntityId, Game, PlayerId};
+use crate::game::Game;
+use crate::ids::{EntityId, PlayerId};
 
 /// Who is told of something.
 #[derive(Clone, Copy, Debug)]

@@ -11,14 +11,16 @@ pub use entities::Entities;
 pub use entity::{Entity, Player};
 pub(crate) use events::Audience;
 pub use events::Events;
-pub(crate) use motion::{Sighting, is_teleport};
+pub(crate) use motion::{Motion, is_teleport};
 pub use terrain::{Platform, Terrain};
 
 use tilewire_collide::Aabb;
 use tilewire_world::TileMap;
 
+use crate::clock::Clock;
+use crate::game::Game;
+use crate::ids::PlayerId;
 use crate::state::AbsentPlayers;
-use crate::{Clock, Game, PlayerId};
 
 /// All that a game consists of. Its parts are fields, so that a hook can borrow several at once.
 pub struct World<G: Game> {
@@ -69,14 +71,9 @@ impl<G: Game> World<G> {
     ///
     /// It does what a loop over [`Entities::iter_mut`] does, and is faster in a large world: it
     /// keeps a copy of the shapes around each entity, in 88 bytes.
-    pub fn step_entities(&mut self, mut step: impl FnMut(&Terrain<G>, &mut Entity<G>)) {
-        for entity in self.entities.iter_mut() {
-            if entity.player.is_none() {
-                self.terrain.turn_to(entity);
-                step(&self.terrain, entity);
-            }
-        }
-        self.terrain.patches.end_pass();
+    pub fn step_entities(&mut self, step: impl FnMut(&Terrain<G>, &mut Entity<G>)) {
+        let entities = self.entities.iter_mut();
+        (self.terrain).step_each(entities.filter(|entity| entity.player.is_none()), step);
     }
 
     /// Where `player` saw the others when it gave this tick's input, for testing its shots.
@@ -90,5 +87,9 @@ impl<G: Game> World<G> {
         let is_other = move |entity: &&Entity<G>| entity.player().map(Player::id) != Some(player);
         let others = self.entities.iter().filter(is_other);
         others.filter_map(move |entity| Some((entity, entity.trail.as_ref()?.at(seen_at?)?)))
+    }
+
+    pub(crate) fn place_platforms(&mut self) {
+        self.terrain.place_platforms(&self.clock, &self.global);
     }
 }

@@ -10,12 +10,12 @@ const TELEPORT_TILES: f32 = 1.5;
 
 /// Where a body was, and how fast.
 #[derive(Clone, Copy)]
-pub(crate) struct Sighting {
+pub(crate) struct Motion {
     position: Position,
     speed: f32,
 }
 
-impl Sighting {
+impl Motion {
     #[inline]
     pub(crate) fn of(body: &Body) -> Self {
         let [x, y] = body.velocity();
@@ -29,7 +29,7 @@ impl Sighting {
 
 /// Whether a body went further in one tick than its velocity explains.
 #[inline]
-pub(crate) fn is_teleport(before: Sighting, after: Sighting, rates: Rates) -> bool {
+pub(crate) fn is_teleport(before: Motion, after: Motion, rates: Rates) -> bool {
     let moved = (after.position - before.position).to_units();
     let beyond_slack =
         moved.map(|units| units.abs() as f32 / UNITS_PER_TILE as f32 - TELEPORT_TILES);

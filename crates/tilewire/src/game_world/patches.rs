@@ -5,7 +5,7 @@
 
 use tilewire_collide::{Shape, TilePos};
 
-use crate::EntityId;
+use crate::ids::EntityId;
 
 /// A patch is this many tiles a side.
 const SIDE: i32 = 8;
@@ -18,15 +18,10 @@ const EDIT_COLUMNS: usize = 1024;
 pub(super) struct Patches {
     /// Sorted by owner. Empty until the first pass, which a client never makes.
     list: Vec<Patch>,
-    /// How many of the list this pass has kept, and how many it has gone past.
-    kept: usize,
-    passed: usize,
     /// That of the entity whose turn it is, or else one that holds no tile.
     current: Patch,
     /// The cells in which a patch's origin means that it may have been edited since the last pass.
     edits: Vec<u64>,
-    /// Set by each pass, for whoever needs to know of one.
-    pub(super) has_had_pass: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -57,55 +52,58 @@ impl Patches {
         }
     }
 
-    /// Makes the patch of `owner`, which is above all before it in this pass, the current one.
+    /// Calls `visit` for each entity, while [`get`](Self::get) answers for the tiles around it.
+    ///
+    /// The patches lie inside the `terrain` that `visit` reads, where `patches` finds them. Each
+    /// entity comes with its id, which must rise, and the tile at its middle.
     #[inline]
-    pub(super) fn turn_to(
-        &mut self,
-        owner: EntityId,
-        middle: TilePos,
-        shape: impl Fn(TilePos) -> Shape,
+    pub(super) fn pass<T, E>(
+        terrain: &mut T,
+        patches: impl Fn(&mut T) -> &mut Self,
+        shape: impl Fn(&T, TilePos) -> Shape,
+        entities: impl Iterator<Item = (EntityId, TilePos, E)>,
+        mut visit: impl FnMut(&T, E),
     ) {
-        while self
-            .list
-            .get(self.passed)
-            .is_some_and(|it| it.owner < owner)
-        {
-            self.passed += 1;
+        let mut list = std::mem::take(&mut patches(terrain).list);
+        let (mut kept, mut passed) = (0, 0);
+        for (owner, middle, entity) in entities {
+            while list.get(passed).is_some_and(|patch| patch.owner < owner) {
+                passed += 1;
+            }
+            if passed == list.len() {
+                list.push(Patch::default());
+            }
+            let old = &list[passed];
+            if patches(terrain).is_edited(old) || !old.surrounds(middle) {
+                list[kept] = Patch::around(owner, middle, |tile| shape(terrain, tile));
+            } else if kept != passed || old.owner != owner {
+                // Most are neither changed nor moved up, and to store them would dirty the list.
+                list[kept] = Patch { owner, ..*old };
+            }
+            patches(terrain).current = list[kept];
+            visit(terrain, entity);
+            (kept, passed) = (kept + 1, passed + 1);
         }
-        if self.passed == self.list.len() {
-            self.list.push(Patch::default());
-        }
-        self.current = self.list[self.passed];
-        let (column, bit) = edit_cell(self.current.origin);
-        let is_edited = self.edits.get(column).is_some_and(|word| word & bit != 0);
-        let is_stale = is_edited || !self.current.surrounds(middle);
-        if is_stale {
-            self.current = Patch::around(middle, shape);
-        }
-        // Most are neither changed nor moved up, and to store them would dirty the whole list.
-        if is_stale || self.kept != self.passed || self.current.owner != owner {
-            self.current.owner = owner;
-            self.list[self.kept] = self.current;
-        }
-        self.kept += 1;
-        self.passed += 1;
+        list.truncate(kept);
+        let patches = patches(terrain);
+        (patches.list, patches.current) = (list, Patch::default());
+        patches.edits.clear();
+        patches.edits.resize(EDIT_COLUMNS, 0);
     }
 
-    /// Drops the patches that this pass did not use, and leaves none current.
-    pub(super) fn end_pass(&mut self) {
-        self.list.truncate(self.kept);
-        (self.kept, self.passed, self.current) = Default::default();
-        self.edits.clear();
-        self.edits.resize(EDIT_COLUMNS, 0);
-        self.has_had_pass = true;
+    #[inline]
+    fn is_edited(&self, patch: &Patch) -> bool {
+        let (column, bit) = edit_cell(patch.origin);
+        self.edits.get(column).is_some_and(|word| word & bit != 0)
     }
 }
 
 impl Patch {
     #[cold]
-    fn around(middle: TilePos, shape: impl Fn(TilePos) -> Shape) -> Self {
+    fn around(owner: EntityId, middle: TilePos, shape: impl Fn(TilePos) -> Shape) -> Self {
         let [left, first] = [middle.x, middle.y].map(|at| at - SIDE / 2);
         let mut patch = Self {
+            owner,
             origin: [left, first].map(i64::from),
             ..Self::default()
         };
@@ -168,19 +166,25 @@ fn a_patch_is_right_however_entities_and_tiles_come_and_go_and_is_seldom_read() 
         entities[pass * 7 % 50].1[pass % 2] += 1;
 
         let shape = |tile: TilePos| edited.get(&[tile.x, tile.y]).copied().unwrap_or_default();
-        for &(id, [x, y]) in &entities {
-            patches.turn_to(id, [x, y].into(), |tile| {
-                reads.update(|reads| reads + 1);
-                shape(tile)
-            });
-            for (dx, dy) in (-7..=7).flat_map(|dx| (-7..=7).map(move |dy| (dx, dy))) {
-                let tile = TilePos::new(x + dx, y + dy);
-                let is_far = dx.abs() > MARGIN || dy.abs() > MARGIN;
-                let answer = patches.get(tile);
-                assert!(answer == Some(shape(tile)) || (is_far && answer.is_none()));
-            }
-        }
-        patches.end_pass();
+        let read = |_: &Patches, tile| {
+            reads.update(|reads| reads + 1);
+            shape(tile)
+        };
+        let turns = entities.iter().map(|&(id, at)| (id, at.into(), at));
+        Patches::pass(
+            &mut patches,
+            |it| it,
+            read,
+            turns,
+            |patches, [x, y]| {
+                for (dx, dy) in (-7..=7).flat_map(|dx| (-7..=7).map(move |dy| (dx, dy))) {
+                    let tile = TilePos::new(x + dx, y + dy);
+                    let is_far = dx.abs() > MARGIN || dy.abs() > MARGIN;
+                    let answer = patches.get(tile);
+                    assert!(answer == Some(shape(tile)) || (is_far && answer.is_none()));
+                }
+            },
+        );
         for at in [i32::MIN, 0, entities[49].1[0], i32::MAX] {
             assert_eq!(patches.get([at, entities[49].1[1]].into()), None);
         }

@@ -3,8 +3,10 @@ use tilewire_collide::{
 };
 use tilewire_world::{Mark, NoSuchTile, TileMap};
 
+use super::entity::Entity;
 use super::patches::Patches;
-use crate::{Clock, Entity, Game};
+use crate::clock::Clock;
+use crate::game::Game;
 
 /// A lift or a pusher at one moment. See [`Game::platforms`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +45,7 @@ impl Platform {
 pub struct Terrain<G: Game> {
     pub(crate) game: G,
     pub(crate) map: TileMap<G::Tile>,
-    pub(super) patches: Patches,
+    patches: Patches,
     solids: Vec<MovingSolid>,
     platforms: [Vec<Platform>; 2],
     step_dt: f32,
@@ -77,7 +79,6 @@ impl<G: Game> Terrain<G> {
         value: G::Tile,
     ) -> Result<G::Tile, NoSuchTile> {
         let tile = tile.into();
-        // Noted and not copied, so that undoing it in the map is enough.
         if layer == 0 {
             self.patches.note_edit(tile.into());
         }
@@ -108,35 +109,42 @@ impl<G: Game> Terrain<G> {
         }
     }
 
-    /// Starts an action's edits, which the map then keeps, or [`undo_edits`](Self::undo_edits) takes back.
-    pub(crate) fn begin_edits(&mut self) -> Mark {
-        self.patches.has_had_pass = false;
-        self.map.begin()
-    }
-
+    /// Takes back the edits since a mark of the map's.
     pub(crate) fn undo_edits(&mut self, mark: Mark) {
-        self.map.undo(mark);
-        // The action has stepped the entities, whose patches may have copied its edits.
-        if self.patches.has_had_pass {
-            self.patches = Patches::default();
+        for (_, tile) in self.map.edits_since(&mark) {
+            self.patches.note_edit(tile.into());
         }
+        self.map.undo(mark);
     }
 
-    /// Brings the shapes around an entity to hand.
+    /// Calls `step` for each entity, with the shapes around it at hand. Their ids must rise.
     #[inline]
-    pub(super) fn turn_to(&mut self, entity: &Entity<G>) {
-        let shape = |tile| shape_in(&self.game, &self.map, tile);
-        let middle = entity.body.aabb().center().tile();
-        self.patches.turn_to(entity.id, middle, shape);
+    pub(super) fn step_each<'a>(
+        &mut self,
+        entities: impl Iterator<Item = &'a mut Entity<G>>,
+        step: impl FnMut(&Self, &mut Entity<G>),
+    ) {
+        Patches::pass(
+            self,
+            |terrain| &mut terrain.patches,
+            Self::shape_in_map,
+            entities.map(|entity| (entity.id, entity.body.aabb().center().tile(), entity)),
+            step,
+        );
     }
 
     #[inline(never)]
     fn shape_in_map(&self, tile: TilePos) -> Shape {
-        shape_in(&self.game, &self.map, tile)
+        match self.map.get(tile) {
+            Some(tile) => self.game.shape(tile),
+            // A client does not predict its way into a chunk that it has yet to get.
+            None if self.map.contains(tile) => Shape::SOLID,
+            None => G::OUTSIDE,
+        }
     }
 
     /// Sets the platforms for the step at which `clock` stands.
-    pub(crate) fn begin_step(&mut self, clock: &Clock, global: &G::Global) {
+    pub(crate) fn place_platforms(&mut self, clock: &Clock, global: &G::Global) {
         self.step_dt = clock.step_dt();
         for (list, time) in self
             .platforms
@@ -172,15 +180,5 @@ impl<G: Game> Tiles for Terrain<G> {
     #[inline]
     fn y_axis(&self) -> YAxis {
         G::Y_AXIS
-    }
-}
-
-#[inline(always)]
-fn shape_in<G: Game>(game: &G, map: &TileMap<G::Tile>, tile: TilePos) -> Shape {
-    match map.get(tile) {
-        Some(tile) => game.shape(tile),
-        // A client does not predict its way into a chunk that it has yet to get.
-        None if map.contains(tile) => Shape::SOLID,
-        None => G::OUTSIDE,
     }
 }

@@ -12,7 +12,9 @@ use tilewire_codec::{
 };
 
 use crate::clock::Epoch;
-use crate::{EntityId, PlayerId};
+use crate::game::Game;
+use crate::game_world::Entity;
+use crate::ids::{EntityId, PlayerId};
 
 /// Packets with this id or a higher one belong to the game.
 pub const FIRST_GAME_PACKET: PacketId = PacketId::new(256);
@@ -136,7 +138,7 @@ pub struct PlayerInfo {
 }
 
 impl PlayerInfo {
-    pub(crate) fn of<G: crate::Game>(entity: &crate::Entity<G>) -> Option<Self> {
+    pub(crate) fn of<G: Game>(entity: &Entity<G>) -> Option<Self> {
         entity.player().map(|player| Self {
             id: player.id,
             entity: entity.id,

@@ -6,7 +6,7 @@ use tilewire_codec::{EncodeError, Writer};
 use tilewire_collide::Aabb;
 
 use super::picture::Picture;
-use crate::EntityId;
+use crate::ids::EntityId;
 use crate::protocol::Pose;
 
 /// Most changes are no longer than this. To copy just so many bytes is faster than to ask how many.

@@ -5,7 +5,7 @@ use tilewire_world::{CHUNK_SIDE, Chunk, ChunkPos, TileMap};
 
 use super::Link;
 use super::interest::{ChunkRanges, Interest};
-use crate::Game;
+use crate::game::Game;
 use crate::protocol::ToClient;
 
 /// A chunk unloads this many tiles further out than it loads, so that it does not flap.

@@ -3,7 +3,7 @@ use std::ops::RangeInclusive;
 use tilewire_collide::{Aabb, MAX_COORDINATE, TilePos};
 use tilewire_world::ChunkPos;
 
-use crate::Game;
+use crate::game::Game;
 
 /// Columns and rows of chunks.
 pub(super) type ChunkRanges = (RangeInclusive<i32>, RangeInclusive<i32>);

@@ -19,10 +19,10 @@ use self::changes::Changes;
 use self::notices::Notices;
 use self::picture::Picture;
 use self::sights::Sights;
-use crate::game_world::Audience;
-use crate::protocol::ToClient;
+use crate::game::Game;
+use crate::game_world::{Audience, World};
+use crate::protocol::{PlayerInfo, ToClient};
 use crate::simulation::Cause;
-use crate::{Game, PlayerInfo, World};
 
 /// The work of an update that is the same for every client.
 #[derive(Default)]

@@ -5,8 +5,10 @@ use tilewire_codec::encode;
 use tilewire_collide::Aabb;
 
 use super::sights::Sights;
+use crate::game::Game;
+use crate::game_world::World;
+use crate::ids::EntityId;
 use crate::protocol::Pose;
-use crate::{EntityId, Game, World};
 
 /// What clients may know of a world at one update. It is the baseline of those who got that update.
 #[derive(Clone, Default)]

@@ -11,9 +11,10 @@ use super::picture::Picture;
 use super::sights::{Sight, Sights};
 use super::{Link, Replicator, Scratch};
 use crate::clock::Epoch;
-use crate::game_world::Audience;
-use crate::protocol::{ToClient, Update, delta};
-use crate::{Entity, EntityId, Game, PlayerId, PlayerInfo, World};
+use crate::game::Game;
+use crate::game_world::{Audience, Entity, World};
+use crate::ids::{EntityId, PlayerId};
+use crate::protocol::{PlayerInfo, ToClient, Update, delta};
 
 /// An entity leaves the view this many tiles further out than it enters, so that it does not flap.
 const LEAVE_MARGIN: i32 = 4;

@@ -1,7 +1,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use crate::{Game, keys};
+use crate::game::Game;
+use crate::keys;
 
 /// A player's inputs, from their arrival to their tick.
 ///

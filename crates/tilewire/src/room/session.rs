@@ -6,11 +6,13 @@ use tilewire_codec::{DecodeError, Frame, decode};
 use tilewire_tick::Rates;
 
 use super::input_queue::InputQueue;
+use crate::clock::Clock;
+use crate::game::{Data, Game};
+use crate::ids::PlayerId;
 use crate::protocol::{MAX_ORDER_BYTES, MAX_TICKS_AHEAD, MAX_WAITING_ACTIONS, ToServer};
 use crate::replication::{Acknowledgement, Viewer};
 use crate::settings::Settings;
 use crate::simulation::{HeldInput, OrdersOf};
-use crate::{Clock, Data, Game, PlayerId};
 
 /// A client that has logged in: what it has asked for, and what it has been told.
 pub(super) struct Session<G: Game> {

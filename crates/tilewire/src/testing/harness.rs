@@ -6,7 +6,13 @@ use tilewire_channel::{Conditioned, ConditionerHandle, Conditions, local_pair};
 use tilewire_codec::{Encode, encode};
 use tilewire_tick::Rates;
 
-use crate::{Client, ClientEvent, Disconnect, Entity, Game, Identity, Replay, Server};
+use crate::client::{Client, ClientEvent};
+use crate::game::Game;
+use crate::game_world::Entity;
+use crate::identity::Identity;
+use crate::replay::Replay;
+use crate::server::Server;
+use tilewire_channel::Disconnect;
 
 /// Names one of a [`Harness`]'s clients.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,8 +2,11 @@ use std::time::Duration;
 
 use tilewire_tick::Rates;
 
+use crate::commands::CommandError;
+use crate::game::Game;
+use crate::game_world::World;
+use crate::ids::PlayerId;
 use crate::simulation::{Cause, HeldInput, Orders, OrdersOf, Simulation};
-use crate::{CommandError, Game, PlayerId, World};
 
 /// Runs a game's rules with no network and no clock, so that a test says what happens in each tick.
 pub struct Script<G: Game> {
