@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use tilewire_channel::{Channel, SendError};
-use tilewire_codec::{EncodeError, decode, encode};
+use tilewire_codec::{EncodeError, decode_finite, encode};
 use tilewire_sync::{InputClock, KeyLatch};
 
 use super::ActError;
@@ -10,7 +10,8 @@ use crate::clock::Clock;
 use crate::context::Stage;
 use crate::game::{Data, Game};
 use crate::keys;
-use crate::protocol::{MAX_ORDER_BYTES, MAX_TICKS_AHEAD, MAX_WAITING_ACTIONS, ToServer};
+use crate::protocol::ToServer;
+use crate::protocol::limits::{MAX_INPUT_BYTES, MAX_TICKS_AHEAD, MAX_WAITING_ACTIONS};
 
 /// With no word from the server, the client's own player stops after this long.
 const MAX_PREDICTION: Duration = Duration::from_secs(2);
@@ -21,6 +22,8 @@ const MARGIN: [Duration; 2] = [Duration::from_millis(4), Duration::from_millis(1
 pub(super) struct Controls<G: Game> {
     pub(super) clock: InputClock,
     latch: KeyLatch,
+    /// The latest input that could be sent.
+    held: G::Input,
     actions: Vec<G::Action>,
     /// The server time that was on screen at the first of `actions`.
     seen_at_action: Option<Duration>,
@@ -32,6 +35,7 @@ impl<G: Game> Controls<G> {
         Self {
             clock: InputClock::default(),
             latch: KeyLatch::default(),
+            held: G::Input::default(),
             actions: Vec::new(),
             seen_at_action: None,
             bytes: Vec::new(),
@@ -67,6 +71,11 @@ impl<G: Game> Controls<G> {
         channel: &mut dyn Channel,
     ) -> Result<(), SendError> {
         self.latch.on_frame(keys::read::<G>(&mut input));
+        match as_sent(&input, &mut self.bytes) {
+            // The keys of an input with a NaN still count.
+            Err(ActError::Encode(_)) => input.clone_from(&self.held),
+            _ => self.held.clone_from(&input),
+        }
 
         let epoch = stage.clock.epoch;
         let ahead = epoch
@@ -125,8 +134,8 @@ impl<G: Game> Controls<G> {
 fn as_sent<T: Data>(value: &T, bytes: &mut Vec<u8>) -> Result<T, ActError> {
     bytes.clear();
     encode(value, bytes)?;
-    if bytes.len() > MAX_ORDER_BYTES {
+    if bytes.len() > MAX_INPUT_BYTES {
         return Err(ActError::TooLarge(bytes.len()));
     }
-    Ok(decode(bytes).map_err(EncodeError::invalid)?)
+    Ok(decode_finite(bytes).map_err(EncodeError::invalid)?)
 }

@@ -3,7 +3,8 @@ use tilewire_codec::{EncodeError, PacketId};
 
 use crate::game::Game;
 use crate::ids::PlayerId;
-use crate::protocol::{MAX_ORDER_BYTES, MAX_WAITING_ACTIONS, PlayerInfo};
+use crate::protocol::PlayerInfo;
+use crate::protocol::limits::{MAX_INPUT_BYTES, MAX_WAITING_ACTIONS};
 
 /// What happened during a [`Client::update`](crate::Client::update).
 #[non_exhaustive]
@@ -52,9 +53,9 @@ pub enum ActError {
     #[error("{MAX_WAITING_ACTIONS} actions are waiting already")]
     TooMany,
     /// The action takes this many bytes.
-    #[error("an action or an input has at most {MAX_ORDER_BYTES} bytes, not {0}")]
+    #[error("an action or an input has at most {MAX_INPUT_BYTES} bytes, not {0}")]
     TooLarge(usize),
-    /// The action cannot be encoded, or does not decode again.
+    /// The action cannot be encoded, does not decode again, or holds a NaN or an infinity.
     #[error(transparent)]
     Encode(#[from] EncodeError),
 }

@@ -13,6 +13,7 @@ use crate::game::Game;
 use crate::game_world::Terrain;
 use crate::identity::printable;
 use crate::ids::PlayerId;
+use crate::protocol::limits::{MAX_LISTED_PLAYERS, max_chunks};
 use crate::protocol::{PlayerInfo, ToClient, Update, delta};
 
 /// The most that a server may send between two updates.
@@ -28,6 +29,7 @@ pub(super) struct Mirror<G: Game> {
     pub(super) players: Vec<PlayerInfo>,
     pub(super) prediction: Option<Prediction<G>>,
     pub(super) paused: bool,
+    loaded_chunks: usize,
     /// The clock at the latest update.
     pub(super) confirmed: Option<Clock>,
     /// Frames that wait for their update: each one's id and length, and all their payloads.
@@ -56,6 +58,7 @@ impl<G: Game> Mirror<G> {
             players,
             prediction: None,
             paused: false,
+            loaded_chunks: 0,
             confirmed: None,
             staged: Default::default(),
             delayed: VecDeque::new(),
@@ -147,6 +150,9 @@ impl<G: Game> Mirror<G> {
             ToClient::Said(text) => self.delay(ticks, ClientEvent::Said(printable(text))),
             ToClient::Joined(mut player) => {
                 player.name = printable(&player.name);
+                if self.players.len() >= MAX_LISTED_PLAYERS {
+                    return Err(DecodeError::invalid("too many players have joined"));
+                }
                 self.players.push(player.clone());
                 self.delay(ticks, ClientEvent::Joined(player));
             }
@@ -184,6 +190,13 @@ impl<G: Game> Mirror<G> {
 
     fn load_chunk(&mut self, pos: ChunkPos, bytes: &[u8]) -> Result<(), DecodeError> {
         let map = &mut self.stage.terrain.map;
+        self.loaded_chunks -= usize::from(map.chunk(pos).is_some());
+        self.loaded_chunks += usize::from(!bytes.is_empty());
+        if self.loaded_chunks > max_chunks::<G>() {
+            return Err(DecodeError::invalid(
+                "more chunks were sent than fit in view",
+            ));
+        }
         let decompress = || Chunk::decompress(bytes, map.layers(), |id| id.try_into().ok());
         let chunk = (!bytes.is_empty()).then(decompress).transpose();
         if !map.load(pos, chunk.map_err(DecodeError::invalid)?) {

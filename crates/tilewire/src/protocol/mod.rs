@@ -1,6 +1,7 @@
 //! The engine's packets. `docs/engine-protocol.md` gives the same in words.
 
 pub(crate) mod delta;
+pub(crate) mod limits;
 pub(crate) mod login;
 mod pose;
 
@@ -18,12 +19,6 @@ use crate::ids::{EntityId, PlayerId};
 
 /// Packets with this id or a higher one belong to the game.
 pub const FIRST_GAME_PACKET: PacketId = PacketId::new(256);
-/// The largest encoded input or action.
-pub(crate) const MAX_ORDER_BYTES: usize = 4096;
-/// How many ticks ahead of the server an input or an action may be stamped.
-pub(crate) const MAX_TICKS_AHEAD: u64 = 1024;
-/// How many of a client's actions may wait to be run.
-pub(crate) const MAX_WAITING_ACTIONS: usize = 256;
 
 #[derive(PacketSet)]
 pub(crate) enum ToServer<'a> {

@@ -7,9 +7,8 @@ use super::Link;
 use super::interest::{ChunkRanges, Interest};
 use crate::game::Game;
 use crate::protocol::ToClient;
+use crate::protocol::limits::UNLOAD_MARGIN;
 
-/// A chunk unloads this many tiles further out than it loads, so that it does not flap.
-const UNLOAD_MARGIN: i32 = CHUNK_SIDE;
 /// With more edits than this since the last update, a chunk is sent again whole.
 const MAX_EDITS: usize = 64;
 /// Chunks this near, in tiles, are sent however full the queue is: the player stands on them.

@@ -2,14 +2,15 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use tilewire_channel::ConnectionId;
-use tilewire_codec::{DecodeError, Frame, decode};
+use tilewire_codec::{DecodeError, Frame, decode_finite};
 use tilewire_tick::Rates;
 
 use super::input_queue::InputQueue;
 use crate::clock::Clock;
 use crate::game::{Data, Game};
 use crate::ids::PlayerId;
-use crate::protocol::{MAX_ORDER_BYTES, MAX_TICKS_AHEAD, MAX_WAITING_ACTIONS, ToServer};
+use crate::protocol::ToServer;
+use crate::protocol::limits::{MAX_INPUT_BYTES, MAX_TICKS_AHEAD, MAX_WAITING_ACTIONS};
 use crate::replication::{Acknowledgement, Viewer};
 use crate::settings::Settings;
 use crate::simulation::{HeldInput, OrdersOf};
@@ -152,10 +153,10 @@ fn read_order<T: Data>(bytes: &[u8], tick: u64, clock: &Clock) -> Result<T, Deco
             "tick {tick} is over {MAX_TICKS_AHEAD} ticks ahead"
         )));
     }
-    if bytes.len() > MAX_ORDER_BYTES {
+    if bytes.len() > MAX_INPUT_BYTES {
         return Err(DecodeError::invalid(format_args!(
-            "an input or an action has over {MAX_ORDER_BYTES} bytes"
+            "an input or an action has over {MAX_INPUT_BYTES} bytes"
         )));
     }
-    decode(bytes)
+    decode_finite(bytes)
 }

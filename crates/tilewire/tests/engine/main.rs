@@ -1,6 +1,7 @@
 //! The engine as a game uses it, on virtual time unless a test needs a socket.
 
 mod commands;
+mod finite;
 mod forgery;
 mod game;
 mod host;

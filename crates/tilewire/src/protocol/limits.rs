@@ -1,0 +1,23 @@
+//! What each side may make the other hold. The sender keeps within each limit, and the receiver
+//! ends the link with a protocol error past it.
+
+use tilewire_world::CHUNK_SIDE;
+
+use crate::game::Game;
+
+/// The largest encoded input or action.
+pub(crate) const MAX_INPUT_BYTES: usize = 4096;
+/// How many ticks ahead of the server an input or an action may be stamped.
+pub(crate) const MAX_TICKS_AHEAD: u64 = 1024;
+/// How many of a client's actions may wait to be run.
+pub(crate) const MAX_WAITING_ACTIONS: usize = 256;
+/// How many players a client lists, with those who have left and are still drawn.
+pub(crate) const MAX_LISTED_PLAYERS: usize = 1 << 18;
+/// A chunk unloads this many tiles further out than it loads, so that it does not flap.
+pub(crate) const UNLOAD_MARGIN: i32 = CHUNK_SIDE;
+
+/// How many chunks a client holds: those around its player, and as many where it was before.
+pub(crate) fn max_chunks<G: Game>() -> usize {
+    let across = |tiles: u16| (2 * (i32::from(tiles) + UNLOAD_MARGIN) / CHUNK_SIDE + 2) as usize;
+    2 * across(G::VIEW_DISTANCE[0]) * across(G::VIEW_DISTANCE[1])
+}
