@@ -1,37 +1,48 @@
 use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
-use crate::Secret;
+use crate::file::durable;
+use crate::identity::{Secret, random_bytes};
 
 impl Secret {
-    /// Reads the secret in a file. If there is no such file, makes a secret and stores it there.
+    /// Reads the secret in a file. If there is no such file, or it is empty, makes a secret and
+    /// stores it there. Programs that do so at the same moment get the same one.
     pub fn load_or_create(path: impl AsRef<Path>) -> io::Result<Self> {
         let path = path.as_ref();
+        let secret = match fs::read(path).map(<[u8; 32]>::try_from) {
+            Ok(Ok(bytes)) => Ok(bytes),
+            _ => read_or_fill(path),
+        };
         let with_path =
             |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", path.display()));
-        match fs::read(path) {
-            Ok(bytes) => bytes.try_into().map(Self).map_err(|bytes: Vec<u8>| {
-                io::Error::other(format!("a secret has 32 bytes, not {}", bytes.len()))
-            }),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Self::create(path),
-            Err(error) => Err(error),
-        }
-        .map_err(with_path)
+        secret.map(Self).map_err(with_path)
     }
+}
 
-    fn create(path: &Path) -> io::Result<Self> {
-        let mut bytes = [0; 32];
-        getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
-        if let Some(folder) = path.parent() {
-            fs::create_dir_all(folder)?;
+/// Under the file's lock, so that only one program fills it.
+fn read_or_fill(path: &Path) -> io::Result<[u8; 32]> {
+    durable::create_folder(durable::folder_of(path))?;
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let options = options.read(true).write(true).create(true).truncate(false);
+    let mut file = options.open(durable::follow_link(path)?)?;
+    file.lock()?;
+    let mut bytes = [0; 32];
+    match file.metadata()?.len() {
+        32 => file.read_exact(&mut bytes)?,
+        0 => {
+            bytes = random_bytes();
+            let stored = file.write_all(&bytes).and_then(|()| file.sync_all());
+            // A part of a secret would fail every later start.
+            stored.inspect_err(|_| drop(file.set_len(0)))?;
+            durable::sync_name(path)?;
         }
-        let mut options = OpenOptions::new();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let mut file = options.write(true).create_new(true).open(path)?;
-        file.write_all(&bytes)?;
-        file.sync_all()?;
-        Ok(Self(bytes))
+        size => {
+            let problem = format!("a secret has 32 bytes, not {size}");
+            return Err(io::Error::other(problem));
+        }
     }
+    Ok(bytes)
 }

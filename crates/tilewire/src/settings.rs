@@ -4,12 +4,16 @@ use std::time::Duration;
 #[cfg(feature = "native")]
 use tilewire_channel::ListenOptions;
 
+/// Half of what opens, which leaves room for the first and the last keyframe.
+const MAX_REPLAY_BYTES: usize = 1 << 30;
+
 /// A server's limits and habits.
 #[derive(Clone)]
 pub struct Settings {
     pub(crate) max_players: usize,
     pub(crate) password: Option<String>,
     pub(crate) max_claimed_names: usize,
+    pub(crate) new_claims_per_address: u32,
     pub(crate) login_timeout: Duration,
     #[cfg(feature = "native")]
     pub(crate) listen_options: Option<ListenOptions>,
@@ -20,6 +24,7 @@ pub struct Settings {
     pub(crate) ping_share_interval: Option<Duration>,
     pub(crate) hash_interval_ticks: u32,
     pub(crate) keyframe_interval: Duration,
+    pub(crate) max_replay_bytes: u64,
 }
 
 impl Settings {
@@ -29,6 +34,7 @@ impl Settings {
             max_players: 16,
             password: None,
             max_claimed_names: 10_000,
+            new_claims_per_address: 32,
             login_timeout: Duration::from_secs(5),
             #[cfg(feature = "native")]
             listen_options: None,
@@ -39,6 +45,7 @@ impl Settings {
             ping_share_interval: None,
             hash_interval_ticks: 1,
             keyframe_interval: Duration::from_secs(10),
+            max_replay_bytes: MAX_REPLAY_BYTES as u64,
         }
     }
 
@@ -49,7 +56,7 @@ impl Settings {
         self
     }
 
-    /// What every client but a local one must give. It crosses the network as plain text.
+    /// What every client but a local one must give. A server that has one takes only private links.
     #[must_use]
     pub fn password(mut self, password: impl Into<String>) -> Self {
         self.password = Some(password.into());
@@ -60,6 +67,14 @@ impl Settings {
     #[must_use]
     pub fn max_claimed_names(mut self, count: usize) -> Self {
         self.max_claimed_names = count;
+        self
+    }
+
+    /// How many names one address may claim at once; at least 1. After that it may claim one in
+    /// ten minutes. Default: 32.
+    #[must_use]
+    pub fn new_claims_per_address(mut self, count: u32) -> Self {
+        self.new_claims_per_address = count.max(1);
         self
     }
 
@@ -130,6 +145,14 @@ impl Settings {
     #[must_use]
     pub fn keyframe_interval(mut self, interval: Duration) -> Self {
         self.keyframe_interval = interval;
+        self
+    }
+
+    /// Once a replay's file has grown by this much, the recording goes on in a new file from the
+    /// next keyframe. Default, and the most: 1 GiB.
+    #[must_use]
+    pub fn max_replay_bytes(mut self, bytes: usize) -> Self {
+        self.max_replay_bytes = bytes.min(MAX_REPLAY_BYTES) as u64;
         self
     }
 }

@@ -27,6 +27,9 @@ pub(crate) enum Cause<'a> {
     /// Changes nothing, and is there for whoever watches the replay.
     #[wire(tag = 4)]
     Say(&'a str),
+    /// Drops what is saved of a player who is away.
+    #[wire(tag = 5)]
+    Forget(&'a str),
 }
 
 /// What the players do in one tick. One who has no input here repeats the last.
@@ -100,6 +103,7 @@ impl<G: Game> Simulation<G> {
             Cause::Command(line) => answer = self.commands().run(&mut self.world, line),
             Cause::Rates(rates) => self.world.clock.set_rates(rates),
             Cause::Say(_) => {}
+            Cause::Forget(name) => drop(self.world.absent.take(name)),
         }
         self.settle();
         answer

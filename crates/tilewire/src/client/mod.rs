@@ -21,6 +21,7 @@ use tilewire_sync::{PlayoutClock, Smoother};
 use tilewire_world::TileMap;
 
 use self::controls::Controls;
+use self::login::PendingLogin;
 use self::mirror::Mirror;
 use crate::game::Game;
 use crate::identity::Identity;
@@ -40,6 +41,7 @@ const MAX_MESSAGES_PER_FRAME: usize = 1 << 16;
 /// Call [`update`](Self::update) once a frame, and draw what the getters give.
 pub struct Client<G: Game> {
     channel: Box<dyn Channel + Send + Sync>,
+    login: Option<PendingLogin>,
     playback: Option<Box<Playback<G>>>,
     session: Session<G>,
     ended: Option<Disconnect>,
@@ -49,6 +51,7 @@ pub struct Client<G: Game> {
 struct Session<G: Game> {
     now: Duration,
     player: Option<PlayerId>,
+    login_sent: Duration,
     login_round_trip: Duration,
     mirror: Mirror<G>,
     controls: Controls<G>,
@@ -78,9 +81,7 @@ impl<G: Game> Client<G> {
         identity: impl Into<Identity>,
     ) -> Self {
         let mut client = Self::new(game, Box::new(channel));
-        if let Err(error) = login::log_in::<G>(&identity.into(), &mut *client.channel) {
-            client.channel.close(Disconnect::Refused(error.to_string()));
-        }
+        client.login = PendingLogin::start::<G>(identity.into(), &mut *client.channel);
         client
     }
 
@@ -126,15 +127,14 @@ impl<G: Game> Client<G> {
 
     /// Asks the server for at most this many updates a second, to save bandwidth.
     pub fn limit_update_rate(&mut self, updates_per_second: u32) -> Result<(), SendError> {
-        self.channel
-            .send_packet(&ToServer::MaxUpdateRate(updates_per_second))
+        self.send(&ToServer::MaxUpdateRate(updates_per_second))
     }
 
     /// Sends one of the game's own packets, whose ids are [`FIRST_GAME_PACKET`] and above, to
     /// [`Server::with_packet_handler`](crate::Server::with_packet_handler).
     pub fn send_packet(&mut self, packet: &dyn EncodePacket) -> Result<(), SendError> {
         crate::protocol::check_game_packet(packet)?;
-        self.channel.send_packet(packet)
+        self.send(packet)
     }
 
     /// Leaves the game. Dropping the client does the same.
@@ -163,6 +163,7 @@ impl<G: Game> Client<G> {
         let session = Session {
             now: Duration::ZERO,
             player: None,
+            login_sent: Duration::ZERO,
             login_round_trip: Duration::ZERO,
             mirror: Mirror::new(game, nothing, Vec::new()),
             controls: Controls::new(),
@@ -174,13 +175,27 @@ impl<G: Game> Client<G> {
         };
         Self {
             channel,
+            login: None,
             playback: None,
             session,
             ended: None,
         }
     }
 
+    fn send(&mut self, packet: &dyn EncodePacket) -> Result<(), SendError> {
+        match &mut self.login {
+            Some(login) if self.ended.is_none() => login.hold(packet),
+            _ => self.channel.send_packet(packet),
+        }
+    }
+
     fn run_frame(&mut self, elapsed: Duration, input: G::Input) -> Result<(), Disconnect> {
+        if let Some(login) = &mut self.login {
+            if !login.poll(&mut *self.channel)? {
+                return Ok(());
+            }
+            (self.login, self.session.login_sent) = (None, self.session.now);
+        }
         let seen = self.session.playout.now();
         self.session.advance(elapsed);
         if let Some(playback) = &mut self.playback {
@@ -246,7 +261,7 @@ impl<G: Game> Session<G> {
                         .map_err(DecodeError::invalid)?,
                 );
                 self.player = Some(player);
-                self.login_round_trip = self.now.min(MAX_GUESSED_LEAD);
+                self.login_round_trip = (self.now - self.login_sent).min(MAX_GUESSED_LEAD);
                 self.events.push(ClientEvent::Connected(player));
             }
             Some(ToClient::Welcome {

@@ -8,6 +8,7 @@ use tilewire_codec::EncodeError;
 pub struct FileError {
     path: Option<PathBuf>,
     kind: FileErrorKind,
+    backup: Option<PathBuf>,
 }
 
 impl FileError {
@@ -20,20 +21,36 @@ impl FileError {
     pub fn kind(&self) -> &FileErrorKind {
         &self.kind
     }
+
+    /// For a save that is damaged or missing, the newest backup that opens.
+    pub fn backup(&self) -> Option<&Path> {
+        self.backup.as_deref()
+    }
+
+    pub(crate) fn with_backup(self, backup: Option<PathBuf>) -> Self {
+        Self { backup, ..self }
+    }
 }
 
 impl fmt::Display for FileError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.path {
-            Some(path) => write!(f, "{}: {}", path.display(), self.kind),
-            None => self.kind.fmt(f),
+        let Some(path) = self.path().map(Path::display) else {
+            return self.kind.fmt(f);
+        };
+        write!(f, "{path}: {}", self.kind)?;
+        match self.backup().map(Path::display) {
+            Some(backup) => write!(
+                f,
+                "; the newest backup that opens is {backup}: to restore it, copy it to {path}"
+            ),
+            None => Ok(()),
         }
     }
 }
 
 impl std::error::Error for FileError {}
 
-/// The cause of a [`FileError`]. Only `Io` and `InUse` can pass with another try.
+/// The cause of a [`FileError`]. Only `Io`, `InUse` and `BeingWritten` can pass with another try.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum FileErrorKind {
@@ -97,6 +114,23 @@ pub enum FileErrorKind {
     /// The game's state has a value that cannot be encoded.
     #[error("cannot encode the state: {0}")]
     Encode(#[from] EncodeError),
+    /// One of the game's types has changed, and would misread the file.
+    #[error(
+        "a saved type has changed, but the data version is still {data_version} ({change}); raise \
+         `Game::DATA_VERSION` and convert the old values in `Game::migrate`, or undo the change"
+    )]
+    ChangedLayout {
+        /// The file's [`Game::DATA_VERSION`](crate::Game::DATA_VERSION), which is also the game's.
+        data_version: u32,
+        /// Which type changed, and how.
+        change: String,
+    },
+    /// A recording would take the place of something that is not a replay.
+    #[error("it is not a replay, so nothing is recorded over it")]
+    NotReplaceable,
+    /// Another recording is being written to it.
+    #[error("another server is writing to it")]
+    BeingWritten,
 }
 
 impl FileErrorKind {
@@ -104,6 +138,7 @@ impl FileErrorKind {
         FileError {
             path: path.into().map(Path::to_owned),
             kind: self,
+            backup: None,
         }
     }
 }

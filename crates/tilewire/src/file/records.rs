@@ -1,11 +1,15 @@
 use std::fmt::Display;
-use std::io::Write;
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::Path;
 
 use tilewire_codec::{Decode, Encode, Reader, decode, encode};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::FileErrorKind;
+use super::error::FileErrorKind;
 
+/// The largest save or replay that is read or written.
+const MAX_FILE_BYTES: u64 = 2 << 30;
 const HEADER_BYTES: usize = 12;
 /// A record's kind and length.
 const HEAD_BYTES: usize = 5;
@@ -27,7 +31,6 @@ fn checksum(bytes: &[u8], offset: u64) -> [u8; CHECK_BYTES] {
 pub(crate) struct RecordWriter<W> {
     pub(crate) out: W,
     offset: u64,
-    payload: Vec<u8>,
 }
 
 impl<W: Write> RecordWriter<W> {
@@ -37,19 +40,25 @@ impl<W: Write> RecordWriter<W> {
         Ok(Self {
             out,
             offset: HEADER_BYTES as u64,
-            payload: Vec::new(),
         })
     }
 
+    /// How many bytes have been written.
+    pub(crate) fn offset(&self) -> u64 {
+        self.offset
+    }
+
     pub(crate) fn write(&mut self, kind: u8, value: &impl Encode) -> Result<(), FileErrorKind> {
-        self.payload.clear();
-        encode(value, &mut self.payload)?;
-        super::check_size(
-            self.offset + (HEAD_BYTES + self.payload.len() + 2 * CHECK_BYTES) as u64,
-        )?;
-        let [a, b, c, d] = (self.payload.len() as u32).to_be_bytes();
+        let mut payload = Vec::new();
+        encode(value, &mut payload)?;
+        self.write_bytes(kind, &payload)
+    }
+
+    pub(crate) fn write_bytes(&mut self, kind: u8, payload: &[u8]) -> Result<(), FileErrorKind> {
+        check_size(self.offset + (HEAD_BYTES + payload.len() + 2 * CHECK_BYTES) as u64)?;
+        let [a, b, c, d] = (payload.len() as u32).to_be_bytes();
         // The head has its own checksum, or a damaged length would pass for a file cut short.
-        for part in [&[kind, a, b, c, d][..], &self.payload] {
+        for part in [&[kind, a, b, c, d][..], payload] {
             self.out.write_all(part)?;
             self.out.write_all(&checksum(part, self.offset))?;
             self.offset += (part.len() + CHECK_BYTES) as u64;
@@ -102,7 +111,14 @@ impl<'a> Records<'a> {
         Self { file, offset }
     }
 
-    /// The next record, or `None` if the file ends before that record does.
+    /// The version of the file's format.
+    pub(crate) fn version(&self) -> u32 {
+        let version = self.file[..HEADER_BYTES].last_chunk();
+        u32::from_be_bytes(*version.expect("the header ends with it"))
+    }
+
+    /// The next record, or `None` if the file ends before that record does. A power cut can leave
+    /// zeros where the end should be, and they count as missing.
     pub(crate) fn next(&mut self) -> Result<Option<Record<'a>>, FileErrorKind> {
         let Some(&[kind, a, b, c, d]) = self.checked(self.offset, HEAD_BYTES)? else {
             return Ok(None);
@@ -129,7 +145,7 @@ impl<'a> Records<'a> {
     }
 
     pub(crate) fn expect_end(&self) -> Result<(), FileErrorKind> {
-        if self.offset < self.file.len() {
+        if !self.is_zero_from(self.offset) {
             return Err(self.damaged("bytes follow the last record"));
         }
         Ok(())
@@ -139,13 +155,37 @@ impl<'a> Records<'a> {
         let parts = self.file[start..].split_at_checked(length);
         match parts.and_then(|(bytes, rest)| Some((bytes, rest.first_chunk()?))) {
             Some((bytes, check)) if *check == checksum(bytes, start as u64) => Ok(Some(bytes)),
-            Some(_) => Err(self.damaged("wrong checksum")),
-            None => Ok(None),
+            Some(_) if !self.is_zero_from(start + length + CHECK_BYTES - 1) => {
+                Err(self.damaged("wrong checksum"))
+            }
+            _ => Ok(None),
         }
+    }
+
+    fn is_zero_from(&self, offset: usize) -> bool {
+        self.file[offset..].iter().all(|&byte| byte == 0)
     }
 
     fn damaged(&self, problem: &'static str) -> FileErrorKind {
         let offset = self.offset as u64;
         FileErrorKind::Damaged { offset, problem }
     }
+}
+
+/// Reads a whole file, if it is within the size limit.
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>, FileErrorKind> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    check_size(size)?;
+    let mut bytes = Vec::with_capacity(size as usize);
+    file.take(size).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn check_size(size: u64) -> Result<(), FileErrorKind> {
+    let limit = MAX_FILE_BYTES;
+    if size > limit {
+        return Err(FileErrorKind::TooLarge { size, limit });
+    }
+    Ok(())
 }

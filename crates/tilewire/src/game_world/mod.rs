@@ -1,5 +1,6 @@
 //! The state of a game, as its hooks see it on the server.
 
+mod absent;
 mod entities;
 mod entity;
 mod events;
@@ -17,10 +18,10 @@ pub use terrain::{Platform, Terrain};
 use tilewire_collide::Aabb;
 use tilewire_world::TileMap;
 
+use self::absent::AbsentPlayers;
 use crate::clock::Clock;
 use crate::game::Game;
 use crate::ids::PlayerId;
-use crate::state::AbsentPlayers;
 
 /// All that a game consists of. Its parts are fields, so that a hook can borrow several at once.
 pub struct World<G: Game> {
@@ -65,6 +66,15 @@ impl<G: Game> World<G> {
     /// The tick, the game time and the rates.
     pub fn clock(&self) -> Clock {
         self.clock
+    }
+
+    /// The players who have claimed a name and are away: each name in lower case, with the state
+    /// that its player will come back to.
+    pub fn absent_players(
+        &self,
+    ) -> impl Iterator<Item = (&str, &tilewire_collide::Body, &G::Entity, &G::Owned)> {
+        let absent = self.absent.iter();
+        absent.map(|(name, (body, state, owned))| (name.as_str(), body, state, owned))
     }
 
     /// Calls `step` for each entity but the players, in order.

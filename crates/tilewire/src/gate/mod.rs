@@ -1,24 +1,38 @@
 //! From a new connection to a player: who may come in, and under which name.
 
 mod accounts;
+mod login;
+mod passwords;
+mod peer_log;
 mod roster;
+mod throttle;
 
 pub(crate) use accounts::Accounts;
-pub(crate) use roster::{Member, Roster};
+pub(crate) use roster::Roster;
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use log::Level;
 use tilewire_channel::{ConnectionId, Disconnect, Hub};
-use tilewire_codec::{Frame, Login, Packet, Reader};
+use tilewire_codec::Frame;
 
-use self::accounts::{Owner, is_same_password};
+use self::accounts::{Claim, Owner};
+use self::login::{Next, Peer, Pending, refused};
+use self::passwords::Passwords;
+use self::peer_log::PeerLog;
+use self::roster::{Member, Role};
+use self::throttle::{Rate, Throttle};
 use crate::game::Game;
-use crate::identity::{Secret, check_name};
+use crate::identity::random_bytes;
 use crate::ids::PlayerId;
-use crate::protocol::login::{ENGINE_VERSION, Hello, ToGate};
+use crate::names::saved_name;
+use crate::protocol::login::{Challenge, Credentials, MAX_OLD_NAMES, Proof, Transcript};
 use crate::settings::Settings;
+
+/// An address that has used up its new claims gets another after this long.
+const CLAIM_INTERVAL: Duration = Duration::from_secs(10 * 60);
 
 type Admission = Box<dyn FnMut(&Applicant<'_>) -> Result<(), String> + Send>;
 
@@ -36,60 +50,72 @@ pub struct Applicant<'a> {
 }
 
 pub(crate) struct Gate {
-    pending: BTreeMap<ConnectionId, Pending>,
     pub(crate) accounts: Accounts,
+    pub(crate) roster: Roster,
     pub(crate) admission: Admission,
-}
-
-/// A connection that has yet to log in.
-#[derive(Clone, Copy)]
-struct Pending {
-    deadline: Duration,
-    /// Made by whoever runs the server, who needs no password and cannot be banned.
-    is_host: bool,
-    said_hello: bool,
-    knows_password: bool,
-    secret: Option<Secret>,
+    pending: BTreeMap<ConnectionId, Pending>,
+    passwords: Passwords,
+    new_claims: Throttle,
+    log: PeerLog,
+    /// The real time.
+    now: Duration,
 }
 
 /// A login that has passed every check.
 pub(crate) struct Pass {
     pub(crate) member: Member,
-    pub(crate) is_claimed: bool,
-    /// The name's owner, whose link may have died.
-    pub(crate) replaces: Option<PlayerId>,
+    /// The same person on an earlier link, which may have died.
+    pub(crate) earlier: Option<PlayerId>,
 }
 
+/// A valid [`Proof`], with what is needed to check it against an old claim.
+type Shown<'a> = (&'a Proof, &'a Transcript, &'a Challenge);
+
 impl Gate {
-    pub(crate) fn new(accounts: Accounts) -> Self {
+    pub(crate) fn new() -> Self {
         Self {
-            pending: BTreeMap::new(),
-            accounts,
+            accounts: Accounts::default(),
+            roster: Roster::new(),
             admission: Box::new(|_| Ok(())),
+            pending: BTreeMap::new(),
+            passwords: Passwords::new(),
+            new_claims: Throttle::default(),
+            log: PeerLog::new("failed logins", Level::Info, 20),
+            now: Duration::ZERO,
         }
     }
 
+    /// Tells the gate the real time.
+    pub(crate) fn poll(&mut self, now: Duration) {
+        let seconds = now.as_secs() - std::mem::replace(&mut self.now, now).as_secs();
+        if seconds > 0 {
+            for (_, member) in self.roster.iter().filter(|(_, it)| it.is_claimed()) {
+                let seconds = seconds.try_into().unwrap_or(u32::MAX);
+                self.accounts.add_play(&member.key, &member.name, seconds);
+            }
+        }
+        self.roster.poll(now);
+        self.passwords.log.poll(now);
+        self.log.poll(now);
+    }
+
     /// Waits for a connection's login, unless it is doing so already.
-    pub(crate) fn expect(&mut self, connection: ConnectionId, deadline: Duration, is_host: bool) {
-        self.pending.entry(connection).or_insert(Pending {
-            deadline,
-            is_host,
-            said_hello: false,
-            knows_password: false,
-            secret: None,
-        });
+    pub(crate) fn expect(&mut self, connection: ConnectionId, timeout: Duration, is_host: bool) {
+        let pending = Pending::new(self.now.saturating_add(timeout), is_host);
+        self.pending.entry(connection).or_insert(pending);
     }
 
     /// Notes that a connection has ended.
     pub(crate) fn forget(&mut self, connection: ConnectionId, reason: &Disconnect) {
         if self.pending.remove(&connection).is_some() {
-            log::info!("connection {connection} did not log in: {reason}");
+            let line = format_args!("connection {connection} did not log in: {reason}");
+            self.log.write(self.now, line);
         }
     }
 
-    pub(crate) fn overdue(&self, now: Duration) -> Vec<ConnectionId> {
+    pub(crate) fn overdue(&self) -> Vec<ConnectionId> {
         let pending = self.pending.iter();
-        let overdue = pending.filter(|(_, pending)| pending.deadline <= now);
+        let overdue = pending.filter(|(_, pending)| pending.deadline <= self.now);
         overdue.map(|(&connection, _)| connection).collect()
     }
 
@@ -98,128 +124,168 @@ impl Gate {
         &mut self,
         connection: ConnectionId,
         frame: Frame<'_>,
-        hub: &Hub,
-        roster: &Roster,
+        hub: &mut Hub,
         settings: &Settings,
     ) -> Result<Option<Pass>, Disconnect> {
-        let Some(pending) = self.pending.get_mut(&connection) else {
+        let (Some(pending), Some(channel)) =
+            (self.pending.get_mut(&connection), hub.channel(connection))
+        else {
             return Ok(None);
         };
-        if frame.id == Hello::ID {
-            check_engine_version(frame)?;
-        }
-        match frame.decode_known()? {
-            Some(ToGate::Hello(hello)) if !pending.said_hello => {
-                if hello.game != G::NAME {
-                    return Err(refused(format!("this server runs the game {:?}", G::NAME)));
-                }
-                let passwords = hello.password.zip(settings.password.as_deref());
-                pending.knows_password = passwords.is_some_and(|(a, b)| is_same_password(a, b));
-                pending.secret = hello.secret;
-                pending.said_hello = true;
+        let peer = Peer {
+            address: channel.peer_addr(),
+            privacy: channel.privacy(),
+            is_host: pending.is_host,
+        };
+        match pending.receive::<G>(frame)? {
+            Next::Wait => Ok(None),
+            Next::Challenge { name } => {
+                let challenge = Challenge {
+                    nonce: random_bytes(),
+                    old_names: old_names(&self.accounts, &name),
+                };
+                // If the link has ended, the hub says so next.
+                hub.send_packet(connection, &challenge).ok();
+                pending.await_answer(name, challenge);
                 Ok(None)
             }
-            Some(ToGate::Login(login)) => {
-                let pending = *pending;
-                let address = hub.channel(connection).and_then(|it| it.peer_addr());
-                self.check_entry::<G>(&pending, login, address, settings)?;
-                let name = login.username;
-                let owner = match pending.secret {
-                    Some(secret) => Some(Owner::of(&secret, name)),
-                    None => pending.is_host.then_some(Owner::Host),
-                };
-                let replaces = self.check_claim(name, owner, roster, settings)?;
-                if roster.len() - usize::from(replaces.is_some()) >= settings.max_players {
-                    return Err(Disconnect::ServerFull);
-                }
-                let applicant = Applicant {
-                    name,
-                    address,
-                    is_guest: owner.is_none(),
-                };
-                (self.admission)(&applicant).map_err(refused)?;
-                if let Some(owner) = owner {
-                    self.accounts.claim(name, owner);
-                }
+            Next::Judge { name, answer } => {
+                let (name, role) = self.identify(name, answer, peer, settings)?;
+                let pass = self.admit(Member::new(connection, name, role), peer, settings)?;
                 self.pending.remove(&connection);
-                let member = Member {
-                    connection,
-                    name: name.to_owned(),
-                    is_host: pending.is_host,
-                };
-                Ok(Some(Pass {
-                    member,
-                    is_claimed: owner.is_some(),
-                    replaces,
-                }))
+                Ok(Some(pass))
             }
-            _ => Err(Disconnect::ProtocolError(format!(
-                "packet {} came before Login",
-                frame.id
-            ))),
         }
     }
 
-    fn check_entry<G: Game>(
-        &self,
-        pending: &Pending,
-        login: Login<'_>,
-        address: Option<SocketAddr>,
+    /// Checks the credentials, and says who this is: its name as the world knows it, and its role.
+    fn identify(
+        &mut self,
+        name: String,
+        answer: Option<Box<(Challenge, Credentials)>>,
+        peer: Peer,
         settings: &Settings,
-    ) -> Result<(), Disconnect> {
-        let (server, client) = (G::PROTOCOL, login.protocol);
-        if client != server {
-            return Err(Disconnect::VersionMismatch { server, client });
+    ) -> Result<(String, Role), Disconnect> {
+        let (challenge, credentials) = answer.map(|answer| *answer).unzip();
+        let Credentials { password, proof } = credentials.unwrap_or_default();
+        let transcript =
+            (challenge.as_ref()).and_then(|it| Transcript::new(&it.nonce, peer.privacy, &name));
+        if transcript.is_none() && (password.is_some() || proof.is_some()) {
+            return Err(refused("credentials are taken only over a private link"));
         }
-        check_name(login.username).map_err(refused)?;
-        if pending.is_host {
-            return Ok(());
+        if !peer.is_host {
+            if let Some(expected) = &settings.password {
+                let given = transcript.as_ref().zip(password.as_ref());
+                self.passwords.check(expected, given, peer, self.now)?;
+            }
+            if self.accounts.is_banned(&name, peer.group()) {
+                return Err(refused("you are banned from this server"));
+            }
         }
-        if settings.password.is_some() && !pending.knows_password {
-            return Err(refused("the password is wrong or missing"));
+        let shown = (|| Some((proof.as_ref()?, transcript.as_ref()?, challenge.as_ref()?)))();
+        if shown.is_some_and(|(proof, transcript, _)| !transcript.is_valid(proof)) {
+            return Err(refused("the login was not signed for this server"));
         }
-        if self
-            .accounts
-            .is_banned(login.username, address.map(|address| address.ip()))
-        {
-            return Err(refused("you are banned from this server"));
-        }
-        Ok(())
+        let role = match &proof {
+            Some(proof) if proof.claims_name => Role::Owner(Owner::Key(proof.key)),
+            None if peer.is_host => Role::Owner(Owner::Host),
+            proof => Role::Guest(proof.as_ref().map(|proof| proof.key)),
+        };
+        Ok((self.spelling_for(name, role, shown)?, role))
     }
 
-    /// Returns the player that this login replaces.
-    fn check_claim(
+    /// The spelling under which someone in this role may play, if the name is not another's.
+    fn spelling_for(
         &self,
-        name: &str,
-        claimant: Option<Owner>,
-        roster: &Roster,
-        settings: &Settings,
-    ) -> Result<Option<PlayerId>, Disconnect> {
-        let playing = roster.named(name);
-        let owner = self.accounts.owner(name);
-        let is_full = self.accounts.claimed_names() >= settings.max_claimed_names;
-        if owner.is_some() && owner != claimant {
-            Err(refused(format!("the name {name} belongs to someone else")))
-        } else if playing.is_some_and(|(_, member)| owner.is_none() || member.is_host) {
-            Err(refused(format!("{name} is in the game already")))
-        } else if owner.is_none() && claimant.is_some() && is_full {
-            Err(refused("the server has no room for another claimed name"))
-        } else {
-            Ok(playing.map(|(player, _)| player))
+        name: String,
+        role: Role,
+        shown: Option<Shown<'_>>,
+    ) -> Result<String, Disconnect> {
+        let claims = self.accounts.claims_to(&name);
+        let is_free = |claim: &&&Claim| claim.owner == Owner::Nobody;
+        let own = match role {
+            Role::Guest(_) => None,
+            Role::Owner(owner) => (claims.iter())
+                .find(|claim| claim.owner == owner || proves_old_claim(shown, claim))
+                .or_else(|| claims.iter().find(is_free)),
+        };
+        match own {
+            Some(claim) if saved_name(&claim.name) != saved_name(&name) => Ok(claim.name.clone()),
+            Some(_) => Ok(name),
+            None if claims.iter().all(|claim| is_free(&claim)) => Ok(name),
+            None => Err(refused(format!("the name {name} belongs to someone else"))),
         }
+    }
+
+    /// Checks that there is room for someone who has been identified, and records its claim.
+    fn admit(
+        &mut self,
+        mut member: Member,
+        peer: Peer,
+        settings: &Settings,
+    ) -> Result<Pass, Disconnect> {
+        let name = &member.name;
+        let earlier = match self.roster.with_key(&member.key) {
+            Some((player, other)) if other.gives_way_to(&member) => Some(player),
+            Some(_) => return Err(refused(format!("{name} is in the game already"))),
+            None => None,
+        };
+        let claims = self.accounts.claims_to(name);
+        let is_new_claim = member.is_claimed()
+            && (claims.first()).is_none_or(|claim| claim.owner == Owner::Nobody);
+        let claim_rate = Rate {
+            burst: settings.new_claims_per_address,
+            interval: CLAIM_INTERVAL,
+        };
+        if is_new_claim && !peer.is_host {
+            if self.accounts.claimed_names() >= settings.max_claimed_names {
+                return Err(refused(
+                    "the server has no room for another claimed name, until its operator runs \
+                     `unclaim_unused`",
+                ));
+            }
+            if let Some(wait) = self.new_claims.wait(peer.group(), claim_rate, self.now) {
+                let minutes = wait.as_secs() / 60 + 1;
+                return Err(refused(format!(
+                    "too many new names from your address; use one of them, or try again in \
+                     {minutes} min"
+                )));
+            }
+        }
+        if self.roster.len() - usize::from(earlier.is_some()) >= settings.max_players {
+            return Err(Disconnect::ServerFull);
+        }
+        let applicant = Applicant {
+            name,
+            address: peer.address,
+            is_guest: !member.is_claimed(),
+        };
+        (self.admission)(&applicant).map_err(refused)?;
+
+        if is_new_claim {
+            self.new_claims.spend(peer.group(), claim_rate, self.now);
+        }
+        if let Role::Owner(owner) = member.role {
+            self.accounts.claim(name, owner);
+        }
+        member.is_host = peer.is_host;
+        Ok(Pass { member, earlier })
     }
 }
 
-/// The rest of a Hello may have any layout in another version.
-fn check_engine_version(hello: Frame<'_>) -> Result<(), Disconnect> {
-    match Reader::new(hello.payload).read::<u16>() {
-        Ok(version) if version != ENGINE_VERSION => Err(refused(format!(
-            "the server has engine protocol {ENGINE_VERSION}, the client has {version}"
-        ))),
-        _ => Ok(()),
-    }
+/// It always begins with the name's own spelling, so that it does not show whether that is claimed.
+fn old_names(accounts: &Accounts, name: &str) -> Vec<String> {
+    let own = saved_name(name);
+    let others = accounts.claims_to(name).into_iter();
+    let others = others.filter(|it| matches!(it.owner, Owner::OldKey(_)) && it.name != own);
+    let names = std::iter::once(&own).chain(others.map(|claim| &claim.name));
+    names.take(MAX_OLD_NAMES).cloned().collect()
 }
 
-fn refused(reason: impl Into<String>) -> Disconnect {
-    Disconnect::Refused(reason.into())
+fn proves_old_claim(shown: Option<Shown<'_>>, claim: &Claim) -> bool {
+    let (Some((proof, transcript, challenge)), Owner::OldKey(key)) = (shown, claim.owner) else {
+        return false;
+    };
+    let index = challenge.old_names.iter().position(|it| *it == claim.name);
+    index.is_some_and(|index| transcript.is_signed_by(proof, index, key))
 }

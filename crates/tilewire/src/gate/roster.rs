@@ -1,26 +1,77 @@
 use std::collections::BTreeMap;
+use std::time::Duration;
 
-use tilewire_channel::ConnectionId;
+use log::Level;
+use tilewire_channel::{ConnectionId, Disconnect};
 
-use crate::identity::name_key;
+use super::accounts::Owner;
+use super::peer_log::PeerLog;
 use crate::ids::PlayerId;
+use crate::names::{NameKey, saved_name};
+use crate::protocol::login::PublicKey;
 
 /// Who has logged in, and over which connection.
-#[derive(Default)]
 pub(crate) struct Roster {
     members: BTreeMap<PlayerId, Member>,
     /// Those whose link is open.
     players: BTreeMap<ConnectionId, PlayerId>,
+    log: PeerLog,
+    now: Duration,
 }
 
 pub(crate) struct Member {
     pub(crate) connection: ConnectionId,
     pub(crate) name: String,
+    pub(crate) key: NameKey,
+    pub(super) role: Role,
     /// Whether it is a local client of whoever runs the server.
     pub(super) is_host: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    /// With the key of its token, if it has one.
+    Guest(Option<PublicKey>),
+    Owner(Owner),
+}
+
+impl Member {
+    pub(super) fn new(connection: ConnectionId, name: String, role: Role) -> Self {
+        Self {
+            connection,
+            key: NameKey::of(&name),
+            name,
+            role,
+            is_host: false,
+        }
+    }
+
+    pub(crate) fn is_claimed(&self) -> bool {
+        matches!(self.role, Role::Owner(_))
+    }
+
+    /// Whether `new` is the same person on another link. A local link never dies unnoticed.
+    pub(super) fn gives_way_to(&self, new: &Self) -> bool {
+        let is_proven = self.role == new.role && self.role != Role::Guest(None);
+        is_proven && !self.is_host && saved_name(&self.name) == saved_name(&new.name)
+    }
+}
+
 impl Roster {
+    pub(super) fn new() -> Self {
+        Self {
+            members: BTreeMap::new(),
+            players: BTreeMap::new(),
+            log: PeerLog::new("players who came and went", Level::Info, 500),
+            now: Duration::ZERO,
+        }
+    }
+
+    pub(super) fn poll(&mut self, now: Duration) {
+        self.now = now;
+        self.log.poll(now);
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.members.len()
     }
@@ -33,9 +84,8 @@ impl Roster {
         self.members.get(&player)
     }
 
-    pub(crate) fn named(&self, name: &str) -> Option<(PlayerId, &Member)> {
-        let key = name_key(name);
-        self.iter().find(|(_, it)| name_key(&it.name) == key)
+    pub(crate) fn with_key(&self, key: &NameKey) -> Option<(PlayerId, &Member)> {
+        self.iter().find(|(_, member)| member.key == *key)
     }
 
     pub(crate) fn player_on(&self, connection: ConnectionId) -> Option<PlayerId> {
@@ -43,6 +93,8 @@ impl Roster {
     }
 
     pub(crate) fn insert(&mut self, player: PlayerId, member: Member) {
+        let line = format_args!("{} joined as player {player}", member.name);
+        self.log.write(self.now, line);
         self.players.insert(member.connection, player);
         self.members.insert(player, member);
     }
@@ -52,9 +104,13 @@ impl Roster {
         self.players.remove(&connection)
     }
 
-    pub(crate) fn remove(&mut self, player: PlayerId) -> Option<Member> {
-        let member = self.members.remove(&player)?;
-        self.unlink(member.connection);
-        Some(member)
+    /// Returns the member's connection.
+    pub(crate) fn remove(&mut self, player: PlayerId, reason: &Disconnect) -> Option<ConnectionId> {
+        let Member {
+            connection, name, ..
+        } = self.members.remove(&player)?;
+        (self.log).write(self.now, format_args!("{name} left: {reason}"));
+        self.unlink(connection);
+        Some(connection)
     }
 }

@@ -1,55 +1,58 @@
 use tilewire_world::TileMap;
 
-use super::{CAUSE, KEYFRAME, Replay, TICK};
-use crate::file::{Record, Records};
+use super::contents::Contents;
+use super::format::{CAUSE, Entries, TICK};
+use crate::file::{FileError, FileErrorKind};
+use crate::game::Game;
+use crate::game_world::World;
+use crate::old_value::StateKind;
 use crate::simulation::{Cause, OrdersOf, Simulation};
-use crate::state::Keyframe;
-use crate::{FileError, FileErrorKind, Game, StateHash, World};
+use crate::state::StateHash;
 
-/// A simulation that follows a replay.
+/// A simulation that follows a replay. Where other rules have led it astray, the next keyframe
+/// puts it right.
 pub(super) struct Cursor<G: Game> {
     pub(super) simulation: Simulation<G>,
-    /// Where the next record begins.
-    offset: usize,
+    entries: Entries,
+    /// The index of the keyframe that was last passed, and its tiles.
+    keyframe: (usize, TileMap<G::Tile>),
 }
 
-/// The record that a cursor has just passed.
+/// What a cursor has just passed.
 pub(super) enum Passed<'a> {
     Cause(Cause<'a>),
     /// With the hash that was recorded after it, if one was.
     Tick(Option<StateHash>),
-    Keyframe(Record<'a>),
+    /// With the state in which the world differed from it. If in any, the world was replaced.
+    Keyframe(Vec<StateKind>),
 }
+
+/// What was passed, and the world with the events that it caused.
+type Step<'a, G> = Option<(Passed<'a>, &'a mut World<G>)>;
 
 impl<G: Game> Cursor<G> {
     /// A cursor at the keyframe that has this index.
-    pub(super) fn at_keyframe(replay: &Replay<G>, index: usize) -> Result<Self, FileError> {
-        let load = || -> Result<Self, FileErrorKind> {
-            let keyframes = &replay.0.index.keyframes;
-            let records = |index: usize| Records::resume(&replay.0.bytes, keyframes[index].0);
-            let mut tiles = replay.0.first_tiles.clone();
-            for earlier in 1..=index {
-                tiles = tiles_after(records(earlier).expect(KEYFRAME)?, tiles, replay)?;
-            }
-            let mut records = records(index);
-            Ok(Self {
-                simulation: Simulation::new(world_in(records.expect(KEYFRAME)?, tiles, replay)?),
-                offset: records.offset,
-            })
-        };
-        load().map_err(|error| replay.error(error))
+    pub(super) fn at_keyframe(replay: &Contents<G>, index: usize) -> Result<Self, FileError> {
+        let tiles = replay.tiles_at(index.saturating_sub(1));
+        let loaded = tiles.and_then(|tiles| replay.keyframe(index, tiles));
+        let (world, entries) = loaded.map_err(|error| replay.error(error))?;
+        Ok(Self {
+            keyframe: (index, world.terrain.map.clone()),
+            simulation: Simulation::new(world),
+            entries,
+        })
     }
 
     /// A cursor at the start of `tick`, or as near to it as the replay allows.
-    pub(super) fn at(replay: &Replay<G>, tick: u64) -> Result<Self, FileError> {
-        let passed = replay
-            .keyframes()
-            .take_while(|&keyframe| keyframe <= tick)
-            .count();
+    pub(super) fn at(replay: &Contents<G>, tick: u64) -> Result<Self, FileError> {
+        let passed = (replay.keyframes).partition_point(|(_, clock)| clock.tick() <= tick);
         let mut cursor = Self::at_keyframe(replay, passed.saturating_sub(1))?;
-        let goal = tick.min(replay.ticks().end);
-        while replay.can_simulate() && cursor.tick() < goal && cursor.next(replay)?.is_some() {
-            cursor.simulation.world.events.queue.clear();
+        let goal = tick.min(replay.end.tick());
+        while replay.obstacle.is_none()
+            && cursor.tick() < goal
+            && let Some((_, world)) = cursor.next(replay)?
+        {
+            world.events.queue.clear();
         }
         Ok(cursor)
     }
@@ -58,56 +61,48 @@ impl<G: Game> Cursor<G> {
         self.simulation.world.clock.tick()
     }
 
-    /// Carries out the next record, if there is one. Its events are left in the world.
+    pub(super) fn is_before_keyframe(&self, replay: &Contents<G>) -> bool {
+        let next = replay.keyframes.get(self.keyframe.0 + 1);
+        next.is_some_and(|&(offset, _)| self.entries.offset() == Some(offset))
+    }
+
+    /// Carries out the next entry, if there is one.
     pub(super) fn next<'a>(
-        &mut self,
-        replay: &'a Replay<G>,
-    ) -> Result<Option<Passed<'a>>, FileError> {
-        let mut records = Records::resume(&replay.0.bytes, self.offset);
-        let passed = records
-            .next()
-            .and_then(|record| record.map_or(Ok(None), |record| self.carry_out(record)));
-        self.offset = records.offset;
-        passed.map_err(|error| replay.error(error))
+        &'a mut self,
+        replay: &'a Contents<G>,
+    ) -> Result<Step<'a, G>, FileError> {
+        self.step(replay).map_err(|error| replay.error(error))
     }
 
-    fn carry_out<'a>(&mut self, record: Record<'a>) -> Result<Option<Passed<'a>>, FileErrorKind> {
-        Ok(match record.kind {
-            CAUSE => {
-                let cause = record.decode()?;
-                self.simulation.happen(cause);
-                Some(Passed::Cause(cause))
+    fn step<'a>(&'a mut self, replay: &'a Contents<G>) -> Result<Step<'a, G>, FileErrorKind> {
+        let passed = if self.is_before_keyframe(replay) {
+            Passed::Keyframe(self.pass_keyframe(replay)?)
+        } else {
+            match self.entries.next(&replay.bytes)? {
+                Some(entry) if entry.kind == CAUSE => {
+                    let cause = entry.decode()?;
+                    self.simulation.happen(cause);
+                    Passed::Cause(cause)
+                }
+                Some(entry) if entry.kind == TICK => {
+                    let (orders, hash): (OrdersOf<G>, _) = entry.decode()?;
+                    self.simulation.tick(&orders, |_| {});
+                    Passed::Tick(hash)
+                }
+                _ => return Ok(None),
             }
-            TICK => {
-                let (orders, hash): (OrdersOf<G>, _) = record.decode()?;
-                self.simulation.tick(&orders, |_| {});
-                Some(Passed::Tick(hash))
-            }
-            KEYFRAME => Some(Passed::Keyframe(record)),
-            _ => None,
-        })
+        };
+        Ok(Some((passed, &mut self.simulation.world)))
     }
-}
 
-/// The tiles in a keyframe, given those in the one before it.
-pub(super) fn tiles_after<G: Game>(
-    keyframe: Record<'_>,
-    before: TileMap<G::Tile>,
-    replay: &Replay<G>,
-) -> Result<TileMap<G::Tile>, FileErrorKind> {
-    let tiles = keyframe
-        .decode::<Keyframe<'_>>()?
-        .tiles(&replay.loader(), Some(before));
-    tiles.map_err(|error| keyframe.unreadable(error))
-}
-
-pub(super) fn world_in<G: Game>(
-    keyframe: Record<'_>,
-    tiles: TileMap<G::Tile>,
-    replay: &Replay<G>,
-) -> Result<World<G>, FileErrorKind> {
-    let world = keyframe
-        .decode::<Keyframe<'_>>()?
-        .world(&replay.loader(), tiles);
-    world.map_err(|error| keyframe.unreadable(error))
+    fn pass_keyframe(&mut self, replay: &Contents<G>) -> Result<Vec<StateKind>, FileErrorKind> {
+        let index = self.keyframe.0 + 1;
+        let (world, entries) = replay.keyframe(index, self.keyframe.1.clone())?;
+        (self.keyframe, self.entries) = ((index, world.terrain.map.clone()), entries);
+        let differences = (self.simulation.world.state_hash()?).differences(&world.state_hash()?);
+        if !differences.is_empty() {
+            self.simulation = Simulation::new(world);
+        }
+        Ok(differences)
+    }
 }

@@ -3,10 +3,13 @@ use std::time::Duration;
 
 use tilewire_channel::{ConnectionId, Disconnect, Hub, LocalChannel};
 
-use super::Replay;
 use super::cursor::{Cursor, Passed};
+use super::recorded::Replay;
+use crate::file::FileError;
+use crate::game::Game;
+use crate::game_world::World;
+use crate::ids::PlayerId;
 use crate::replication::{Acknowledgement, Link, Replicator, Viewer};
-use crate::{FileError, Game, PlayerId, World};
 
 const MAX_SPEED: f64 = 64.0;
 
@@ -45,12 +48,12 @@ impl<G: Game> Playback<G> {
 
     /// Whether the end has been reached.
     pub fn is_finished(&self) -> bool {
-        self.time >= self.replay.0.index.end.time()
+        self.time >= self.replay.0.end.time()
     }
 
     /// Goes to the start of a tick, as [`Replay::world_at`] does.
     pub fn seek(&mut self, tick: u64) -> Result<(), FileError> {
-        self.cursor = Cursor::at(&self.replay, tick)?;
+        self.cursor = Cursor::at(&self.replay.0, tick)?;
         self.time = self.world().clock.time();
         self.viewer = None;
         Ok(())
@@ -82,7 +85,11 @@ impl<G: Game> Playback<G> {
     }
 
     pub(crate) fn new(replay: &Replay<G>) -> (Self, LocalChannel) {
-        let cursor = Cursor::at_keyframe(replay, 0).expect("opening has read the first keyframe");
+        let cursor =
+            Cursor::at_keyframe(&replay.0, 0).expect("opening has read the first keyframe");
+        if let Some(obstacle) = replay.why_not_simulated() {
+            log::warn!("the replay shows only its keyframes: {obstacle}");
+        }
         let mut hub = Hub::new();
         let (connection, channel) = hub.local_channel();
         let playback = Self {
@@ -113,7 +120,7 @@ impl<G: Game> Playback<G> {
     fn try_advance(&mut self, elapsed: Duration) -> Result<(), Box<dyn Error>> {
         let played = Duration::try_from_secs_f64(elapsed.as_secs_f64() * self.speed);
         let time = self.time.saturating_add(played.unwrap_or(Duration::MAX));
-        self.time = time.min(self.replay.0.index.end.time());
+        self.time = time.min(self.replay.0.end.time());
 
         let has_moved = if self.replay.can_simulate() {
             // The client needs the state before this frame's ticks too, to draw between the two.
@@ -127,27 +134,29 @@ impl<G: Game> Playback<G> {
 
     fn simulate(&mut self) -> Result<bool, FileError> {
         let start = self.cursor.tick();
-        while self.world().clock.time() < self.time
-            && let Some(passed) = self.cursor.next(&self.replay)?
+        let replay = &*self.replay.0;
+        while (self.world().clock.time() < self.time || self.cursor.is_before_keyframe(replay))
+            && let Some((passed, world)) = self.cursor.next(replay)?
         {
-            let world = &mut self.cursor.simulation.world;
             match passed {
                 Passed::Cause(cause) => self.replicator.announce_cause(cause, world),
                 Passed::Tick(_) => self.replicator.collect_events(world),
-                Passed::Keyframe(_) => {}
+                Passed::Keyframe(differences) if differences.is_empty() => {}
+                // The world has been replaced.
+                Passed::Keyframe(_) => self.viewer = None,
             }
         }
         Ok(self.cursor.tick() > start)
     }
 
     fn step_through_keyframes(&mut self) -> Result<bool, FileError> {
-        let keyframes = &self.replay.0.index.keyframes;
+        let keyframes = &self.replay.0.keyframes;
         let index = keyframes
             .partition_point(|(_, clock)| clock.time() <= self.time)
             .saturating_sub(1);
         let is_new = keyframes[index].1.tick() != self.cursor.tick();
         if is_new {
-            self.cursor = Cursor::at_keyframe(&self.replay, index)?;
+            self.cursor = Cursor::at_keyframe(&self.replay.0, index)?;
             self.viewer = None;
         }
         Ok(is_new)

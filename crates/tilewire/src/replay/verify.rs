@@ -1,178 +1,160 @@
+use std::ops::Range;
+
 use tilewire_codec::EncodeError;
 use tilewire_world::TileMap;
 
-use super::Replay;
-use super::cursor::{Cursor, Passed, tiles_after, world_in};
+use super::contents::Contents;
+use super::cursor::{Cursor, Passed};
+use super::verify_error::{RuleChange, VerifyError};
+use crate::file::{FileError, FileErrorKind};
+use crate::game::Game;
+use crate::game_world::World;
+use crate::old_value::StateKind;
 use crate::simulation::Simulation;
-use crate::state::Snapshot;
-use crate::{FileError, FileErrorKind, Game, StateHash, StateKind, World};
+use crate::state::{ENGINE_REVISION, Loader, Origin, Snapshot, StateHash};
 
-/// Why a replay does not verify, or its game is not deterministic.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum VerifyError {
-    /// Other rules recorded it.
-    #[error("the replay has simulation revision {recorded}, and this game has revision {current}")]
-    Revision {
-        /// The replay's [`Game::REVISION`].
-        recorded: u32,
-        /// This game's.
-        current: u32,
-    },
-    /// An earlier data version recorded it.
-    #[error("the replay has data version {recorded}, and this game has data version {current}")]
-    DataVersion {
-        /// The replay's [`Game::DATA_VERSION`].
-        recorded: u32,
-        /// This game's.
-        current: u32,
-    },
-    /// Simulating it again gives another state than was recorded.
-    #[error("tick {tick} differs from the recording in: {}", list(kinds))]
-    Diverged {
-        /// The first tick after which the state differs, of those that have a hash.
-        tick: u64,
-        /// What differs.
-        kinds: Vec<StateKind>,
-    },
-    /// Two simulations differ: a hook reads something that is not in the world.
-    #[error("tick {tick} differs between two runs in: {}", list(kinds))]
-    NotRepeatable {
-        /// The first tick after which the state differs.
-        tick: u64,
-        /// What differs.
-        kinds: Vec<StateKind>,
-    },
-    /// A world goes on differently after a save and a load: a type's encoding loses something.
-    #[error("tick {tick} differs after a save and a load in: {}", list(kinds))]
-    LostInSave {
-        /// The first tick after which the state differs.
-        tick: u64,
-        /// What differs.
-        kinds: Vec<StateKind>,
-    },
-    /// A record cannot be read, or the state cannot be encoded.
-    #[error(transparent)]
-    File(#[from] FileError),
-}
-
-fn list(kinds: &[StateKind]) -> String {
-    kinds
-        .iter()
-        .map(StateKind::to_string)
-        .collect::<Vec<_>>()
-        .join(", ")
-}
-
-impl<G: Game> Replay<G> {
-    /// Simulates the whole replay, compares every hash and keyframe in it, and returns the hash
-    /// after its last tick.
-    pub fn verify(&self) -> Result<StateHash, VerifyError> {
-        let mut cursor = self.first_cursor()?;
-        let mut tiles = self.0.first_tiles.clone();
-        let mut last = None;
-        loop {
-            if last.is_none() && cursor.tick() == self.ticks().end {
-                last = Some(self.hash(&cursor.simulation.world)?);
+pub(super) fn verify<G: Game>(replay: &Contents<G>) -> Result<StateHash, VerifyError> {
+    let mut cursor = first_cursor(replay)?;
+    // A hash is of a value's bytes, which a migration changes.
+    let compares_hashes = replay.origin.data_version == G::DATA_VERSION;
+    if !compares_hashes && replay.keyframes.len() == 1 {
+        return Err(other_data_version(replay));
+    }
+    let mut spans = Spans::starting_at(cursor.tick());
+    let mut last = None;
+    loop {
+        if last.is_none() && cursor.tick() == replay.end.tick() {
+            last = Some(hash(replay, &cursor.simulation.world)?);
+        }
+        let Some((passed, world)) = cursor.next(replay)? else {
+            break;
+        };
+        world.events.queue.clear();
+        let (kinds, is_keyframe) = match passed {
+            Passed::Tick(Some(recorded)) if compares_hashes => {
+                (hash(replay, world)?.differences(&recorded), false)
             }
-            let recorded = match cursor.next(self)? {
-                Some(Passed::Tick(hash)) => hash,
-                Some(Passed::Keyframe(record)) => {
-                    let load = |tiles| world_in(record, tiles_after(record, tiles, self)?, self);
-                    let world = load(tiles).map_err(|error| self.error(error))?;
-                    let hash = self.hash(&world)?;
-                    tiles = world.terrain.map;
-                    Some(hash)
-                }
-                Some(Passed::Cause(_)) => None,
-                None => return Ok(last.expect("the index counted the same ticks")),
+            Passed::Keyframe(kinds) => (kinds, true),
+            _ => continue,
+        };
+        let ticks_run = cursor.tick();
+        if !kinds.is_empty() {
+            if replay.is_current() {
+                let tick = ticks_run.saturating_sub(1);
+                return Err(VerifyError::Diverged { tick, kinds });
+            }
+            spans.differs_at(ticks_run);
+        }
+        if kinds.is_empty() || is_keyframe {
+            spans.exact_at = ticks_run;
+        }
+    }
+    if spans.list.is_empty() {
+        return Ok(last.expect("the index counted the same ticks"));
+    }
+    Err(VerifyError::OtherRules {
+        spans: spans.list,
+        change: change_since(replay),
+    })
+}
+
+pub(super) fn check_determinism<G: Game>(replay: &Contents<G>) -> Result<(), VerifyError> {
+    if replay.origin.revision != G::REVISION {
+        let (recorded, current) = (replay.origin.revision, G::REVISION);
+        return Err(VerifyError::Revision { recorded, current });
+    }
+    if replay.origin.data_version != G::DATA_VERSION {
+        return Err(other_data_version(replay));
+    }
+    let start = || first_cursor(replay);
+    let [mut first, mut second, mut reloaded] = [start()?, start()?, start()?];
+    let loader = Loader::new(replay.loader.game.clone(), &Origin::of::<G>());
+    let mut saved_tiles = replay.first_tiles.clone();
+    while let Some((passed, world)) = first.next(replay)? {
+        world.events.queue.clear();
+        second.next(replay)?;
+        reloaded.next(replay)?;
+        if let Passed::Tick(_) = passed {
+            let (expected, tick) = (hash(replay, world)?, world.clock.tick().saturating_sub(1));
+            let differences = |cursor: &mut Cursor<G>| -> Result<Vec<StateKind>, FileError> {
+                cursor.simulation.world.events.queue.clear();
+                Ok(hash(replay, &cursor.simulation.world)?.differences(&expected))
             };
-            cursor.simulation.world.events.queue.clear();
-            if let Some(recorded) = recorded {
-                self.compare(&cursor, recorded, |tick, kinds| VerifyError::Diverged {
-                    tick,
-                    kinds,
-                })?;
+            let kinds = differences(&mut second)?;
+            if !kinds.is_empty() {
+                return Err(VerifyError::NotRepeatable { tick, kinds });
+            }
+            let world = reload(&reloaded.simulation.world, saved_tiles, &loader);
+            reloaded.simulation = Simulation::new(world.map_err(|it| unencodable(replay, it))?);
+            saved_tiles = reloaded.simulation.world.terrain.map.clone();
+            let kinds = differences(&mut reloaded)?;
+            if !kinds.is_empty() {
+                return Err(VerifyError::LostInSave { tick, kinds });
             }
         }
     }
+    verify(replay).map(drop)
+}
 
-    /// Finds a game's own mistakes: simulates the replay twice, and a third time with a save and a
-    /// load after every tick, and then [verifies](Self::verify) it.
-    pub fn check_determinism(&self) -> Result<(), VerifyError> {
-        let [mut first, mut second, mut reloaded] = [
-            self.first_cursor()?,
-            self.first_cursor()?,
-            self.first_cursor()?,
-        ];
-        let mut saved_tiles = self.0.first_tiles.clone();
-        while let Some(passed) = first.next(self)? {
-            second.next(self)?;
-            reloaded.next(self)?;
-            if let Passed::Tick(_) = passed {
-                let expected = self.hash(&first.simulation.world)?;
-                self.compare(&second, expected, |tick, kinds| {
-                    VerifyError::NotRepeatable { tick, kinds }
-                })?;
-                let world = self.reload(&reloaded.simulation.world, saved_tiles)?;
-                saved_tiles = world.terrain.map.clone();
-                reloaded.simulation = Simulation::new(world);
-                self.compare(&reloaded, expected, |tick, kinds| VerifyError::LostInSave {
-                    tick,
-                    kinds,
-                })?;
-                for cursor in [&mut first, &mut second] {
-                    cursor.simulation.world.events.queue.clear();
-                }
-            }
+/// The ticks that may differ from the recording.
+struct Spans {
+    list: Vec<Range<u64>>,
+    /// The world was as recorded when this many ticks had run.
+    exact_at: u64,
+}
+
+impl Spans {
+    fn starting_at(exact_at: u64) -> Self {
+        let list = Vec::new();
+        Self { list, exact_at }
+    }
+
+    fn differs_at(&mut self, ticks_run: u64) {
+        match self.list.last_mut() {
+            Some(last) if last.end >= self.exact_at => last.end = ticks_run,
+            _ => (self.list).push(self.exact_at.min(ticks_run.saturating_sub(1))..ticks_run),
         }
-        self.verify().map(drop)
     }
+}
 
-    fn first_cursor(&self) -> Result<Cursor<G>, VerifyError> {
-        let origin = &self.0.origin;
-        if origin.revision != G::REVISION {
-            let (recorded, current) = (origin.revision, G::REVISION);
-            return Err(VerifyError::Revision { recorded, current });
-        }
-        if origin.data_version != G::DATA_VERSION {
-            let (recorded, current) = (origin.data_version, G::DATA_VERSION);
-            return Err(VerifyError::DataVersion { recorded, current });
-        }
-        Ok(Cursor::at_keyframe(self, 0)?)
+fn first_cursor<G: Game>(replay: &Contents<G>) -> Result<Cursor<G>, VerifyError> {
+    match &replay.obstacle {
+        Some(obstacle) => Err(VerifyError::CannotSimulate(obstacle.clone())),
+        None => Ok(Cursor::at_keyframe(replay, 0)?),
     }
+}
 
-    /// The world after a save and a load. Chunks that are still as in `saved` have been through one.
-    fn reload(&self, world: &World<G>, saved: TileMap<G::Tile>) -> Result<World<G>, FileError> {
-        let snapshot = Snapshot::of(world).map_err(|error| self.encode_error(error))?;
-        let (keyframe, loader) = (snapshot.keyframe(Some(&saved)), self.loader());
-        let tiles = keyframe.tiles(&loader, Some(saved.clone()));
-        let world = tiles.and_then(|tiles| keyframe.world(&loader, tiles));
-        world.map_err(|error| {
-            self.encode_error(EncodeError::invalid(format_args!(
-                "it does not decode again: {error}"
-            )))
-        })
+fn change_since<G: Game>(replay: &Contents<G>) -> RuleChange {
+    let origin = &replay.origin;
+    if origin.revision != G::REVISION {
+        RuleChange::Revision(origin.revision, G::REVISION)
+    } else if origin.data_version != G::DATA_VERSION {
+        RuleChange::DataVersion(origin.data_version, G::DATA_VERSION)
+    } else {
+        RuleChange::EngineRevision(origin.engine_revision, ENGINE_REVISION)
     }
+}
 
-    fn compare(
-        &self,
-        cursor: &Cursor<G>,
-        expected: StateHash,
-        error: impl FnOnce(u64, Vec<StateKind>) -> VerifyError,
-    ) -> Result<(), VerifyError> {
-        let kinds = self.hash(&cursor.simulation.world)?.differences(&expected);
-        if kinds.is_empty() {
-            return Ok(());
-        }
-        Err(error(cursor.tick().saturating_sub(1), kinds))
-    }
+fn other_data_version<G: Game>(replay: &Contents<G>) -> VerifyError {
+    let (recorded, current) = (replay.origin.data_version, G::DATA_VERSION);
+    VerifyError::DataVersion { recorded, current }
+}
 
-    fn hash(&self, world: &World<G>) -> Result<StateHash, FileError> {
-        world.state_hash().map_err(|error| self.encode_error(error))
-    }
+/// The world after a save and a load. Chunks that are still as in `saved` have been through one.
+fn reload<G: Game>(
+    world: &World<G>,
+    saved: TileMap<G::Tile>,
+    loader: &Loader<G>,
+) -> Result<World<G>, EncodeError> {
+    let snapshot = Snapshot::of(world)?;
+    let world = (snapshot.keyframe(Some(&saved))).world(loader, Some(saved.clone()));
+    world.map_err(|error| EncodeError::invalid(format_args!("it does not decode again: {error}")))
+}
 
-    fn encode_error(&self, error: EncodeError) -> FileError {
-        self.error(FileErrorKind::Encode(error))
-    }
+fn hash<G: Game>(replay: &Contents<G>, world: &World<G>) -> Result<StateHash, FileError> {
+    (world.state_hash()).map_err(|error| unencodable(replay, error))
+}
+
+fn unencodable<G: Game>(replay: &Contents<G>, error: EncodeError) -> FileError {
+    replay.error(FileErrorKind::Encode(error))
 }

@@ -73,7 +73,7 @@ impl Replicator {
             Cause::Join { .. } => newest.and_then(PlayerInfo::of).map(ToClient::Joined),
             Cause::Leave(player) => Some(ToClient::Left(player)),
             Cause::Say(text) => Some(ToClient::Said(text)),
-            Cause::Command(_) | Cause::Rates(_) => None,
+            Cause::Command(_) | Cause::Rates(_) | Cause::Forget(_) => None,
         };
         if let Some(packet) = packet {
             self.announce(Audience::Everyone, &packet);

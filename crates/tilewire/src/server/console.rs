@@ -1,14 +1,14 @@
 //! The commands that every server has.
 
-use tilewire_channel::Disconnect;
+use tilewire_channel::{Channel, Disconnect};
 use tilewire_tick::{Rates, RatesError};
 
 use super::Server;
 use crate::commands::{CommandError, Commands, Text, split_name};
 use crate::game::Game;
-use crate::identity::{check_name, printable};
+use crate::names::{check_name, printable};
 use crate::simulation::Cause;
-use crate::storage::PendingSave;
+use crate::storage::{PendingSave, SaveError};
 
 type Answer = Result<String, String>;
 
@@ -18,7 +18,7 @@ pub(super) struct Reply(Result<String, CommandError>, Option<PendingSave>);
 impl Reply {
     pub(super) fn wait(self) -> Result<String, CommandError> {
         let saved = self.1.map_or(Ok(()), PendingSave::wait);
-        saved.map_err(|error| CommandError::Failed(format!("not saved: {error}")))?;
+        saved.map_err(|error| CommandError::Failed(not_saved(&error)))?;
         self.0
     }
 }
@@ -54,14 +54,15 @@ fn built_in<G: Game>() -> Commands<Server<G>> {
         )
         .add(
             "stop",
-            [],
-            "Saves, tells every client, and stops",
-            |server, ()| {
-                server
-                    .stop()
-                    .map_err(|error| format!("stopped, but: {error}"))?;
-                Ok("stopped".into())
-            },
+            ["force"],
+            "Saves, tells every client, and stops; `stop force` even if the save fails",
+            stop,
+        )
+        .add(
+            "recording",
+            ["file"],
+            "Records a replay to a file; `recording off` ends it",
+            recording,
         )
         .add("save", [], "Saves the world", |server, ()| {
             let pending = server.start_save().map_err(|error| error.to_string())?;
@@ -93,6 +94,12 @@ fn built_in<G: Game>() -> Commands<Server<G>> {
             unclaim,
         )
         .add(
+            "unclaim_unused",
+            ["minutes", "old"],
+            "Frees every name that was played for less than a minute, or so many, and drops its player",
+            unclaim_unused,
+        )
+        .add(
             "say",
             ["text"],
             "Tells every player",
@@ -113,6 +120,44 @@ fn built_in<G: Game>() -> Commands<Server<G>> {
         });
     add_rate_commands(&mut commands);
     commands
+}
+
+fn not_saved(error: &SaveError) -> String {
+    match error {
+        SaveError::NotSynced(_) => error.to_string(),
+        _ => format!("not saved: {error}"),
+    }
+}
+
+fn stop<G: Game>(server: &mut Server<G>, force: Option<String>) -> Answer {
+    match force {
+        // Stopping saves too, but by then the players are gone and there is no way back.
+        None => match server.save() {
+            Ok(()) | Err(SaveError::NoFolder) => {}
+            Err(error) => {
+                let advice = "try `stop` again, or `stop force` to stop regardless";
+                let error = not_saved(&error);
+                return Err(format!("{error}; the server is still running: {advice}"));
+            }
+        },
+        Some(word) if word.eq_ignore_ascii_case("force") => {}
+        Some(other) => return Err(format!("stop takes `force` or nothing, not {other:?}")),
+    }
+    server.shut_down();
+    match &server.stop_failure {
+        Some(error) => Err(format!("stopped, but: {error}")),
+        None => Ok("stopped".into()),
+    }
+}
+
+fn recording<G: Game>(server: &mut Server<G>, file: String) -> Answer {
+    if !file.eq_ignore_ascii_case("off") {
+        server.record(&file).map_err(|error| error.to_string())?;
+        return Ok(format!("recording to {file}"));
+    }
+    let was_recording = server.stop_recording().map_err(|error| error.to_string())?;
+    let answer = was_recording.then(|| "the recording has ended".into());
+    answer.ok_or_else(|| "nothing is being recorded to a file".into())
 }
 
 fn add_rate_commands<G: Game>(commands: &mut Commands<Server<G>>) {
@@ -164,23 +209,33 @@ fn help<G: Game>(server: &mut Server<G>, wanted: Option<String>) -> Answer {
 fn list<G: Game>(server: &mut Server<G>, (): ()) -> Answer {
     let mut text = format!(
         "{} of {} players",
-        server.roster.len(),
+        server.gate.roster.len(),
         server.settings.max_players
     );
-    for (player, member) in server.roster.iter() {
-        let address = server.channel_of(player).and_then(|it| it.peer_addr());
-        let address = address.map_or("local".into(), |address| address.to_string());
-        let ping = server
-            .ping(player)
-            .map(|ping| format!(", {} ms", ping.as_millis()));
-        text += &format!(
-            "\n{} (player {}, {address}{})",
-            member.name,
-            player,
-            ping.unwrap_or_default()
-        );
+    for (player, member) in server.gate.roster.iter() {
+        let link = server
+            .channel_of(player)
+            .map_or("leaving".into(), describe_link);
+        text += &format!("\n{} (player {player}, {link})", member.name);
     }
     Ok(text)
+}
+
+fn describe_link(channel: &dyn Channel) -> String {
+    let stats = channel.stats();
+    let mut parts = Vec::from_iter(channel.peer_addr().map(|address| address.to_string()));
+    parts.push(stats.link.to_string());
+    parts.extend(
+        stats
+            .round_trip
+            .map(|ping| format!("{} ms", ping.as_millis())),
+    );
+    parts.extend(
+        channel
+            .max_unreliable_bytes()
+            .map(|_| format!("{} lost", stats.loss)),
+    );
+    parts.join(", ")
 }
 
 fn kick<G: Game>(server: &mut Server<G>, (name, reason): (String, Option<Text>)) -> Answer {
@@ -218,6 +273,34 @@ fn unclaim<G: Game>(server: &mut Server<G>, name: String) -> Answer {
         .unclaim(&name)
         .then(|| format!("{name} can be claimed again"));
     answer.ok_or_else(|| format!("nobody has claimed {name:?}"))
+}
+
+fn unclaim_unused<G: Game>(
+    server: &mut Server<G>,
+    (minutes, old): (Option<u16>, Option<String>),
+) -> Answer {
+    if let Some(other) = old
+        .as_ref()
+        .filter(|word| !word.eq_ignore_ascii_case("old"))
+    {
+        return Err(format!(
+            "after the minutes comes `old` or nothing, not {other:?}"
+        ));
+    }
+    let (gate, minutes) = (&mut server.gate, minutes.unwrap_or(1));
+    let playing = gate.roster.iter().map(|(_, member)| &member.key).collect();
+    let names = (gate.accounts).drop_unused(u32::from(minutes) * 60, old.is_some(), &playing);
+    for name in &names {
+        server.happen(Cause::Forget(name));
+    }
+    let mut answer = format!("names freed: {}", names.len());
+    if let kept @ 1.. = server.gate.accounts.old_claims() {
+        answer += &format!(
+            "\nnames kept because they were last used before play was timed: {kept}; \
+             `unclaim_unused {minutes} old` frees those too"
+        );
+    }
+    Ok(answer)
 }
 
 fn status<G: Game>(server: &mut Server<G>, format: Option<String>) -> Answer {

@@ -26,9 +26,10 @@ use crate::commands::CommandError;
 use crate::file::FileError;
 use crate::game::Game;
 use crate::game_world::World;
-use crate::gate::{Accounts, Applicant, Gate, Pass, Roster};
+use crate::gate::{Accounts, Applicant, Gate, Pass};
 use crate::identity::Identity;
 use crate::ids::PlayerId;
+use crate::names::NameKey;
 use crate::protocol::login::is_login_packet;
 use crate::protocol::{FIRST_GAME_PACKET, check_game_packet};
 use crate::room::{Pace, Room};
@@ -51,7 +52,6 @@ pub struct Server<G: Game> {
     room: Room<G>,
     storage: Storage<G>,
     hub: Hub,
-    roster: Roster,
     settings: Settings,
     on_packet: Option<PacketHandler<G>>,
     /// Kept for its allocation.
@@ -60,6 +60,7 @@ pub struct Server<G: Game> {
     scheduler: Scheduler,
     now: Duration,
     is_stopped: bool,
+    stop_failure: Option<SaveError>,
     is_round_due: bool,
     last_round: Duration,
     last_ping_share: Duration,
@@ -74,16 +75,16 @@ impl<G: Game> Server<G> {
         world.clock.set_rates(rates);
         Self {
             scheduler: Scheduler::new(rates).starting_at(world.clock.tick()),
-            gate: Gate::new(Accounts::default()),
+            gate: Gate::new(),
             room: Room::new(world),
             storage: Storage::new(),
             hub: Hub::new(),
-            roster: Roster::default(),
             settings: Settings::new(),
             on_packet: None,
             message: Vec::new(),
             now: Duration::ZERO,
             is_stopped: false,
+            stop_failure: None,
             is_round_due: false,
             last_round: Duration::ZERO,
             last_ping_share: Duration::ZERO,
@@ -96,7 +97,7 @@ impl<G: Game> Server<G> {
     /// A server for the world that is saved in `folder`. If there is none, `create` makes it.
     ///
     /// The folder is locked until the server stops. A save that is damaged, or newer than this
-    /// program, is an error, and is left as it is.
+    /// program, is an error, and is left as it is. The error names the newest backup that opens.
     pub fn open(
         game: G,
         folder: impl AsRef<Path>,
@@ -105,6 +106,7 @@ impl<G: Game> Server<G> {
     ) -> Result<Self, FileError> {
         let (storage, saved) = Storage::open(&game, folder.as_ref())?;
         let is_new = saved.is_none();
+        let saved = saved.map(|save| (save.world, save.accounts));
         let (world, accounts) = saved.unwrap_or_else(|| (create(game), Accounts::default()));
         let mut server = Self::new(world, rates);
         server.gate.accounts = accounts;
@@ -148,15 +150,25 @@ impl<G: Game> Server<G> {
         self
     }
 
-    /// Records a replay from now until the server stops, in a file that is created or replaced.
-    /// Missing folders are created too.
+    /// Records a replay to a file from now on, and ends the recording to any earlier file.
+    ///
+    /// Missing folders are created. A replay that is at `path` already is kept beside the new one:
+    /// `last.replay` becomes `last.1.replay`, and so on. Any other file is refused, and so is a
+    /// replay that is being written.
     pub fn record(&mut self, path: impl AsRef<Path>) -> Result<(), FileError> {
         self.storage.record(path.as_ref(), self.room.world())
     }
 
-    /// Records a replay to any writer.
+    /// Ends the recording to a file, waits until it is on the disk, and says whether there was one.
+    pub fn stop_recording(&mut self) -> Result<bool, FileError> {
+        self.storage.recorder.stop_file(self.room.world())
+    }
+
+    /// Adds a recording to any writer, until the server stops. It is written on the server's thread.
     pub fn record_to(&mut self, out: impl Write + Send + 'static) -> Result<(), FileError> {
-        self.storage.record_to(Box::new(out), self.room.world())
+        self.storage
+            .recorder
+            .add_writer(Box::new(out), self.room.world())
     }
 
     /// The world. It changes only in ticks and through commands, which is what makes a replay whole.
@@ -234,7 +246,7 @@ impl<G: Game> Server<G> {
 
     /// The player who has this name, in any case.
     pub fn player_named(&self, name: &str) -> Option<PlayerId> {
-        Some(self.roster.named(name)?.0)
+        Some(self.gate.roster.with_key(&NameKey::of(name))?.0)
     }
 
     /// A player's round trip, once it is known.
@@ -250,15 +262,14 @@ impl<G: Game> Server<G> {
         packet: &dyn EncodePacket,
     ) -> Result<(), SendError> {
         check_game_packet(packet)?;
-        let member = self.roster.get(player).ok_or(SendError::Closed)?;
+        let member = self.gate.roster.get(player).ok_or(SendError::Closed)?;
         self.hub.send_packet(member.connection, packet)
     }
 
     /// Removes a player, if it is in the game, and tells it why.
     pub fn disconnect(&mut self, player: PlayerId, reason: Disconnect) {
-        if let Some(member) = self.roster.remove(player) {
-            log::info!("{} left: {reason}", member.name);
-            self.hub.close(member.connection, reason).ok();
+        if let Some(connection) = self.gate.roster.remove(player, &reason) {
+            self.hub.close(connection, reason).ok();
             self.room.remove_client(player);
             self.happen(Cause::Leave(player));
         }
@@ -271,18 +282,8 @@ impl<G: Game> Server<G> {
 
     /// Tells every client, saves, and ends the recording. An error says what was not written.
     pub fn stop(&mut self) -> Result<(), SaveError> {
-        if std::mem::replace(&mut self.is_stopped, true) {
-            return Ok(());
-        }
-        // What was said or done just before still reaches the clients.
-        self.send_updates();
-        self.storage.record_keyframe(self.room.world());
-        let players: Vec<_> = self.roster.iter().map(|(player, _)| player).collect();
-        for player in players {
-            self.disconnect(player, Disconnect::ServerStopped);
-        }
-        self.hub.stop();
-        self.storage.close(self.room.world(), &self.gate.accounts)
+        self.shut_down();
+        self.stop_failure.take().map_or(Ok(()), Err)
     }
 
     /// Whether the server has stopped.
@@ -298,20 +299,38 @@ impl<G: Game> Server<G> {
             tick: world.clock.tick(),
             rates: world.clock.rates(),
             paused: self.scheduler.is_paused(),
-            players: self.roster.len(),
+            players: self.gate.roster.len(),
             entities: world.entities.iter().count(),
             dropped_ticks: self.scheduler.dropped_ticks(),
             tick_median,
             tick_p99,
-            save_error: self.storage.save_error(),
-            recording_error: self.storage.recording_error(),
+            save_error: self.storage.save_failure(),
+            recording_error: self.storage.recorder.failure(),
         }
+    }
+
+    /// Stops, and keeps a failure for the next call of [`stop`](Self::stop).
+    fn shut_down(&mut self) {
+        if std::mem::replace(&mut self.is_stopped, true) {
+            return;
+        }
+        // What was said or done just before still reaches the clients.
+        self.send_updates();
+        self.storage.recorder.last_keyframe(self.room.world());
+        let players: Vec<_> = self.gate.roster.iter().map(|(player, _)| player).collect();
+        for player in players {
+            self.disconnect(player, Disconnect::ServerStopped);
+        }
+        self.hub.stop();
+        let closed = self.storage.close(self.room.world(), &self.gate.accounts);
+        self.stop_failure = closed.err();
     }
 
     /// Does all that is due at the real time `now`, to which the scheduler has been advanced.
     fn serve(&mut self, now: Duration) {
         self.now = now;
         self.hub.poll(now);
+        self.gate.poll(now);
         if self.is_stopped {
             return self.hub.stop();
         }
@@ -329,7 +348,7 @@ impl<G: Game> Server<G> {
             self.send_updates();
         }
         self.hub.flush();
-        self.storage.poll(now);
+        self.storage.recorder.poll(now);
         if now - self.last_save >= self.settings.autosave_interval {
             self.autosave();
         }
@@ -340,8 +359,7 @@ impl<G: Game> Server<G> {
         while let Some(event) = self.hub.receive(&mut message) {
             match event {
                 Event::Connected(connection) => {
-                    let deadline = self.now.saturating_add(self.settings.login_timeout);
-                    self.gate.expect(connection, deadline, false);
+                    (self.gate).expect(connection, self.settings.login_timeout, false);
                 }
                 Event::Message(connection, frame) => {
                     if let Err(reason) = self.route(connection, frame) {
@@ -353,16 +371,16 @@ impl<G: Game> Server<G> {
             }
         }
         self.message = message;
-        for connection in self.gate.overdue(self.now) {
+        for connection in self.gate.overdue() {
             self.close(connection, Disconnect::TimedOut);
         }
     }
 
     fn route(&mut self, connection: ConnectionId, frame: Frame<'_>) -> Result<(), Disconnect> {
-        match self.roster.player_on(connection) {
+        match self.gate.roster.player_on(connection) {
             None => {
-                let (hub, roster, settings) = (&self.hub, &self.roster, &self.settings);
-                let pass = (self.gate).receive::<G>(connection, frame, hub, roster, settings)?;
+                let pass =
+                    (self.gate).receive::<G>(connection, frame, &mut self.hub, &self.settings)?;
                 pass.map_or(Ok(()), |pass| self.let_in(pass))
             }
             Some(player) if frame.id >= FIRST_GAME_PACKET => {
@@ -379,30 +397,46 @@ impl<G: Game> Server<G> {
         }
     }
 
-    fn let_in(&mut self, pass: Pass) -> Result<(), Disconnect> {
-        let player = self.room.next_player().ok_or(Disconnect::ServerFull)?;
-        if let Some(replaced) = pass.replaces {
-            let reason = Disconnect::Kicked("you have logged in again".into());
-            self.disconnect(replaced, reason);
-        }
-        let (connection, hub) = (pass.member.connection, &mut self.hub);
+    fn let_in(&mut self, Pass { member, earlier }: Pass) -> Result<(), Disconnect> {
+        let new_player = self.room.next_player().ok_or(Disconnect::ServerFull)?;
+        let again = Disconnect::Kicked("you have logged in again".into());
+        let player = match earlier {
+            // Nothing of a guest is saved, so its player stays and only changes links.
+            Some(guest) if !member.is_claimed() => {
+                if let Some(old) = self.gate.roster.remove(guest, &again) {
+                    self.hub.close(old, again).ok();
+                }
+                guest
+            }
+            Some(owner) => {
+                self.disconnect(owner, again);
+                new_player
+            }
+            None => new_player,
+        };
+        let (connection, hub) = (member.connection, &mut self.hub);
         let approved = ConnectionApproved {
             player_id: player.0 as i32,
         };
-        hub.send_packet(connection, &approved)
-            .and_then(|()| (self.room).add_client(player, connection, hub, &self.settings))
-            .map_err(|error| Disconnect::ProtocolError(error.to_string()))?;
-        let (name, claimed) = (&pass.member.name, pass.is_claimed);
-        self.happen(Cause::Join { name, claimed });
-        log::info!("{name} joined as player {player}");
-        self.roster.insert(player, pass.member);
-        Ok(())
+        let welcomed = (hub.send_packet(connection, &approved))
+            .and_then(|()| (self.room).add_client(player, connection, hub, &self.settings));
+        self.hub.admit(connection);
+        if player == new_player {
+            let (name, claimed) = (&member.name, member.is_claimed());
+            self.happen(Cause::Join { name, claimed });
+        }
+        self.gate.roster.insert(player, member);
+        match welcomed {
+            // The channel reports this itself.
+            Ok(()) | Err(SendError::Closed) => Ok(()),
+            Err(error) => Err(Disconnect::ProtocolError(error.to_string())),
+        }
     }
 
     /// Ends a connection, if it has not ended, and with it its player's visit.
     fn close(&mut self, connection: ConnectionId, reason: Disconnect) {
         self.hub.close(connection, reason.clone()).ok();
-        match self.roster.unlink(connection) {
+        match self.gate.roster.unlink(connection) {
             Some(player)
                 if reason == Disconnect::Quit && self.room.stays_after_quitting(player) => {}
             Some(player) => self.disconnect(player, reason),
@@ -412,7 +446,7 @@ impl<G: Game> Server<G> {
 
     fn run_tick(&mut self) {
         let (orders, world) = self.room.tick(&self.settings);
-        self.storage.record_tick(orders, world, &self.settings);
+        self.storage.recorder.tick(orders, world, &self.settings);
         while let Some(player) = self.room.next_to_leave() {
             self.disconnect(player, Disconnect::Quit);
         }
@@ -420,7 +454,7 @@ impl<G: Game> Server<G> {
 
     /// Changes the world between two ticks. All such changes pass through here.
     fn apply(&mut self, cause: Cause<'_>) -> Result<String, CommandError> {
-        self.storage.record_cause(cause);
+        self.storage.recorder.cause(cause);
         self.room.apply(cause)
     }
 
@@ -433,7 +467,7 @@ impl<G: Game> Server<G> {
         let interval = self.settings.ping_share_interval;
         if interval.is_some_and(|interval| self.now - self.last_ping_share >= interval) {
             self.last_ping_share = self.now;
-            let pings = self.roster.iter().filter_map(|(player, member)| {
+            let pings = self.gate.roster.iter().filter_map(|(player, member)| {
                 let channel = self.hub.channel(member.connection)?;
                 Some((player, channel.stats().round_trip?))
             });
@@ -466,7 +500,7 @@ impl<G: Game> Server<G> {
     }
 
     fn channel_of(&self, player: PlayerId) -> Option<&dyn Channel> {
-        self.hub.channel(self.roster.get(player)?.connection)
+        self.hub.channel(self.gate.roster.get(player)?.connection)
     }
 }
 
@@ -475,7 +509,7 @@ impl<G: Game> Drop for Server<G> {
         // After a panic the world may stand in the middle of a tick, and must not replace a save.
         if !std::thread::panicking() {
             // Each failure is logged where it happens.
-            self.stop().ok();
+            self.shut_down();
         }
     }
 }

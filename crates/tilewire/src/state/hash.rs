@@ -4,45 +4,9 @@ use tilewire_codec::{Decode, Encode, EncodeError, encode};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::sections;
-use crate::{Game, World};
-
-/// The five kinds of state in a world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum StateKind {
-    /// [`Game::Tile`].
-    Tiles,
-    /// Bodies, and [`Game::Entity`].
-    Entities,
-    /// [`Game::Owned`], and the players who are away.
-    Owned,
-    /// [`Game::Global`].
-    Global,
-    /// [`Game::ServerOnly`].
-    ServerOnly,
-}
-
-impl StateKind {
-    const ALL: [Self; 5] = [
-        Self::Tiles,
-        Self::Entities,
-        Self::Owned,
-        Self::Global,
-        Self::ServerOnly,
-    ];
-}
-
-impl fmt::Display for StateKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Tiles => "tiles",
-            Self::Entities => "entities",
-            Self::Owned => "owner-only state",
-            Self::Global => "global state",
-            Self::ServerOnly => "server-only state",
-        })
-    }
-}
+use crate::game::Game;
+use crate::game_world::World;
+use crate::old_value::StateKind;
 
 /// A hash of each kind of state in a world, the same on every platform.
 ///

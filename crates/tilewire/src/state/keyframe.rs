@@ -1,8 +1,10 @@
-use tilewire_codec::{Decode, DecodeError, Encode, EncodeError, Reader, Varint};
+use tilewire_codec::{Decode, DecodeError, Encode, EncodeError, Varint};
 use tilewire_world::{Chunk, ChunkPos, Tile, TileMap};
 
-use super::{Loader, sections};
-use crate::{Clock, Game, World};
+use super::migration::Loader;
+use super::sections;
+use crate::game::Game;
+use crate::game_world::World;
 
 /// A world at one moment, cheap to take and safe to hand to another thread.
 pub(crate) struct Snapshot<T> {
@@ -39,7 +41,7 @@ impl<T: Tile> Snapshot<T> {
 /// A world as it stands in a file: all its state, and some or all of its chunks.
 #[derive(Encode, Decode)]
 pub(crate) struct Keyframe<'a> {
-    state: &'a [u8],
+    pub(crate) state: &'a [u8],
     size: [i32; 2],
     layers: u8,
     chunks: Vec<StoredChunk<'a>>,
@@ -53,14 +55,10 @@ struct StoredChunk<'a> {
 }
 
 impl Keyframe<'_> {
-    pub(crate) fn clock(&self) -> Result<Clock, DecodeError> {
-        sections::read_clock(&mut Reader::new(self.state))
-    }
-
     /// The whole map: this keyframe's chunks, over those of the one before it.
     pub(crate) fn tiles<G: Game>(
         &self,
-        loader: &Loader<'_, G>,
+        loader: &Loader<G>,
         base: Option<TileMap<G::Tile>>,
     ) -> Result<TileMap<G::Tile>, DecodeError> {
         let mut map = match base {
@@ -89,13 +87,13 @@ impl Keyframe<'_> {
         Ok(map)
     }
 
-    /// The world, on the map that [`tiles`](Self::tiles) gave.
+    /// The world, on the map that [`tiles`](Self::tiles) gives.
     pub(crate) fn world<G: Game>(
         &self,
-        loader: &Loader<'_, G>,
-        tiles: TileMap<G::Tile>,
+        loader: &Loader<G>,
+        base: Option<TileMap<G::Tile>>,
     ) -> Result<World<G>, DecodeError> {
-        let mut world = World::new(loader.game.clone(), tiles);
+        let mut world = World::new(loader.game.clone(), self.tiles(loader, base)?);
         sections::read(self.state, loader, &mut world)?;
         Ok(world)
     }
@@ -104,7 +102,7 @@ impl Keyframe<'_> {
 fn decompress<G: Game>(
     bytes: &[u8],
     layers: u8,
-    loader: &Loader<'_, G>,
+    loader: &Loader<G>,
 ) -> Result<Chunk<G::Tile>, DecodeError> {
     let mut failure = None;
     let chunk = Chunk::decompress(bytes, layers, |id| {

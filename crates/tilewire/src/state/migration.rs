@@ -1,73 +1,57 @@
-use tilewire_codec::{DecodeError, DecodeOwned, Encode, Reader, decode, encode};
+use std::error::Error;
 
-use crate::{Game, StateKind};
+use tilewire_codec::{DecodeError, DecodeOwned, LayoutChange, decode};
 
-/// One value from a file of an earlier [`Game::DATA_VERSION`]. See [`Game::migrate`].
-#[derive(Debug)]
-pub struct OldValue {
-    version: u32,
-    kind: StateKind,
-    bytes: Vec<u8>,
-}
-
-impl OldValue {
-    /// The data version of its file.
-    pub fn version(&self) -> u32 {
-        self.version
-    }
-
-    /// Which of the game's types it is. A tile comes as its `i32` id.
-    pub fn kind(&self) -> StateKind {
-        self.kind
-    }
-
-    /// Reads the value as an `Old`, and replaces it. Call it once for each version in between.
-    pub fn convert<Old: DecodeOwned, New: Encode>(
-        &mut self,
-        convert: impl FnOnce(Old) -> New,
-    ) -> Result<(), Box<dyn std::error::Error>> {
-        let new = convert(decode(&self.bytes)?);
-        self.bytes.clear();
-        Ok(encode(&new, &mut self.bytes)?)
-    }
-}
+use super::origin::Origin;
+use crate::game::Game;
+use crate::old_value::{OldValue, StateKind};
 
 /// Reads a game's values from a file of some data version.
-pub(crate) struct Loader<'a, G> {
-    pub(crate) game: &'a G,
-    pub(crate) version: u32,
+#[derive(Clone)]
+pub(crate) struct Loader<G> {
+    pub(crate) game: G,
+    version: u32,
+    /// Values of these kinds cannot be read as they are.
+    changed: Vec<(StateKind, LayoutChange)>,
 }
 
-impl<G: Game> Loader<'_, G> {
-    /// Reads the next value, which has its length before it.
-    pub(super) fn read<T: DecodeOwned>(
-        &self,
-        kind: StateKind,
-        reader: &mut Reader<'_>,
-    ) -> Result<T, DecodeError> {
-        self.load(kind, super::sections::read_value(reader)?)
+impl<G: Game> Loader<G> {
+    pub(crate) fn new(game: G, origin: &Origin) -> Self {
+        Self {
+            game,
+            version: origin.data_version,
+            changed: origin.changed_state::<G>(),
+        }
     }
 
     pub(super) fn tile_id(&self, id: i32) -> Result<i32, DecodeError> {
         self.load(StateKind::Tiles, &id.to_be_bytes())
     }
 
-    fn load<T: DecodeOwned>(&self, kind: StateKind, bytes: &[u8]) -> Result<T, DecodeError> {
+    pub(super) fn load<T: DecodeOwned>(
+        &self,
+        kind: StateKind,
+        bytes: &[u8],
+    ) -> Result<T, DecodeError> {
         let version = self.version;
         let loaded = if version == G::DATA_VERSION {
             decode(bytes).map_err(Into::into)
         } else {
-            let bytes = bytes.to_vec();
-            let mut old = OldValue {
-                version,
-                kind,
-                bytes,
-            };
-            let migrated = self.game.migrate(&mut old);
-            migrated.and_then(|()| Ok(decode(&old.bytes)?))
+            self.migrate(kind, bytes)
         };
         loaded.map_err(|error| {
             DecodeError::invalid(format_args!("{kind} of data version {version}: {error}"))
         })
+    }
+
+    fn migrate<T: DecodeOwned>(&self, kind: StateKind, bytes: &[u8]) -> Result<T, Box<dyn Error>> {
+        let mut old = OldValue::new(self.version, kind, bytes);
+        self.game.migrate(&mut old)?;
+        match self.changed.iter().find(|(changed, _)| *changed == kind) {
+            Some((_, change)) if !old.is_converted => {
+                Err(format!("{change}, and `Game::migrate` does not convert it").into())
+            }
+            _ => Ok(decode(&old.bytes)?),
+        }
     }
 }

@@ -1,13 +1,12 @@
 //! A world as bytes: for saves, keyframes and hashes.
 
-mod absent;
 mod hash;
 mod keyframe;
 mod migration;
+mod origin;
 mod sections;
 
-pub(crate) use absent::AbsentPlayers;
-pub use hash::{StateHash, StateKind};
+pub use hash::StateHash;
 pub(crate) use keyframe::{Keyframe, Snapshot};
 pub(crate) use migration::Loader;
-pub use migration::OldValue;
+pub(crate) use origin::{ENGINE_REVISION, Origin};

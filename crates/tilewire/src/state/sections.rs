@@ -4,8 +4,13 @@ use std::time::Duration;
 
 use tilewire_codec::{DecodeError, Encode, EncodeError, Reader, Writer, encode};
 
-use super::Loader;
-use crate::{Clock, Entity, EntityId, Game, Player, PlayerId, StateKind, World};
+use super::migration::Loader;
+use crate::clock::Clock;
+use crate::game::Game;
+use crate::game_world::{Entity, Player, World};
+use crate::ids::{EntityId, PlayerId};
+use crate::names::is_unprintable;
+use crate::old_value::StateKind;
 
 type Written = Result<(), EncodeError>;
 
@@ -21,21 +26,17 @@ pub(super) fn write<G: Game>(world: &World<G>, out: &mut Vec<u8>) -> Written {
 /// Fills a new world.
 pub(super) fn read<G: Game>(
     bytes: &[u8],
-    loader: &Loader<'_, G>,
+    loader: &Loader<G>,
     world: &mut World<G>,
 ) -> Result<(), DecodeError> {
     let reader = &mut Reader::new(bytes);
-    world.clock = read_clock(reader)?;
+    world.clock = Clock::at(reader.read()?, reader.read()?);
     read_entities(reader, loader, world)?;
     read_players(reader, loader, world)?;
     read_absent(reader, loader, world)?;
-    world.global = loader.read(StateKind::Global, reader)?;
-    world.server_only = loader.read(StateKind::ServerOnly, reader)?;
+    world.global = loader.load(StateKind::Global, read_value(reader)?)?;
+    world.server_only = loader.load(StateKind::ServerOnly, read_value(reader)?)?;
     reader.finish()
-}
-
-pub(super) fn read_clock(reader: &mut Reader<'_>) -> Result<Clock, DecodeError> {
-    Ok(Clock::at(reader.read()?, reader.read()?))
 }
 
 pub(super) fn write_entities<G: Game>(world: &World<G>, out: &mut Vec<u8>) -> Written {
@@ -49,7 +50,7 @@ pub(super) fn write_entities<G: Game>(world: &World<G>, out: &mut Vec<u8>) -> Wr
 
 fn read_entities<G: Game>(
     reader: &mut Reader<'_>,
-    loader: &Loader<'_, G>,
+    loader: &Loader<G>,
     world: &mut World<G>,
 ) -> Result<(), DecodeError> {
     let entities = &mut world.entities;
@@ -63,7 +64,11 @@ fn read_entities<G: Game>(
         if id <= previous || id > entities.last_entity {
             return Err(DecodeError::invalid("the entities are out of order"));
         }
-        let mut entity = Entity::new(id, body, loader.read(StateKind::Entities, reader)?);
+        let mut entity = Entity::new(
+            id,
+            body,
+            loader.load(StateKind::Entities, read_value(reader)?)?,
+        );
         entity.trail = trail;
         entities.push(entity);
     }
@@ -87,18 +92,20 @@ pub(super) fn write_players<G: Game>(world: &World<G>, out: &mut Vec<u8>) -> Wri
 
 fn read_players<G: Game>(
     reader: &mut Reader<'_>,
-    loader: &Loader<'_, G>,
+    loader: &Loader<G>,
     world: &mut World<G>,
 ) -> Result<(), DecodeError> {
     let entities = &mut world.entities;
     entities.last_player = reader.read()?;
     for _ in 0..reader.read_varint()? {
         let (id, entity_id, name): (PlayerId, EntityId, String) = reader.read()?;
-        crate::identity::check_name(&name).map_err(DecodeError::invalid)?;
+        if name.contains(is_unprintable) {
+            return Err(DecodeError::invalid("a name holds control characters"));
+        }
         let (claimed, rewind_micros): (bool, u32) = reader.read()?;
         // Only a replay goes on with the input, so a save outlives a change to that type.
         let input = tilewire_codec::decode(read_value(reader)?).unwrap_or_default();
-        let owned = loader.read(StateKind::Owned, reader)?;
+        let owned = loader.load(StateKind::Owned, read_value(reader)?)?;
 
         let follows = |&(player, entity): &(PlayerId, EntityId)| player < id && entity < entity_id;
         let in_order = id <= entities.last_player && entities.players.last().is_none_or(follows);
@@ -131,13 +138,13 @@ fn write_absent<G: Game>(world: &World<G>, out: &mut Vec<u8>) -> Written {
 
 fn read_absent<G: Game>(
     reader: &mut Reader<'_>,
-    loader: &Loader<'_, G>,
+    loader: &Loader<G>,
     world: &mut World<G>,
 ) -> Result<(), DecodeError> {
     for _ in 0..reader.read_varint()? {
         let (name, body) = reader.read()?;
-        let state = loader.read(StateKind::Entities, reader)?;
-        let owned = loader.read(StateKind::Owned, reader)?;
+        let state = loader.load(StateKind::Entities, read_value(reader)?)?;
+        let owned = loader.load(StateKind::Owned, read_value(reader)?)?;
         world.absent.insert(name, (body, state, owned));
     }
     Ok(())
@@ -153,7 +160,7 @@ fn write_value(value: &impl Encode, out: &mut Vec<u8>) -> Written {
     Ok(())
 }
 
-pub(super) fn read_value<'a>(reader: &mut Reader<'a>) -> Result<&'a [u8], DecodeError> {
+fn read_value<'a>(reader: &mut Reader<'a>) -> Result<&'a [u8], DecodeError> {
     let length: u32 = reader.read()?;
     reader.read_bytes(length as usize)
 }

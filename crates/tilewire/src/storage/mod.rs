@@ -1,30 +1,33 @@
-//! All that a server writes: saves and recordings.
+//! All that a server writes: saves, their backups and recordings.
+//!
+//! The tick only encodes what changed. Files are compressed, written and synced on other threads.
 
+mod backups;
+mod error;
+mod folder;
+mod recorder;
+mod recording;
+mod replay_file;
 mod save;
+mod saver;
 
-pub(crate) use save::PendingSave;
-pub use save::SaveError;
+pub use error::SaveError;
+pub(crate) use saver::PendingSave;
 
-use std::fs::{self, File};
-use std::io::Write;
 use std::path::Path;
-use std::time::Duration;
 
-use self::save::{Folder, Saver};
+use self::folder::Folder;
+use self::recorder::Recorder;
+use self::save::Save;
+use self::saver::Saver;
 use crate::file::{FileError, FileErrorKind};
 use crate::game::Game;
 use crate::game_world::World;
 use crate::gate::Accounts;
-use crate::replay::Recorder;
-use crate::settings::Settings;
-use crate::simulation::{Cause, OrdersOf};
-
-type Saved<G> = (World<G>, Accounts);
 
 pub(crate) struct Storage<G: Game> {
     saver: Option<Saver<G>>,
-    recorders: Vec<Recorder<G>>,
-    recording_error: Option<FileError>,
+    pub(crate) recorder: Recorder<G>,
 }
 
 impl<G: Game> Storage<G> {
@@ -32,22 +35,23 @@ impl<G: Game> Storage<G> {
     pub(crate) fn new() -> Self {
         Self {
             saver: None,
-            recorders: Vec::new(),
-            recording_error: None,
+            recorder: Recorder::new(),
         }
     }
 
     /// Locks a world's folder, and reads its save if it has one.
-    pub(crate) fn open(game: &G, folder: &Path) -> Result<(Self, Option<Saved<G>>), FileError> {
+    pub(crate) fn open(game: &G, folder: &Path) -> Result<(Self, Option<Save<G>>), FileError> {
         let folder = Folder::lock(folder)?;
         let saved = folder.load(game)?;
-        let mut storage = Self::new();
-        storage.saver = Some(Saver::new(folder)?);
+        let storage = Self {
+            saver: Some(Saver::new(folder)?),
+            recorder: Recorder::new(),
+        };
         Ok((storage, saved))
     }
 
     pub(crate) fn start_save(
-        &mut self,
+        &self,
         world: &World<G>,
         accounts: &Accounts,
     ) -> Result<PendingSave, SaveError> {
@@ -55,85 +59,31 @@ impl<G: Game> Storage<G> {
         saver.start(world, accounts)
     }
 
-    pub(crate) fn save(&mut self, world: &World<G>, accounts: &Accounts) -> Result<(), SaveError> {
+    pub(crate) fn save(&self, world: &World<G>, accounts: &Accounts) -> Result<(), SaveError> {
         let saver = self.saver.as_ref().ok_or(SaveError::NoFolder)?;
         saver.save(world, accounts)
     }
 
-    pub(crate) fn save_error(&self) -> Option<String> {
+    pub(crate) fn save_failure(&self) -> Option<String> {
         self.saver.as_ref().and_then(Saver::failure)
     }
 
     pub(crate) fn record(&mut self, path: &Path, world: &World<G>) -> Result<(), FileError> {
-        let file = (path.parent().map_or(Ok(()), fs::create_dir_all))
-            .and_then(|()| File::create(path))
-            .map_err(|error| FileErrorKind::from(error).at(path))?;
-        let recorder = Recorder::start(Box::new(file), Some(path), world)?;
-        self.recorders.push(recorder);
-        Ok(())
-    }
-
-    pub(crate) fn record_to(
-        &mut self,
-        out: Box<dyn Write + Send>,
-        world: &World<G>,
-    ) -> Result<(), FileError> {
-        self.recorders.push(Recorder::start(out, None, world)?);
-        Ok(())
-    }
-
-    pub(crate) fn record_cause(&mut self, cause: Cause<'_>) {
-        self.write_to_replays(|recorder| recorder.cause(cause));
-    }
-
-    pub(crate) fn record_tick(
-        &mut self,
-        orders: &OrdersOf<G>,
-        world: &World<G>,
-        settings: &Settings,
-    ) {
-        self.write_to_replays(|recorder| recorder.tick(orders, world, settings));
-    }
-
-    pub(crate) fn record_keyframe(&mut self, world: &World<G>) {
-        self.write_to_replays(|recorder| recorder.keyframe(world));
-    }
-
-    pub(crate) fn poll(&mut self, _now: Duration) {
-        self.write_to_replays(Recorder::flush);
-    }
-
-    pub(crate) fn recording_error(&self) -> Option<String> {
-        self.recording_error.as_ref().map(ToString::to_string)
+        // These may not be there yet, and a save would replace the recording.
+        if (self.saver.as_ref()).is_some_and(|saver| folder::belongs_to(&saver.path, path)) {
+            return Err(FileErrorKind::NotReplaceable.at(path));
+        }
+        self.recorder.start_file(path, world)
     }
 
     /// Ends the recordings, saves, and unlocks the folder. An error says what was not written.
     pub(crate) fn close(&mut self, world: &World<G>, accounts: &Accounts) -> Result<(), SaveError> {
-        self.write_to_replays(Recorder::finish);
-        self.recorders.clear();
-        if let Some(saver) = self.saver.take() {
+        let saved = self.saver.take().map_or(Ok(()), |saver| {
             let saved = saver.save(world, accounts);
             saver.finish();
-            saved?;
-        }
-        let error = self.recording_error.take();
-        error.map_or(Ok(()), |error| Err(error.into()))
-    }
-
-    /// A replay that cannot be written stops there, and the game goes on.
-    fn write_to_replays(
-        &mut self,
-        mut write: impl FnMut(&mut Recorder<G>) -> Result<(), FileErrorKind>,
-    ) {
-        self.recorders.retain_mut(|recorder| {
-            let Err(error) = write(recorder) else {
-                return true;
-            };
-            let error = error.at(recorder.path());
-            log::error!("recording has stopped: {error}");
-            self.recording_error = Some(error);
-            false
+            saved
         });
+        saved.and(self.recorder.finish().map_err(SaveError::File))
     }
 }
 

@@ -18,7 +18,7 @@ fn help_lists_the_built_in_commands_and_the_games() {
         .lines()
         .filter_map(|line| line.split(' ').next())
         .collect();
-    let expected = "help stop save list kick ban unban unclaim say status pause resume rates tickrate \
+    let expected = "help stop recording save list kick ban unban unclaim unclaim_unused say status pause resume rates tickrate \
                     physics_rate_min update_rate tp fill ball boom";
     assert_eq!(names.join(" "), expected);
     assert_eq!(

@@ -31,10 +31,10 @@ fn a_bare_login_is_approved_first_and_then_gets_tile_sets() {
 fn another_protocol_or_engine_is_refused_with_both_versions() {
     let mut server = server();
     let mut old = RawClient::log_in(&mut server, 7, "ann");
-    let mut future = RawClient::connect(&mut server);
-    future.send(2, &[0, 9, 0xff]);
+    let mut earlier = RawClient::connect(&mut server);
+    earlier.send(2, &[0, 1, 0xff]);
     let mut other_game = RawClient::connect(&mut server);
-    other_game.send(2, &[0, 1, 0, 1, b'x', 0, 0]);
+    other_game.send(2, &[0, 2, 0, 1, b'x', 0]);
     server.advance(ms(10));
 
     let mismatch = Disconnect::VersionMismatch {
@@ -44,8 +44,8 @@ fn another_protocol_or_engine_is_refused_with_both_versions() {
     assert_eq!(old.receive(), (vec![], Some(mismatch)));
     let refused = |text: &str| (vec![], Some(Disconnect::Refused(text.into())));
     assert_eq!(
-        future.receive(),
-        refused("the server has engine protocol 1, the client has 9")
+        earlier.receive(),
+        refused("the server has engine protocol 2, the client has 1")
     );
     assert_eq!(
         other_game.receive(),
@@ -113,6 +113,10 @@ fn names_may_be_any_script_but_not_long_or_controlling() {
             "山田\u{200b}太郎 is in the game already",
         ),
         (" ann", "a name cannot begin or end with a space"),
+        (
+            "Zoe\u{308} Ångström",
+            "Zoe\u{308} Ångström is in the game already",
+        ),
         ("ZOË ÅNGSTRÖM", "ZOË ÅNGSTRÖM is in the game already"),
     ];
     for (name, problem) in bad {
@@ -235,4 +239,24 @@ fn a_secret_file_is_made_once() {
             .to_string()
             .ends_with("short: a secret has 32 bytes, not 3")
     );
+}
+
+#[test]
+fn first_starts_at_once_agree_on_a_secret_and_an_empty_file_is_filled() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("0"), "").unwrap();
+    for round in 0..20 {
+        let path = folder.path().join(round.to_string());
+        let load = || {
+            let mut bytes = Vec::new();
+            tilewire::codec::encode(&Secret::load_or_create(&path).unwrap(), &mut bytes).unwrap();
+            bytes
+        };
+        let secrets = std::thread::scope(|scope| {
+            [(); 4]
+                .map(|()| scope.spawn(load))
+                .map(|it| it.join().unwrap())
+        });
+        assert_eq!(secrets, [(); 4].map(|()| std::fs::read(&path).unwrap()));
+    }
 }

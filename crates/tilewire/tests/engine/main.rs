@@ -1,6 +1,9 @@
 //! The engine as a game uses it, on virtual time unless a test needs a socket.
 
+mod backups;
+mod changed_types;
 mod commands;
+mod disguise;
 mod finite;
 mod forgery;
 mod game;
@@ -10,9 +13,12 @@ mod interpolation;
 mod listeners;
 mod login;
 mod prediction;
+mod proofs;
+mod recordings;
 mod replays;
 mod replication;
 mod saves;
+mod strangers;
 mod support;
 mod world;
 mod y_down;

@@ -18,10 +18,11 @@ pub(crate) fn record(mut server: Server<Mine>) -> (Vec<u8>, Vec<StateHash>) {
     server.record(&path).unwrap();
     let mut hashes = vec![server.world().state_hash().unwrap()];
     let mut harness = lagged(server.with_settings(Settings::new().keyframe_interval(ms(1000))));
-    let [ann, bob] =
-        [claim("ann", 0xa5).with_password("sesame"), "bob".into()].map(|who| harness.join(who));
+    let ann = harness.join(claim("ann", 0xa5).with_password("sesame"));
+    let mut bob = ann;
     for frame in 0..144 * 3 {
         match frame {
+            30 => bob = harness.join("bob"),
             50 => harness.input_mut(bob).left = true,
             100 => drop(harness.server_mut().command("ball 80")),
             200 => harness.client_mut(ann).act(Action::Dig(DUG)).unwrap(),
@@ -67,8 +68,26 @@ fn a_replay_verifies_and_seeks_to_any_tick() {
             hashes[tick.min(180) as usize]
         );
     }
-    let holds = |part: &[u8]| bytes.windows(part.len()).any(|window| window == part);
-    assert!(holds(b"ann") && !holds(b"sesame") && !holds(&[0xa5; 8]));
+    let unpacked = unpacked(&bytes);
+    let holds = |part: &[u8]| unpacked.windows(part.len()).any(|window| window == part);
+    assert!(holds(b"ball 80") && holds(b"ann") && !holds(b"sesame") && !holds(&[0xa5; 8]));
+}
+
+/// The entries of a replay, read as `docs/formats.md` describes them.
+fn unpacked(bytes: &[u8]) -> Vec<u8> {
+    let (mut rest, mut stream) = (&bytes[12..], flate2::write::DeflateDecoder::new(Vec::new()));
+    while let Some((&[kind, a, b, c, d, ..], after)) = rest.split_first_chunk::<9>() {
+        let (payload, after) = after.split_at(u32::from_be_bytes([a, b, c, d]) as usize);
+        match kind {
+            6 => stream
+                .write_all(payload)
+                .and_then(|()| stream.flush())
+                .unwrap(),
+            _ => stream = flate2::write::DeflateDecoder::new(stream.get_ref().clone()),
+        }
+        rest = &after[4..];
+    }
+    stream.get_ref().clone()
 }
 
 #[test]
@@ -222,7 +241,7 @@ fn the_determinism_check_finds_state_outside_the_world_and_outside_the_save() {
 fn a_file_cut_short_plays_up_to_its_last_whole_record() {
     let (bytes, hashes) = record(server());
     let mut ends = Vec::new();
-    for length in (0..bytes.len()).step_by(397).chain([bytes.len() - 1]) {
+    for length in (0..bytes.len()).step_by(97).chain([bytes.len() - 1]) {
         match Replay::from_bytes(Mine::default(), bytes[..length].to_vec()) {
             Ok(replay) => {
                 assert!(!replay.is_complete());
@@ -233,7 +252,7 @@ fn a_file_cut_short_plays_up_to_its_last_whole_record() {
                 ends.push(replay.ticks().end);
             }
             // Without its first keyframe there is nothing to play.
-            Err(error) => assert!(ends.is_empty() && length < 2500, "{error}"),
+            Err(error) => assert!(ends.is_empty() && length < 3000, "{error}"),
         }
     }
     assert!(
@@ -261,7 +280,7 @@ fn damage_anywhere_is_reported() {
             other => panic!("{other} for byte {at}"),
         }
     }
-    let longer = Replay::from_bytes(Mine::default(), [&bytes[..], &[0]].concat());
+    let longer = Replay::from_bytes(Mine::default(), [&bytes[..], &[1]].concat());
     assert!(
         longer
             .err()
@@ -272,35 +291,52 @@ fn damage_anywhere_is_reported() {
 }
 
 #[test]
-fn under_another_revision_or_data_version_it_shows_its_keyframes() {
+fn under_another_revision_with_unchanged_rules_every_tick_plays_and_it_verifies() {
     let (bytes, hashes) = record(server());
     let replay = open(Rules::<2, 1>::default(), &bytes);
-    let mismatch = "the replay has simulation revision 1, and this game has revision 2";
-    assert_eq!(replay.verify().unwrap_err().to_string(), mismatch);
+    assert!(replay.can_simulate() && !replay.has_same_rules());
+    assert_eq!(replay.verify().unwrap(), hashes[180]);
     assert_eq!(
         replay.world_at(150).unwrap().state_hash().unwrap(),
-        hashes[120]
+        hashes[150]
+    );
+
+    let migrated = open(Rules::<1, 2>::default(), &bytes)
+        .world_at(150)
+        .unwrap();
+    assert_eq!(
+        (migrated.clock().tick(), migrated.terrain.tile([0, 0])),
+        (150, Some(7))
+    );
+}
+
+#[test]
+fn under_changed_rules_each_keyframe_is_exact_and_verify_names_the_spans_and_the_cause() {
+    let (bytes, hashes) = record(server());
+    let flaw = Flaw::ScoresInTick(77);
+    let replay = open(Rules::<2, 1> { flaw: flaw.clone() }, &bytes);
+    assert_eq!(
+        replay.verify().unwrap_err().to_string(),
+        "these ticks differ from the recording: 77 to 119; \
+         the game's rules have changed, from revision 1 to 2"
     );
     let mut client = Client::replay(&replay);
-    for (millis, tile) in [(1500, DIRT), (1000, AIR)] {
-        client.update(ms(millis), Input::default());
-        assert_eq!(
-            (client.tiles().get(DUG), client.players().len()),
-            (Some(tile), 2)
-        );
+    let mut exact = std::collections::BTreeMap::new();
+    while !client.playback().unwrap().is_finished() {
+        client.update(ms(7), Input::default());
+        let world = client.playback().unwrap().world();
+        let tick = world.clock().tick();
+        exact.insert(tick, world.state_hash().unwrap() == hashes[tick as usize]);
     }
+    let expected = (60..=180).map(|tick| (tick, !(78..120).contains(&tick)));
+    assert_eq!(exact.split_off(&60), expected.collect());
+    assert_eq!((*client.global(), client.players().len()), (1, 2));
 
-    let migrated = open(Rules::<1, 2>::default(), &bytes);
-    assert!(matches!(
-        migrated.verify(),
-        Err(VerifyError::DataVersion {
-            recorded: 1,
-            current: 2
-        })
-    ));
+    let old = open(Mine { flaw }, include_bytes!("../fixtures/format-1.replay"));
     assert_eq!(
-        migrated.world_at(180).unwrap().terrain.tile([0, 0]),
-        Some(7)
+        old.verify().unwrap_err().to_string(),
+        "these ticks differ from the recording: 77 to 119; \
+         the engine has been corrected, from revision 1 to 2"
     );
 }
 
@@ -312,6 +348,7 @@ fn a_keyframe_holds_only_the_chunks_that_changed() {
         server.record(file.path()).unwrap();
         let first = file.as_file().metadata().unwrap().len();
         (0..10).for_each(|_| server.advance(ms(100)));
+        server.stop_recording().unwrap();
         (first, file.as_file().metadata().unwrap().len())
     };
     let ((first, without), (_, with_ten)) = (size_with(ms(9000)), size_with(ms(100)));
@@ -337,7 +374,7 @@ fn a_recording_that_fails_stops_and_says_so_while_the_game_goes_on() {
         }
     }
     let mut server = server();
-    server.record_to(FullAfter(3000)).unwrap();
+    server.record_to(FullAfter(3500)).unwrap();
     (0..20).for_each(|_| server.advance(ms(100)));
     let status = server.status();
     assert_eq!(

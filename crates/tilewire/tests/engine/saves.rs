@@ -66,14 +66,15 @@ fn a_save_holds_tiles_entities_players_globals_claims_and_bans_but_no_secret() {
 }
 
 #[test]
-fn the_committed_save_still_opens() {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(
-        folder.path().join("world.save"),
-        include_bytes!("../fixtures/format-1.save"),
-    )
-    .unwrap();
-    assert_holds_the_played_world(folder.path());
+fn the_committed_saves_still_open() {
+    for fixture in [
+        &include_bytes!("../fixtures/format-1.save")[..],
+        include_bytes!("../fixtures/format-2.save"),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("world.save"), fixture).unwrap();
+        assert_holds_the_played_world(folder.path());
+    }
 }
 
 /// Writes the fixtures of a new format version. Those of earlier versions stay as they are.
@@ -139,23 +140,22 @@ fn a_damaged_or_newer_file_is_refused_by_name_and_left_alone() {
     let good = fs::read(&path).unwrap();
     let with_byte = |at: usize, byte| [&good[..at], &[byte], &good[at + 1..]].concat();
     drop(reopen(Rules::<1, 2>::default(), folder.path()).unwrap());
+    for backup in 1..=4 {
+        fs::remove_file(folder.path().join(format!("world.save.{backup}"))).ok();
+    }
+    let second_record = 12 + 13 + u32::from_be_bytes(good[13..17].try_into().unwrap());
+    let damaged = |problem| format!("damaged at byte {second_record}: {problem}");
     let cases = [
         (
             fs::read(&path).unwrap(),
             "written by a newer game: data version 2, and this one reads up to 1",
         ),
         (
-            with_byte(11, 2),
-            "written by a newer engine: format 2, and this one reads up to 1",
+            with_byte(11, 3),
+            "written by a newer engine: format 3, and this one reads up to 2",
         ),
-        (
-            with_byte(500, !good[500]),
-            "damaged at byte 39: wrong checksum",
-        ),
-        (
-            good[..500].to_vec(),
-            "damaged at byte 39: the file is cut short",
-        ),
+        (with_byte(900, !good[900]), &damaged("wrong checksum")),
+        (good[..900].to_vec(), &damaged("the file is cut short")),
         (Vec::new(), "not a Tilewire save"),
     ];
     for (bytes, problem) in cases {

@@ -4,8 +4,8 @@ use tilewire_codec::encode;
 use tilewire_collide::Body;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::Game;
-use crate::identity::name_key;
+use crate::game::Game;
+use crate::names::saved_name;
 
 type Saved<G> = (Body, <G as Game>::Entity, <G as Game>::Owned);
 
@@ -26,7 +26,7 @@ impl<G: Game> AbsentPlayers<G> {
 
     pub(crate) fn insert(&mut self, name: &str, saved: Saved<G>) {
         self.take(name);
-        let key = name_key(name);
+        let key = saved_name(name);
         let mut bytes = Vec::new();
         // State that cannot be encoded is reported when it is saved.
         let hash = encode(&(&key, &saved), &mut bytes).map_or(0, |()| xxh3_64(&bytes));
@@ -35,16 +35,16 @@ impl<G: Game> AbsentPlayers<G> {
     }
 
     pub(crate) fn take(&mut self, name: &str) -> Option<Saved<G>> {
-        let (saved, hash) = self.by_name.remove(&name_key(name))?;
+        let (saved, hash) = self.by_name.remove(&saved_name(name))?;
         self.hash = self.hash.wrapping_sub(hash);
         Some(saved)
     }
 
-    pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = (&String, &Saved<G>)> {
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = (&String, &Saved<G>)> {
         self.by_name.iter().map(|(key, (saved, _))| (key, saved))
     }
 
-    pub(super) fn hash(&self) -> u64 {
+    pub(crate) fn hash(&self) -> u64 {
         self.hash
     }
 }

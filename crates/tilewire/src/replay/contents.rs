@@ -1,0 +1,157 @@
+//! A replay's bytes, and what one pass over them finds.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use flate2::write::DeflateDecoder;
+use tilewire_world::TileMap;
+
+use super::format::{CAUSE, END, Entries, FORMAT, KEYFRAME, PLAIN_KEYFRAME, TICK, unpack};
+use crate::clock::Clock;
+use crate::file::{FileError, FileErrorKind, Record, Records};
+use crate::game::Game;
+use crate::game_world::{Entity, World};
+use crate::names::printable;
+use crate::simulation::{Cause, OrdersOf};
+use crate::state::{ENGINE_REVISION, Keyframe, Loader, Origin, StateHash};
+
+pub(super) struct Contents<G: Game> {
+    pub(super) bytes: Vec<u8>,
+    pub(super) origin: Origin,
+    pub(super) loader: Loader<G>,
+    path: Option<PathBuf>,
+    pub(super) first_tiles: TileMap<G::Tile>,
+    /// Each keyframe's offset and clock. There is at least one.
+    pub(super) keyframes: Vec<(usize, Clock)>,
+    pub(super) end: Clock,
+    pub(super) players: BTreeSet<String>,
+    pub(super) is_complete: bool,
+    /// Why this game cannot read the inputs or the actions, if it cannot.
+    pub(super) obstacle: Option<String>,
+}
+
+impl<G: Game> Contents<G> {
+    pub(super) fn read(
+        game: G,
+        bytes: Vec<u8>,
+        path: Option<&Path>,
+    ) -> Result<Self, FileErrorKind> {
+        let mut records = Records::open(&bytes, &FORMAT)?;
+        let origin = Origin::read::<G>(&mut records)?;
+        let loader = Loader::new(game, &origin);
+        let first = records.expect(match records.version() {
+            1 => PLAIN_KEYFRAME,
+            _ => KEYFRAME,
+        })?;
+        let (world, entries) = (world_in(first, &loader, None)?, Entries::at(records.offset));
+        let present = world.entities.players().filter_map(Entity::player);
+        let change = origin.check_controls::<G>().err();
+        let mut contents = Self {
+            path: path.map(Path::to_owned),
+            keyframes: vec![(first.offset, world.clock)],
+            end: world.clock,
+            players: present.map(|player| player.name.clone()).collect(),
+            is_complete: false,
+            obstacle: change.map(|change| format!("its inputs or actions have changed: {change}")),
+            first_tiles: world.terrain.map,
+            bytes: Vec::new(),
+            origin,
+            loader,
+        };
+        contents.index(entries, &bytes)?;
+        Ok(Self { bytes, ..contents })
+    }
+
+    /// Whether the rules, the data and the engine are all those that recorded it.
+    pub(super) fn is_current(&self) -> bool {
+        let origin = &self.origin;
+        (origin.revision, origin.data_version, origin.engine_revision)
+            == (G::REVISION, G::DATA_VERSION, ENGINE_REVISION)
+    }
+
+    /// The tiles in the keyframe that has this index.
+    pub(super) fn tiles_at(&self, index: usize) -> Result<TileMap<G::Tile>, FileErrorKind> {
+        (1..=index).try_fold(self.first_tiles.clone(), |tiles, index| {
+            let record = self.keyframe_record(index)?.0;
+            let tiles = (record.decode::<Keyframe<'_>>()?).tiles(&self.loader, Some(tiles));
+            tiles.map_err(|error| record.unreadable(error))
+        })
+    }
+
+    /// The world in the keyframe that has this index, given the tiles of the one before it, and the
+    /// entries that follow.
+    pub(super) fn keyframe(
+        &self,
+        index: usize,
+        tiles: TileMap<G::Tile>,
+    ) -> Result<(World<G>, Entries), FileErrorKind> {
+        let (record, end) = self.keyframe_record(index)?;
+        let world = world_in(record, &self.loader, Some(tiles))?;
+        if world.clock != self.keyframes[index].1 {
+            return Err(record.unreadable("the keyframe is of another tick"));
+        }
+        Ok((world, Entries::at(end)))
+    }
+
+    pub(super) fn error(&self, kind: FileErrorKind) -> FileError {
+        kind.at(self.path.as_deref())
+    }
+
+    fn keyframe_record(&self, index: usize) -> Result<(Record<'_>, usize), FileErrorKind> {
+        let mut records = Records::resume(&self.bytes, self.keyframes[index].0);
+        let record = records.next()?.expect("the index has found it");
+        Ok((record, records.offset))
+    }
+
+    fn index(&mut self, mut entries: Entries, bytes: &[u8]) -> Result<(), FileErrorKind> {
+        while !self.is_complete
+            && let Some(record) = entries.next(bytes)?
+        {
+            match record.kind {
+                KEYFRAME | PLAIN_KEYFRAME => self.keyframes.push((record.offset, self.end)),
+                CAUSE => match record.decode()? {
+                    Cause::Join { name, .. } => drop(self.players.insert(printable(name))),
+                    Cause::Rates(rates) => self.end.set_rates(rates),
+                    _ => {}
+                },
+                TICK => {
+                    self.check_tick(record);
+                    self.end.finish_tick();
+                }
+                END => self.is_complete = true,
+                kind => return Err(record.unreadable(format_args!("there is no kind {kind}"))),
+            }
+        }
+        match entries.offset() {
+            Some(offset) if self.is_complete => Records::resume(bytes, offset).expect_end(),
+            _ => Ok(()),
+        }
+    }
+
+    fn check_tick(&mut self, record: Record<'_>) {
+        if self.obstacle.is_none()
+            && let Err(error) =
+                tilewire_codec::decode::<(OrdersOf<G>, Option<StateHash>)>(record.payload)
+        {
+            let tick = self.end.tick();
+            self.obstacle = Some(format!(
+                "an input or an action of tick {tick} no longer decodes: {error}"
+            ));
+        }
+    }
+}
+
+fn world_in<G: Game>(
+    record: Record<'_>,
+    loader: &Loader<G>,
+    base: Option<TileMap<G::Tile>>,
+) -> Result<World<G>, FileErrorKind> {
+    let mut stream = DeflateDecoder::new(Vec::new());
+    let mut keyframe: Keyframe<'_> = record.decode()?;
+    if record.kind == KEYFRAME {
+        let payload = keyframe.state;
+        unpack(&mut stream, Record { payload, ..record })?;
+        keyframe.state = stream.get_ref();
+    }
+    (keyframe.world(loader, base)).map_err(|error| record.unreadable(error))
+}

@@ -1,0 +1,121 @@
+//! The thread that compresses and writes saves, off the tick.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, SyncSender, TrySendError};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::{self, JoinHandle};
+
+use super::error::SaveError;
+use super::folder::Folder;
+use crate::file::{FileError, FileErrorKind};
+use crate::game::Game;
+use crate::game_world::World;
+use crate::gate::Accounts;
+use crate::state::Snapshot;
+
+pub(super) struct Saver<G: Game> {
+    pub(super) path: PathBuf,
+    jobs: SyncSender<Job<G>>,
+    thread: JoinHandle<()>,
+    failure: Arc<Mutex<Option<String>>>,
+}
+
+struct Job<G: Game> {
+    snapshot: Snapshot<G::Tile>,
+    accounts: Accounts,
+    outcome: SyncSender<Result<(), SaveError>>,
+}
+
+/// A save that is being written.
+pub(crate) struct PendingSave(Receiver<Result<(), SaveError>>);
+
+impl PendingSave {
+    pub(crate) fn wait(self) -> Result<(), SaveError> {
+        self.0.recv().map_err(|_| SaveError::NoFolder)?
+    }
+}
+
+impl<G: Game> Saver<G> {
+    pub(super) fn new(folder: Folder) -> Result<Self, FileError> {
+        let (path, failure) = (folder.save.clone(), Arc::default());
+        let (jobs, queue) = mpsc::sync_channel::<Job<G>>(1);
+        let noted = Arc::clone(&failure);
+        let thread = thread::Builder::new()
+            .name("tilewire-save".into())
+            .spawn(move || {
+                for job in queue {
+                    let outcome = folder.store::<G>(&job.snapshot, &job.accounts);
+                    note(&noted, outcome.as_ref().err());
+                    job.outcome.send(outcome).ok();
+                }
+            });
+        Ok(Self {
+            thread: thread.map_err(|error| FileErrorKind::from(error).at(&*path))?,
+            path,
+            jobs,
+            failure,
+        })
+    }
+
+    /// Copies the state, and hands it to the thread.
+    pub(super) fn start(
+        &self,
+        world: &World<G>,
+        accounts: &Accounts,
+    ) -> Result<PendingSave, SaveError> {
+        let (job, pending) = self.job(world, accounts)?;
+        match self.jobs.try_send(job) {
+            Err(TrySendError::Full(_)) => Err(SaveError::Busy),
+            _ => Ok(pending),
+        }
+    }
+
+    /// Saves behind any earlier saves, and waits for the outcome.
+    pub(super) fn save(&self, world: &World<G>, accounts: &Accounts) -> Result<(), SaveError> {
+        let (job, pending) = self.job(world, accounts)?;
+        self.jobs.send(job).map_err(|_| SaveError::NoFolder)?;
+        pending.wait()
+    }
+
+    /// Waits for the saves that were started, and unlocks the folder.
+    pub(super) fn finish(self) {
+        drop(self.jobs);
+        self.thread.join().ok();
+    }
+
+    /// Why the latest save failed, if it did.
+    pub(super) fn failure(&self) -> Option<String> {
+        self.failure
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
+    }
+
+    fn job(
+        &self,
+        world: &World<G>,
+        accounts: &Accounts,
+    ) -> Result<(Job<G>, PendingSave), SaveError> {
+        let snapshot = Snapshot::of(world)
+            .map_err(|error| SaveError::File(FileErrorKind::from(error).at(&*self.path)))
+            .inspect_err(|error| note(&self.failure, Some(error)))?;
+        let (outcome, pending) = mpsc::sync_channel(1);
+        let job = Job {
+            snapshot,
+            accounts: accounts.clone(),
+            outcome,
+        };
+        Ok((job, PendingSave(pending)))
+    }
+}
+
+fn note(failure: &Mutex<Option<String>>, error: Option<&SaveError>) {
+    match error {
+        None => log::debug!("the world was saved"),
+        Some(error @ SaveError::NotSynced(_)) => log::error!("{error}"),
+        Some(error) => {
+            log::error!("the world was not saved, and the previous save stands: {error}")
+        }
+    }
+    *failure.lock().unwrap_or_else(PoisonError::into_inner) = error.map(SaveError::to_string);
+}
