@@ -8,7 +8,7 @@ use crate::commands::Commands;
 use crate::context::PlayerContext;
 use crate::game_world::{Entity, Platform, World};
 use crate::ids::PlayerId;
-use crate::state::OldValue;
+use crate::old_value::OldValue;
 
 /// A value that the engine can copy, send and save: derive `Clone`, `Encode` and `Decode`.
 pub trait Data: Clone + Encode + DecodeOwned + Send + Sync + 'static {}

@@ -11,8 +11,8 @@ use crate::clock::Clock;
 use crate::context::{Avatar, Stage};
 use crate::game::Game;
 use crate::game_world::Terrain;
-use crate::identity::printable;
 use crate::ids::PlayerId;
+use crate::names::printable;
 use crate::protocol::limits::{MAX_LISTED_PLAYERS, max_chunks};
 use crate::protocol::{PlayerInfo, ToClient, Update, delta};
 
