@@ -3,7 +3,7 @@
 
 mod rules;
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use bevy::app::ScheduleRunnerPlugin;
@@ -61,7 +61,7 @@ fn play(mut client: ResMut<Link>, time: Res<Time>, mut commands: Commands) -> Re
 /// Keeps a Bevy entity for each one in view.
 fn replicate(
     client: Res<Link>,
-    mut replicas: Local<HashMap<EntityId, Entity>>,
+    mut replicas: Local<BTreeMap<EntityId, Entity>>,
     mut commands: Commands,
 ) {
     for (_, gone) in replicas.extract_if(|&id, _| client.entity(id).is_none()) {
