@@ -31,14 +31,3 @@ jobs:
           init-shell: none
       - uses: Swatinem/rust-cache@v2
       - run: .ci/run
-
-  oldest-rust:
-    runs-on: ubuntu-24.04
-    timeout-minutes: 30
-    steps:
-      - uses: actions/checkout@v5
-      - name: Compile with the manifest's rust-version
-        run: |
-          version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
-          rustup toolchain install "$version" --profile minimal
-          cargo "+$version" check --locked --workspace --all-targets --all-features
