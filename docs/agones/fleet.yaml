@@ -21,6 +21,9 @@ spec:
         spec:
           # The time from SIGTERM to SIGKILL, in which the server saves.
           terminationGracePeriodSeconds: 30
+          securityContext:
+            # The group of the image's user. Without it, only root can write to a persistent volume.
+            fsGroup: 1000
           containers:
             - name: server
               # Replace this with the name under which you pushed the image.

@@ -9,7 +9,7 @@ use std::time::Duration;
 use tilewire::{Game, Host};
 use ureq::Agent;
 
-use crate::HostError;
+use crate::error::HostError;
 
 pub(crate) const PORT_VARIABLE: &str = "AGONES_SDK_HTTP_PORT";
 
@@ -68,9 +68,6 @@ impl Sidecar {
 
     fn report<G: Game>(&self, host: &Host<G>, end: &Receiver<()>) {
         let wait = || end.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout);
-        // The server's own thread answers, so a tick that hangs holds up the reports too.
-        let tick = || host.status().ok().map(|status| status.tick);
-
         let mut ready = Call::new(self, "ready");
         // Never again once it is taken: that would offer an allocated server to other players.
         while !ready.send() {
@@ -79,13 +76,10 @@ impl Sidecar {
             }
         }
         let mut health = Call::new(self, "health");
-        let mut last_tick = tick();
-        while wait() {
-            let this_tick = tick();
-            if this_tick > last_tick {
-                health.send();
-            }
-            last_tick = this_tick;
+        // The server's own thread answers, so a tick that hangs holds up the reports too. A pause
+        // does not: a Fleet deletes an unhealthy server, and its world with it.
+        while wait() && host.status().is_ok() {
+            health.send();
         }
     }
 

@@ -1,15 +1,18 @@
 //! Lines from standard input, and answers on standard output.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, IsTerminal, Read};
 use std::net::SocketAddr;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use tilewire::printable;
+use crate::output::STDOUT;
+use crate::system;
 
 /// The rest of a longer line is skipped. What is kept is far too long to run as a command.
 const MAX_LINE_BYTES: u64 = 1 << 16;
+/// How soon a job that has come to the foreground reads its terminal again.
+const RETRY_INTERVAL: Duration = Duration::from_millis(200);
 
 /// Standard input, read by its own thread.
 pub(crate) struct Console(Receiver<String>);
@@ -18,10 +21,15 @@ impl Console {
     pub(crate) fn open() -> Self {
         let (sender, lines) = mpsc::sync_channel(0);
         thread::spawn(move || {
+            system::stay_running_in_background();
             let mut input = io::stdin().lock();
-            while let Ok(Some(line)) = read_line(&mut input)
-                && sender.send(line).is_ok()
-            {}
+            loop {
+                match read_line(&mut input).map(|line| line.map(|line| sender.send(line))) {
+                    Ok(Some(Ok(()))) => {}
+                    Err(_) if input.is_terminal() => thread::sleep(RETRY_INTERVAL),
+                    _ => return,
+                }
+            }
         });
         Self(lines)
     }
@@ -38,13 +46,7 @@ impl Console {
 
 /// Prints `listening on ADDR`, the line that scripts wait for.
 pub fn print_listening(address: SocketAddr) {
-    write_lines(io::stdout(), &format!("listening on {address}"));
-}
-
-/// Writes text without escape codes. A server outlives whoever reads it, so failing is no error.
-pub(crate) fn write_lines(mut out: impl Write, text: &str) {
-    let lines: String = text.lines().map(|line| printable(line) + "\n").collect();
-    out.write_all(lines.as_bytes()).ok();
+    STDOUT.print(&format!("listening on {address}"));
 }
 
 fn read_line(input: &mut impl BufRead) -> io::Result<Option<String>> {

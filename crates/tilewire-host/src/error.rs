@@ -6,6 +6,8 @@ use std::process::ExitCode;
 
 use tilewire::{FileError, SaveError};
 
+use crate::output::{FlushOnDrop, STDERR};
+
 /// Why a server did not start, or did not end well.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -47,13 +49,21 @@ pub enum HostError {
     /// The server has stopped, but its last save or its replay was not written.
     #[error("stopped, but: {0}")]
     Save(#[from] SaveError),
+    /// The password is empty, as it is when it comes from a variable that is not set.
+    #[error("--password is empty; give a password, or leave the flag out")]
+    EmptyPassword,
+    /// This path starts with `~`, and the user has no home folder.
+    #[error("{}: there is no home folder for `~` to stand for", .0.display())]
+    NoHome(PathBuf),
 }
 
-/// What `main` returns: 0, or 1 once the error is printed on standard error.
+/// What `main` returns: 0, or 1 once the error is printed on standard error. It waits up to a
+/// second for each of the log and the standard output to be written.
 pub fn exit_code(outcome: Result<(), impl Display>) -> ExitCode {
+    let _flush = FlushOnDrop;
     let Err(error) = outcome else {
         return ExitCode::SUCCESS;
     };
-    crate::console::write_lines(io::stderr(), &format!("error: {error}"));
+    STDERR.print(&format!("error: {error}"));
     ExitCode::FAILURE
 }

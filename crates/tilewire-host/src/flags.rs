@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Parser;
 
-use crate::Options;
+use crate::options::Options;
 
 /// A dedicated server. Type `help` on its standard input for the commands.
 #[derive(Parser)]
@@ -30,7 +30,7 @@ struct Flags {
     #[arg(long)]
     password: Option<String>,
 
-    /// Records a replay in this file, which is created or replaced
+    /// Records a replay in this file. An earlier replay there is kept under another name
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
 

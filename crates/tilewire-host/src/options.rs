@@ -1,17 +1,14 @@
-use std::fmt;
-use std::fs::File;
-use std::io::{self, Read};
 use std::net::{Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::{env, fmt};
 
-use serde::Deserialize;
 use tilewire::{Game, Server, Settings};
 
-use crate::HostError;
+use crate::config::ConfigFile;
+use crate::error::HostError;
 
 const DEFAULT_PORT: u16 = 7777;
-const MAX_CONFIG_BYTES: u64 = 1 << 20;
 
 /// What a server's flags say. Set them, and call [`serve`](Self::serve).
 ///
@@ -25,20 +22,10 @@ pub struct Options {
     pub max_players: Option<NonZeroUsize>,
     /// What players must give to join. It crosses the network as plain text.
     pub password: Option<String>,
-    /// The file to record a replay in, which is created or replaced.
+    /// The file to record a replay in. An earlier replay there is kept under another name.
     pub record: Option<PathBuf>,
     /// A TOML file with the other four, for those that are `None`.
     pub config: Option<PathBuf>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ConfigFile {
-    bind: Option<String>,
-    #[serde(alias = "max-players")]
-    max_players: Option<NonZeroUsize>,
-    password: Option<String>,
-    record: Option<PathBuf>,
 }
 
 /// Leaves out the password.
@@ -55,17 +42,23 @@ impl fmt::Debug for Options {
 
 /// The steps of [`serve`](Self::serve), for a program that runs its server itself.
 impl Options {
-    /// Reads the [`config`](Self::config) file, if there is one, for what no flag has set.
+    /// Reads the [`config`](Self::config) file, if there is one, for what no flag has set. It
+    /// also refuses an empty password, and [expands](expand_home) `~` in paths.
     pub fn with_config_file(self) -> Result<Self, HostError> {
-        let Some(path) = self.config else {
-            return Ok(self);
+        if self.password.as_deref() == Some("") {
+            return Err(HostError::EmptyPassword);
+        }
+        let file = match self.config.map(expand_home).transpose()? {
+            Some(path) => {
+                ConfigFile::read(&path).map_err(|problem| HostError::Config { path, problem })?
+            }
+            None => ConfigFile::default(),
         };
-        let file = read_config(&path).map_err(|problem| HostError::Config { path, problem })?;
         Ok(Self {
             bind: self.bind.or(file.bind),
             max_players: self.max_players.or(file.max_players),
             password: self.password.or(file.password),
-            record: self.record.or(file.record),
+            record: self.record.or(file.record).map(expand_home).transpose()?,
             config: None,
         })
     }
@@ -106,14 +99,14 @@ pub fn with_default_port(address: &str) -> String {
     }
 }
 
-fn read_config(path: &Path) -> Result<ConfigFile, String> {
-    let text =
-        File::open(path).and_then(|file| io::read_to_string(file.take(MAX_CONFIG_BYTES + 1)));
-    let text = text.map_err(|error| error.to_string())?;
-    if text.len() as u64 > MAX_CONFIG_BYTES {
-        return Err(format!("the limit is {MAX_CONFIG_BYTES} bytes"));
+/// `path` with the user's home folder in place of a leading `~`. No shell does that in a file, or in
+/// `--flag=~/x`.
+pub fn expand_home(path: PathBuf) -> Result<PathBuf, HostError> {
+    match (path.strip_prefix("~"), env::home_dir()) {
+        (Ok(rest), Some(home)) => Ok(home.join(rest)),
+        (Ok(_), None) => Err(HostError::NoHome(path)),
+        (Err(_), _) => Ok(path),
     }
-    toml::from_str(&text).map_err(|error| error.to_string())
 }
 
 #[test]

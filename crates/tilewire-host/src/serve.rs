@@ -1,12 +1,17 @@
 use std::error::Error;
 use std::process::ExitCode;
+use std::thread;
 use std::time::Duration;
-use std::{io, thread};
 
 use tilewire::{Game, Host, Server};
 
-use crate::console::{self, Console};
-use crate::{HostError, Options, StopSignal, exit_code, flags, init_logging, print_listening};
+use crate::console::{Console, print_listening};
+use crate::error::{HostError, exit_code};
+use crate::flags;
+use crate::logging::init_logging;
+use crate::options::Options;
+use crate::output::{self, FlushOnDrop, STDOUT};
+use crate::signal::{StopSignal, is_running};
 
 /// How soon a signal, or the end of the server's thread, is noticed.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
@@ -19,10 +24,10 @@ pub fn main<G: Game>(
 }
 
 impl Options {
-    /// Runs the server that `open` gives, until `stop`, Ctrl-C or SIGTERM. Then it saves and tells
-    /// every client.
+    /// Runs the server that `open` gives, until `stop`, Ctrl-C, SIGTERM or a closed terminal. Then
+    /// it saves and tells every client. While the save fails, it [goes on](StopSignal::try_stop).
     ///
-    /// It takes over standard input and the two signals for the rest of the process, and
+    /// It takes over standard input and those signals for the rest of the process, and
     /// [logs](init_logging) at the level `info`. These options are laid over the server's
     /// own settings.
     ///
@@ -35,19 +40,20 @@ impl Options {
         self,
         open: impl FnOnce() -> Result<Server<G>, Box<dyn Error + Send + Sync>>,
     ) -> Result<(), HostError> {
+        let _flush = FlushOnDrop;
+        let stop = StopSignal::install_for_loading()?;
         init_logging("info");
         let options = self.with_config_file()?;
         let addresses = options.addresses()?;
         #[cfg(feature = "agones")]
         let sidecar = crate::agones::Sidecar::from_env()?;
         let server = open().map_err(HostError::Open)?;
-        // Until here nothing needs saving, so Ctrl-C may end a slow `open` at once.
-        let stop = StopSignal::install()?;
+        stop.finish_loading();
         let settings = options.settings(server.settings().clone());
         let mut server = server.with_settings(settings);
 
         let bound = server.bind(&addresses[..]).map_err(HostError::Bind)?;
-        // After binding, so that a server started twice by mistake leaves the first one's replay.
+        // After binding, so that a start that fails leaves an earlier replay where it is.
         options.start_recording(&mut server)?;
         let host = server.spawn();
         print_listening(bound);
@@ -62,23 +68,24 @@ impl Options {
         if let Some(sidecar) = sidecar {
             sidecar.shut_down();
         }
-        console::write_lines(io::stdout(), "stopped");
+        output::flush();
+        STDOUT.print("stopped");
         Ok(())
     }
 }
 
 fn run_console<G: Game>(host: &Host<G>, stop: &StopSignal) {
     let console = Console::open();
-    while !stop.is_raised() && !host.is_stopped() {
+    while !host.is_stopped() && !stop.try_stop(host) {
         let Some(line) = console.next_line(POLL_INTERVAL) else {
             continue;
         };
-        // The server's own `stop` would keep a failed save from the exit code.
-        if line.trim().eq_ignore_ascii_case("stop") {
+        let answer = host.command(&line);
+        // The answer to a `stop` that works is printed when all is over.
+        if !is_running(host) {
             return;
         }
-        let answer = host.command(&line);
         let answer = answer.unwrap_or_else(|error| format!("error: {error}"));
-        console::write_lines(io::stdout(), &answer);
+        STDOUT.print(&answer);
     }
 }

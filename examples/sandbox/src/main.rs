@@ -15,9 +15,13 @@ use tilewire_sandbox::{Action, Bot, MAX_ENEMIES, Sandbox, WorldSize, generate};
 #[command(next_help_heading = "World", about = None, long_about = None)]
 struct Flags {
     /// The folder that keeps the world: created if it is missing, and reopened if not [default:
-    /// the world is not saved]
-    #[arg(long, value_name = "DIR")]
+    /// one for this seed and size, in your data folder]
+    #[arg(long, value_name = "DIR", value_parser = game::path_parser())]
     world: Option<PathBuf>,
+
+    /// Makes a new world, and throws it away at the end
+    #[arg(long, conflicts_with = "world")]
+    no_save: bool,
 
     /// A new world's size in tiles
     #[arg(long, value_name = "WxH", default_value = "1600x400")]
@@ -39,6 +43,15 @@ struct Flags {
     rates: RateArgs<40, 40, 40>,
 }
 
+impl Flags {
+    fn world_folder(&self) -> Result<PathBuf, &'static str> {
+        let name = format!("seed-{}-{}", self.seed, self.size);
+        let usual = || Some(game::data_folder()?.join("sandbox").join(name));
+        let folder = self.world.clone().or_else(usual);
+        folder.ok_or("there is no home folder to keep the world in; give --world DIR or --no-save")
+    }
+}
+
 impl App for Flags {
     const NAME: &'static str = "tilewire-sandbox";
     const ABOUT: &'static str = "Dig, build and craft, alone or together";
@@ -51,12 +64,12 @@ impl App for Flags {
     fn server(self, progress: &(dyn Fn(f32) + Sync)) -> Result<Server<Sandbox>, Failure> {
         let rates = self.rates.rates()?;
         let create = |_| generate(self.size, self.seed, progress);
-        let mut server = match &self.world {
-            Some(folder) => Server::open(Sandbox, folder, rates, create)?,
-            None => {
-                log::warn!("this world will not be saved; --world DIR keeps it");
-                Server::new(create(Sandbox), rates)
-            }
+        let mut server = if self.no_save {
+            Server::new(create(Sandbox), rates)
+        } else {
+            let folder = self.world_folder()?;
+            log::info!("the world is kept in {}", folder.display());
+            Server::open(Sandbox, folder, rates, create)?
         };
         // As commands, these flags hold for a reopened world too.
         let enemies = self.enemies.map(|count| count.to_string());

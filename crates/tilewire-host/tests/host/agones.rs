@@ -3,17 +3,11 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::process::{PATIENCE, STOPS, ServerProcess};
+use crate::process::{ServerProcess, stops};
 use crate::sidecar::{Sidecar, Starting, answer};
 use crate::{ANY_PORT, command, join, spoil_the_world, start};
 
 pub(crate) const PORT_VARIABLE: &str = "AGONES_SDK_HTTP_PORT";
-
-impl ServerProcess {
-    fn wait_for_log(&self, text: &str) {
-        while !self.log.recv_timeout(PATIENCE).expect(text).contains(text) {}
-    }
-}
 
 fn start_beside(folder: &Path, sidecar: &Starting) -> ServerProcess {
     let port = sidecar.port().to_string();
@@ -46,12 +40,13 @@ pub(crate) fn ready_is_tried_until_it_is_taken_and_then_never_again(folder: &Pat
     server.wait_for_log("Agones took /health");
 }
 
-pub(crate) fn a_paused_server_sends_no_health(folder: &Path) {
+pub(crate) fn a_paused_server_stays_healthy(folder: &Path) {
     let (mut server, sidecar) = start_healthy(folder);
     server.ask("pause\n");
-    assert!(sidecar.falls_silent());
-    server.ask("resume\n");
-    sidecar.expect("/health");
+    // More than can have been under way.
+    for _ in 0..4 {
+        answer(sidecar.expect("/health"), 200);
+    }
 }
 
 pub(crate) fn a_hung_server_sends_no_health(folder: &Path) {
@@ -62,7 +57,7 @@ pub(crate) fn a_hung_server_sends_no_health(folder: &Path) {
 }
 
 pub(crate) fn shutdown_comes_after_the_save(folder: &Path) {
-    for (earlier, how) in STOPS.iter().enumerate() {
+    for (earlier, how) in stops().iter().enumerate() {
         let (mut server, sidecar) = start_healthy(folder);
         server.ask("add 1\n");
         server.stop(how);
@@ -78,7 +73,7 @@ pub(crate) fn shutdown_comes_after_the_save(folder: &Path) {
 pub(crate) fn a_failed_save_sends_no_shutdown(folder: &Path) {
     let (mut server, sidecar) = start_healthy(folder);
     spoil_the_world(folder, &mut server);
-    server.stop("stop");
+    writeln!(server.child.stdin.as_mut().unwrap(), "stop force").unwrap();
     assert_eq!(server.finish().0, Some(1));
     while let Some(call) = sidecar.call_within(Duration::from_millis(100)) {
         assert_eq!(call.url(), "/health");

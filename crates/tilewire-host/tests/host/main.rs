@@ -3,18 +3,20 @@
 mod agones;
 mod process;
 mod sidecar;
+#[cfg(unix)]
+mod signals;
 mod tally;
 
+use std::io::Write;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::time::Duration;
 use std::{env, fs, thread};
 
 use libtest_mimic::{Arguments, Trial};
-use tempfile::tempdir;
 use tilewire::{Client, ClientEvent, Disconnect, Identity, Rates, Replay, Server, TileMap, World};
 
-use self::process::{PATIENCE, STOPS, ServerProcess};
+use self::process::{PATIENCE, ServerProcess, stops};
 use self::tally::Tally;
 
 const SERVE: &str = "TILEWIRE_TEST_SERVE";
@@ -23,15 +25,22 @@ const ANY_PORT: [&str; 2] = ["--bind", "127.0.0.1:0"];
 macro_rules! trials {
     ($($test:path),* $(,)?) => {
         vec![$(Trial::test(stringify!($test), || {
-            $test(tempdir()?.path());
+            $test(tempfile::tempdir()?.path());
             Ok(())
         })),*]
     };
 }
 
+#[cfg(unix)]
+use trials;
+
 fn main() -> ExitCode {
     if env::var_os(SERVE).is_some() {
         return tilewire_host::main(|| {
+            if env::var_os(SERVE).is_some_and(|how| how == "slowly") {
+                log::info!("loading");
+                thread::sleep(10 * PATIENCE);
+            }
             let (tiles, rates) = (TileMap::new([8, 8], 1)?, Rates::new(20, 20, 20)?);
             let create = |game| World::new(game, tiles);
             Ok(Server::open(Tally, "world", rates, create)?)
@@ -44,10 +53,13 @@ fn main() -> ExitCode {
         a_file_gives_the_settings_and_a_flag_overrides_it,
         bad_settings_are_refused_before_the_world_is_made,
         a_port_in_use_leaves_the_replay_alone,
-        a_failed_last_save_exits_with_1,
+        no_error_shows_the_password,
+        an_empty_password_opens_no_server,
+        a_file_may_be_utf_16_and_name_the_home_folder,
+        stop_keeps_a_server_that_cannot_save_until_it_is_forced,
         players_cannot_forge_the_log,
         agones::ready_is_tried_until_it_is_taken_and_then_never_again,
-        agones::a_paused_server_sends_no_health,
+        agones::a_paused_server_stays_healthy,
         agones::a_hung_server_sends_no_health,
         agones::shutdown_comes_after_the_save,
         agones::a_failed_save_sends_no_shutdown,
@@ -55,12 +67,15 @@ fn main() -> ExitCode {
         agones::the_sidecar_is_reached_without_the_proxy,
         agones::the_port_variable_is_checked_and_may_be_empty,
     ];
+    #[cfg(unix)]
+    let trials = Vec::from_iter(trials.into_iter().chain(signals::trials()));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
 fn command(folder: &Path, flags: &[&str]) -> Command {
     let mut command = Command::new(env::current_exe().unwrap());
     command.env(SERVE, "").current_dir(folder).args(flags);
+    command.env("TILEWIRE_DATA", folder.join("data"));
     command.env_remove(agones::PORT_VARIABLE);
     command
 }
@@ -106,7 +121,7 @@ fn farewell(mut client: Client<Tally>) -> Disconnect {
 }
 
 fn each_way_to_stop_saves_and_tells_the_clients(folder: &Path) {
-    for (earlier, how) in STOPS.iter().enumerate() {
+    for (earlier, how) in stops().iter().enumerate() {
         let mut server = start(folder, &ANY_PORT);
         let clients = ["ann", "bob"].map(|name| join(&server, name));
         assert_eq!(server.ask("add 1\n"), (earlier + 1).to_string());
@@ -118,7 +133,7 @@ fn each_way_to_stop_saves_and_tells_the_clients(folder: &Path) {
         }
     }
     let total = start(folder, &ANY_PORT).ask("add 0\n");
-    assert_eq!(total, STOPS.len().to_string());
+    assert_eq!(total, stops().len().to_string());
 }
 
 fn the_console_forgives_and_survives_mistakes(folder: &Path) {
@@ -129,7 +144,7 @@ fn the_console_forgives_and_survives_mistakes(folder: &Path) {
             .ask(b"\xff\x1b[2J\n")
             .starts_with("error: there is no command")
     );
-    assert!(server.ask("stop now\n").ends_with("usage: stop"));
+    assert!(server.ask("stop now\n").starts_with("error: "));
     let long = format!("say {}\n", "x".repeat(200_000));
     assert!(server.ask(long).contains("at most 4096 bytes"));
     assert_eq!(server.ask("List\n"), "0 of 16 players");
@@ -181,6 +196,48 @@ fn bad_settings_are_refused_before_the_world_is_made(folder: &Path) {
     assert!(!folder.join("world").exists());
 }
 
+fn no_error_shows_the_password(folder: &Path) {
+    for line in [
+        "password = 5e5a",
+        "password = 5e5",
+        "password = 555",
+        "password = '555",
+        "password = \"555\\q\"",
+        "password = ['555']",
+        "password: 555",
+        "pasword = '555'",
+        "password = '555' x",
+    ] {
+        fs::write(folder.join("a.toml"), format!("# é\n{line}\n")).unwrap();
+        let error = refusal(folder, &[ANY_PORT, ["--config", "a.toml"]].concat());
+        assert!(error.starts_with("error: a.toml: line 2: "), "{error}");
+        assert!(!error.contains('5'), "{error}");
+    }
+}
+
+fn an_empty_password_opens_no_server(folder: &Path) {
+    fs::write(folder.join("a.toml"), "password = 'sesame'").unwrap();
+    let flags = [ANY_PORT, ["--config", "a.toml"], ["--password", ""]].concat();
+    assert!(refusal(folder, &flags).contains("--password is empty"));
+}
+
+fn a_file_may_be_utf_16_and_name_the_home_folder(folder: &Path) {
+    let text = "\u{feff}max_players = 3\r\nrecord = '~/é.replay'\r\n";
+    let home = folder.join("home");
+    fs::create_dir(&home).unwrap();
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let bytes: Vec<_> = text.encode_utf16().flat_map(to_bytes).collect();
+        fs::write(home.join("a.toml"), bytes).unwrap();
+        let mut command = command(folder, &[ANY_PORT, ["--config", "~/a.toml"]].concat());
+        let mut server = ServerProcess::start(command.env("HOME", &home).env("USERPROFILE", &home));
+        assert_eq!(server.ask("list\n"), "0 of 3 players");
+        server.stop("stop");
+        assert_eq!(server.finish().0, Some(0));
+        fs::remove_file(home.join("é.replay")).unwrap();
+    }
+    assert!(!folder.join("~").exists());
+}
+
 fn a_port_in_use_leaves_the_replay_alone(folder: &Path) {
     let taken = std::net::TcpListener::bind(ANY_PORT[1]).unwrap();
     let address = taken.local_addr().unwrap().to_string();
@@ -198,10 +255,13 @@ fn spoil_the_world(folder: &Path, server: &mut ServerProcess) {
     fs::write(folder.join("world"), "in the way").unwrap();
 }
 
-fn a_failed_last_save_exits_with_1(folder: &Path) {
+fn stop_keeps_a_server_that_cannot_save_until_it_is_forced(folder: &Path) {
     let mut server = start(folder, &ANY_PORT);
     spoil_the_world(folder, &mut server);
-    server.stop("stop");
+    let error = server.ask("stop\n");
+    assert!(error.starts_with("error: ") && error.contains("stop force"));
+    assert_eq!(server.ask("add 1\n"), "1");
+    writeln!(server.child.stdin.as_mut().unwrap(), "stop force").unwrap();
     let (code, log) = server.finish();
     assert_eq!(code, Some(1));
     assert!(

@@ -53,15 +53,12 @@ impl ServerProcess {
             let input = self.child.stdin.as_mut().unwrap();
             input.write_all(b" Stop \r\n").unwrap();
         } else {
-            let kill = format!("kill -{how} {}", self.child.id());
-            assert!(
-                Command::new("sh")
-                    .args(["-c", &kill])
-                    .status()
-                    .unwrap()
-                    .success()
-            );
+            signal(&self.child, how);
         }
+    }
+
+    pub(crate) fn wait_for_log(&self, text: &str) {
+        while !self.log.recv_timeout(PATIENCE).expect(text).contains(text) {}
     }
 
     /// Waits for the end, and returns the exit code and the log.
@@ -83,13 +80,25 @@ impl Drop for ServerProcess {
 }
 
 /// The ways to [`stop`](ServerProcess::stop) that this system has.
-pub(crate) const STOPS: &[&str] = if cfg!(unix) {
-    &["stop", "INT", "TERM"]
-} else {
-    &["stop"]
-};
+pub(crate) fn stops() -> &'static [&'static str] {
+    if !cfg!(unix) {
+        return &["stop"];
+    }
+    // If the tests run under `nohup`, so do their servers.
+    let hung_up = Command::new("sh").args(["-c", "kill -HUP $$"]).status();
+    match hung_up.unwrap().success() {
+        true => &["stop", "INT", "TERM"],
+        false => &["stop", "INT", "TERM", "HUP"],
+    }
+}
 
-fn lines_of(stream: impl Read + Send + 'static) -> Receiver<String> {
+pub(crate) fn signal(process: &Child, name: &str) {
+    let kill = format!("kill -{name} {}", process.id());
+    let status = Command::new("sh").args(["-c", &kill]).status();
+    assert!(status.unwrap().success());
+}
+
+pub(crate) fn lines_of(stream: impl Read + Send + 'static) -> Receiver<String> {
     let (sender, lines) = mpsc::channel();
     thread::spawn(move || {
         let mut stream = BufReader::new(stream).lines();

@@ -44,6 +44,15 @@ impl Game for Tally {
             world.global += count;
             Ok(world.global.to_string())
         });
+        commands.add("flood", [], "Logs and answers 2 MB", |_, ()| {
+            let line = "x".repeat(999) + "\n";
+            (0..2000).for_each(|_| log::info!("{line}"));
+            Ok(line.repeat(2000))
+        });
+        commands.add("mark", [], "Makes a file", |_, ()| {
+            std::fs::write("mark", "").unwrap();
+            Ok(String::new())
+        });
         commands.add("hang", [], "Never returns", |_, ()| {
             log::info!("hanging");
             loop {

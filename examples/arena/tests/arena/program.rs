@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 fn arena(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tilewire-arena"));
     command.current_dir(folder).args(arguments.split(' '));
+    command.env("TILEWIRE_DATA", folder.join("data"));
     command
 }
 

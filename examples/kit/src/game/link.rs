@@ -1,11 +1,12 @@
 use std::time::Duration;
 
 use clap::value_parser;
-use tilewire::channel::{Channel, Conditioned, Conditions, TcpChannel};
+use tilewire::channel::{Channel, Conditioned, Conditions, LocalChannel, TcpChannel};
 use tilewire::{Client, Game, Identity};
 
 /// With this much latency and jitter, a client still logs in before the server gives up on it.
 const MAX_MILLIS: i64 = 1000;
+const MAX_LOSS_PERCENT: f64 = 50.0;
 
 /// The flags that make a link worse than it is.
 #[derive(Clone, Copy, clap::Args)]
@@ -30,10 +31,14 @@ pub(super) struct LinkArgs {
     )]
     #[arg(value_parser = value_parser!(u32).range(..=MAX_MILLIS))]
     jitter: u32,
+
+    /// The share of packets that are lost in each direction, from 0 to 50
+    #[arg(long, value_name = "PERCENT", default_value = "0", value_parser = parse_percent)]
+    loss: f64,
 }
 
 impl LinkArgs {
-    /// Starts to log in at `HOST[:PORT]`. `seed` chooses the jitter.
+    /// Starts to log in at `HOST[:PORT]`. `seed` chooses the jitter and the losses.
     pub(super) fn connect<G: Game + Default>(
         self,
         address: &str,
@@ -44,19 +49,33 @@ impl LinkArgs {
         self.log_in(channel, identity, seed)
     }
 
-    pub(super) fn log_in<G: Game + Default>(
+    /// Starts to log in at a server in this process.
+    pub(super) fn connect_local<G: Game + Default>(
+        self,
+        channel: LocalChannel,
+        identity: Identity,
+    ) -> Client<G> {
+        // With datagrams, a loss costs what it would on the network.
+        if self.loss > 0.0 {
+            return self.log_in(channel.with_datagrams(), identity, 0);
+        }
+        self.log_in(channel, identity, 0)
+    }
+
+    fn log_in<G: Game + Default>(
         self,
         channel: impl Channel + Send + Sync + 'static,
         identity: Identity,
         seed: u64,
     ) -> Client<G> {
         // A conditioner times its pings by the frame, and a bare TCP link times them exactly.
-        if self.latency == 0 && self.jitter == 0 {
+        if self.latency == 0 && self.jitter == 0 && self.loss == 0.0 {
             return Client::over(G::default(), channel, identity);
         }
         let conditions = Conditions::new()
             .latency(Duration::from_millis(self.latency.into()))
             .jitter(Duration::from_millis(self.jitter.into()))
+            .loss(self.loss / 100.0)
             .seed(seed);
         Client::over(
             G::default(),
@@ -72,4 +91,10 @@ pub(super) fn identity(name: String, password: Option<&str>) -> Identity {
         Some(password) => Identity::new(name).with_password(password),
         None => Identity::new(name),
     }
+}
+
+fn parse_percent(text: &str) -> Result<f64, String> {
+    let percent = text.trim_end_matches('%').parse().ok();
+    let percent = percent.filter(|percent| (0.0..=MAX_LOSS_PERCENT).contains(percent));
+    percent.ok_or_else(|| format!("expected a number from 0 to {MAX_LOSS_PERCENT}"))
 }

@@ -11,6 +11,7 @@ mod app;
 mod bots;
 mod cli;
 mod link;
+mod paths;
 mod play;
 mod replay;
 mod serve;
@@ -18,4 +19,5 @@ mod window;
 
 pub use app::{App, Bot, Failure, Screen};
 pub use cli::main;
+pub use paths::{data_folder, path_parser};
 pub use window::{Chat, MAX_CHAT_CHARS, Viewport, text};

@@ -7,6 +7,7 @@ use tilewire::{Identity, Secret, Server};
 use tilewire_host::Options;
 
 use super::link::{self, LinkArgs};
+use super::paths::{data_folder, path_parser};
 use super::window::{LocalServer, Role, WindowArgs};
 use super::{App, Failure};
 
@@ -61,7 +62,7 @@ struct PlayerArgs {
 
     /// The file that proves that the name is yours; it is made if it is missing [default:
     /// tilewire/secret in your data folder]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = path_parser())]
     secret: Option<PathBuf>,
 }
 
@@ -76,7 +77,7 @@ impl<A: App> Play<A> {
             };
             let mut server: Server<_> = server?.with_settings(options.settings(A::settings()));
             options.start_recording(&mut server)?;
-            let client = self.link.log_in(server.local_channel(), identity, 0);
+            let client = self.link.connect_local(server.local_channel(), identity);
             let server = LocalServer::new(server.spawn(), addresses);
             window.play::<A>(client, Role::Host(server)).await
         })
@@ -101,7 +102,7 @@ impl PlayerArgs {
     fn identity(self, password: Option<&str>) -> Result<Identity, Failure> {
         let user = || env::var("USER").or_else(|_| env::var("USERNAME")).ok();
         let name = self.name.or_else(user).unwrap_or_else(|| "player".into());
-        let usual = || Some(dirs::data_dir()?.join("tilewire").join("secret"));
+        let usual = || Some(data_folder()?.join("secret"));
         let path = self.secret.or_else(usual);
         let path = path.ok_or("there is no home folder to keep a secret in; give --secret FILE")?;
         Ok(link::identity(name, password).with_secret(Secret::load_or_create(path)?))

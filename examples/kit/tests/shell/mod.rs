@@ -2,6 +2,7 @@
 //! module, and gives it `BINARY`, `RATES` and the flags for a `SMALL_WORLD`.
 
 #[path = "../../../../crates/tilewire-host/tests/host/process.rs"]
+#[allow(dead_code, reason = "the host's own tests use the rest")]
 mod process;
 
 use std::fs;
@@ -9,11 +10,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use self::process::{PATIENCE, STOPS, ServerProcess};
+use self::process::{PATIENCE, stops, ServerProcess};
 use super::{BINARY, RATES, SMALL_WORLD};
 
 /// An empty folder for one test.
-fn folder(test: &str) -> PathBuf {
+pub(crate) fn folder(test: &str) -> PathBuf {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let folder = folder.join(env!("CARGO_PKG_NAME")).join(test);
     fs::remove_dir_all(&folder).ok();
@@ -25,17 +26,19 @@ fn command(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(BINARY);
     command.args(arguments.split_whitespace());
     command.current_dir(folder).env_remove("DISPLAY");
+    command.env("XDG_DATA_HOME", folder.join("data"));
+    command.env("TILEWIRE_DATA", folder.join("data/tilewire"));
     command
 }
 
 /// The exit code, the output and the errors.
-fn run(folder: &Path, arguments: &str) -> (i32, String, String) {
+pub(crate) fn run(folder: &Path, arguments: &str) -> (i32, String, String) {
     let output = command(folder, arguments).output().unwrap();
     let [out, errors] = [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
     (output.status.code().unwrap(), out, errors)
 }
 
-fn serve(folder: &Path, flags: &str) -> ServerProcess {
+pub(crate) fn serve(folder: &Path, flags: &str) -> ServerProcess {
     let arguments = format!("serve --bind 127.0.0.1:0 {SMALL_WORLD} {flags}");
     ServerProcess::start(&mut command(folder, &arguments))
 }
@@ -81,7 +84,7 @@ fn bots_report_how_they_fared_when_the_server_stops() {
     let folder = folder("stops");
     let settings = "max_players = 2\npassword = 'sesame'";
     fs::write(folder.join("server.toml"), settings).unwrap();
-    for how in STOPS {
+    for how in stops() {
         let server = serve(&folder, "--config server.toml");
         let report = play_until_stopped(&folder, server, how, "--password sesame --latency 20");
         assert_eq!(figure(&report, "connected"), 2.0);

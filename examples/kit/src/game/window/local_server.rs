@@ -1,10 +1,11 @@
 use std::net::SocketAddr;
+use std::rc::Rc;
 
-use tilewire::{Game, Host};
+use tilewire::{Game, Host, SaveError};
 
 /// The server of a single-player game.
 pub(in crate::game) struct LocalServer<G: Game> {
-    pub(super) host: Host<G>,
+    pub(super) host: Rc<Host<G>>,
     /// Where it listens when it is opened to the LAN.
     addresses: Vec<SocketAddr>,
     bound: Option<SocketAddr>,
@@ -13,7 +14,7 @@ pub(in crate::game) struct LocalServer<G: Game> {
 impl<G: Game> LocalServer<G> {
     pub(in crate::game) fn new(host: Host<G>, addresses: Vec<SocketAddr>) -> Self {
         Self {
-            host,
+            host: Rc::new(host),
             addresses,
             bound: None,
         }
@@ -34,6 +35,10 @@ impl<G: Game> LocalServer<G> {
             }
             Err(error) => format!("Not open to the LAN: {error}"),
         }
+    }
+
+    pub(super) fn stop(self) -> Result<(), SaveError> {
+        Rc::into_inner(self.host).map_or(Ok(()), Host::stop)
     }
 
     /// Runs a console command, and returns its answer or its error.

@@ -3,6 +3,7 @@
 mod boxes;
 mod chat;
 mod local_server;
+mod lost_display;
 mod overlay;
 mod panel;
 mod session;
@@ -130,9 +131,12 @@ impl Window {
         client: Client<A::Game>,
         role: Role<A::Game>,
     ) -> Result<(), Failure> {
+        if let Role::Host(server) = &role {
+            lost_display::stop_at_exit(&server.host, self.stop.clone());
+        }
         let mut session = Session::<A>::new(client, role, self.shows_overlay);
         let mut last_frame = Instant::now();
-        while !self.is_closing() && !session.is_dismissed() {
+        while !(self.is_closing() && session.try_stop(&self.stop) || session.is_dismissed()) {
             let now = Instant::now();
             session.run_frame(now - std::mem::replace(&mut last_frame, now));
             next_frame().await;
@@ -141,7 +145,10 @@ impl Window {
     }
 
     fn is_closing(&self) -> bool {
-        is_quit_requested() || self.stop.is_raised()
+        if is_quit_requested() {
+            self.stop.raise();
+        }
+        self.stop.is_raised()
     }
 }
 

@@ -143,6 +143,7 @@ impl Sample {
                 "frame rate",
                 format!("{} /s", per_second(self.frames.into())),
             ),
+            ("link", format!("{}, {} lost", link.link, link.loss)),
             ("ping", link.round_trip.map_or("-".into(), millis)),
             ("bytes a second", format!("{received} in, {sent} out")),
             (

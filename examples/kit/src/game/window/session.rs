@@ -2,6 +2,7 @@ use std::time::{Duration, Instant};
 
 use macroquad::prelude::*;
 use tilewire::{Client, ClientEvent, Game, Host};
+use tilewire_host::StopSignal;
 
 use super::overlay::Overlay;
 use super::{Chat, LocalServer, Spectator, panel, spectator};
@@ -34,6 +35,8 @@ pub(super) struct Session<A: App> {
     chat: Chat,
     overlay: Overlay,
     shows_help: bool,
+    /// Why the window stays open, though it was asked to close.
+    save_error: Option<String>,
 }
 
 impl<A: App> Session<A> {
@@ -47,6 +50,7 @@ impl<A: App> Session<A> {
             chat,
             overlay: Overlay::new(shows_overlay),
             shows_help: false,
+            save_error: None,
         }
     }
 
@@ -66,10 +70,21 @@ impl<A: App> Session<A> {
         self.client.disconnect_reason().is_some() && is_key_pressed(KeyCode::Escape)
     }
 
+    /// Whether a window that is asked to close may do so: not while its world cannot be saved.
+    pub(super) fn try_stop(&mut self, stop: &StopSignal) -> bool {
+        let Some(host) = self.role.host().filter(|host| !stop.try_stop(host)) else {
+            return true;
+        };
+        if self.save_error.is_none() {
+            self.save_error = host.status().ok().and_then(|status| status.save_error);
+        }
+        false
+    }
+
     /// Stops the own server, if there is one. Never having got into the game is a failure too.
     pub(super) fn finish(self) -> Result<(), Failure> {
         if let Role::Host(server) = self.role {
-            server.host.stop()?;
+            server.stop()?;
         }
         match self.client.disconnect_reason() {
             Some(reason) if self.client.player().is_none() => Err(reason.to_string().into()),
@@ -181,6 +196,9 @@ impl<A: App> Session<A> {
                 "Disconnected",
                 &[&reason.to_string(), "Esc closes the window"],
             );
+        } else if let Some(error) = &self.save_error {
+            let advice = "The window closes as soon as a save works. Close it again to do without.";
+            panel::notice("Not saved", &[error, advice]);
         } else if self.client.clock().is_none() {
             panel::notice("Connecting", &[]);
         } else if self.client.is_paused() {
