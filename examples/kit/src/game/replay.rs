@@ -21,7 +21,7 @@ pub(super) enum ReplayCommand {
         /// The recording
         file: PathBuf,
     },
-    /// Prints a recording's length, rates and players
+    /// Prints a recording's length, rates and players, and whether every tick of it plays
     Info {
         /// The recording
         file: PathBuf,
@@ -69,8 +69,12 @@ fn describe<G: Game>(replay: &Replay<G>) -> String {
         format!("complete: {}", yes_or_no(replay.is_complete())),
         format!(
             "same rules as this build: {}",
-            yes_or_no(replay.can_simulate())
+            yes_or_no(replay.has_same_rules())
         ),
+        match replay.why_not_simulated() {
+            None => "plays: every tick".into(),
+            Some(reason) => format!("plays: only its keyframes: {reason}"),
+        },
     ]
     .join("\n")
 }

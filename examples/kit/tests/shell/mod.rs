@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use self::process::{PATIENCE, stops, ServerProcess};
+use self::process::{PATIENCE, ServerProcess, stops};
 use super::{BINARY, RATES, SMALL_WORLD};
 
 /// An empty folder for one test.
@@ -122,6 +122,8 @@ fn a_replay_verifies_alone_and_damage_exits_with_1() {
         info.contains("rates: 50/") && info.contains("b-1, b-2"),
         "{info}"
     );
+
+    assert!(info.ends_with("build: yes\nplays: every tick\n"), "{info}");
 
     let mut bytes = fs::read(folder.join("good")).unwrap();
     fs::write(folder.join("cut"), &bytes[..bytes.len() - 1]).unwrap();
