@@ -14,3 +14,9 @@ impl Clock {
         self.0.elapsed()
     }
 }
+
+/// The time on a network thread.
+#[cfg(feature = "tcp")]
+pub fn now() -> Instant {
+    Clock::start().0
+}

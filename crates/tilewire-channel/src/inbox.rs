@@ -33,6 +33,14 @@ impl Inbox {
     pub(crate) fn trim(&mut self) {
         self.messages.trim();
     }
+
+    /// Gives back the memory of an empty inbox, if it is more than `kept_bytes`.
+    pub(crate) fn trim_to(&mut self, kept_bytes: usize) {
+        self.messages.trim_to(kept_bytes);
+        if self.options.is_empty() {
+            self.options.shrink_to(kept_bytes / 4);
+        }
+    }
 }
 
 /// Copies a message out of a lock, as [`copy_message`](crate::queue::copy_message) does.

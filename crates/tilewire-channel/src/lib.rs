@@ -36,19 +36,24 @@ mod conditioner;
 #[cfg(feature = "conformance")]
 pub mod conformance;
 mod disconnect;
+#[cfg(feature = "tcp")]
+pub mod driver;
+mod forward;
 mod hub;
 mod inbox;
 mod limits;
 mod listener;
 mod local;
 mod lock;
+#[cfg(feature = "tcp")]
+mod options;
 mod privacy;
 mod protocol;
 mod queue;
 mod send;
 mod stats;
 #[cfg(feature = "tcp")]
-mod tcp;
+pub mod tcp;
 
 pub use address::AddressGroup;
 pub use channel::Channel;
@@ -58,12 +63,14 @@ pub use hub::{ConnectionId, Event, Hub, ListenerId, UnknownConnection};
 pub use limits::Limits;
 pub use listener::{Listener, LocalConnector, LocalListener};
 pub use local::{LocalChannel, local_pair, local_pair_with};
+#[cfg(feature = "tcp")]
+pub use options::ListenOptions;
 pub use privacy::{Fingerprint, ParseFingerprintError, Privacy};
 pub use protocol::Protocol;
 pub use send::{MAX_UNRELIABLE_BYTES, SendError, SendOptions};
 pub use stats::{LinkKind, Loss, Stats};
 #[cfg(feature = "tcp")]
-pub use tcp::{ListenOptions, TcpChannel, TcpListener};
+pub use tcp::{TcpChannel, TcpListener};
 pub use tilewire_codec::{Frame, PacketId};
 
 #[cfg(doctest)]

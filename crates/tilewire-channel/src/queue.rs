@@ -121,6 +121,10 @@ impl MessageQueue {
     pub(crate) fn trim(&mut self) {
         self.0.trim();
     }
+
+    pub(crate) fn trim_to(&mut self, kept_bytes: usize) {
+        self.0.trim_to(kept_bytes);
+    }
 }
 
 /// Copies a message out of a lock or a borrow, into a buffer that is used again and again.

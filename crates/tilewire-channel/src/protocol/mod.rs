@@ -49,6 +49,12 @@ pub struct Protocol {
     inbox: Inbox,
     datagrams: Datagrams,
     max_unreliable_bytes: Option<usize>,
+    /// How much may wait in the inbox before reading pauses.
+    inbox_bytes: usize,
+    /// How many bytes are taken in all, while the link is on probation.
+    allowance: Option<usize>,
+    /// At least as much as the pongs in the outbox take.
+    pong_bytes: usize,
     /// `None` when pings are relayed.
     pinger: Option<Pinger>,
     watchdog: Watchdog,
@@ -78,6 +84,9 @@ impl Protocol {
             inbox: Inbox::default(),
             datagrams: Datagrams::default(),
             max_unreliable_bytes: None,
+            inbox_bytes: limits.max_received_bytes,
+            allowance: None,
+            pong_bytes: 0,
             pinger: Some(Pinger::new(limits.ping_interval)),
             watchdog: Watchdog::default(),
             rate: limits.packet_rate.map(RateLimiter::new),
@@ -170,6 +179,7 @@ impl Protocol {
     /// If there are fewer.
     pub fn consume_outgoing(&mut self, count: usize) {
         self.outbox.consume(count);
+        self.pong_bytes = self.pong_bytes.min(self.outgoing().len());
         self.counters.bytes_sent += count as u64;
         // A peer that is working through a backlog cannot answer the pings behind it.
         if count > 0 && !self.outgoing().is_empty() {
@@ -177,9 +187,41 @@ impl Protocol {
         }
     }
 
-    /// Whether there is room for more input. While there is none, the peer's deadlines stand still.
+    /// Whether there is room for more input. While the inbox is full, the peer's deadlines stand still.
     pub fn wants_input(&self) -> bool {
-        self.is_closed() || self.inbox.bytes() <= self.limits.max_received_bytes
+        self.input_room() > 0
+    }
+
+    /// The most to feed next: nothing while it wants no input, and little while on probation.
+    pub fn input_room(&self) -> usize {
+        match self.is_closed() {
+            true => usize::MAX,
+            false if self.is_inbox_full() => 0,
+            false => self.input_allowance(),
+        }
+    }
+
+    /// How much more it takes before its probation ends, or `usize::MAX` if it is on none.
+    pub fn input_allowance(&self) -> usize {
+        let received = usize::try_from(self.counters.bytes_received).unwrap_or(usize::MAX);
+        self.allowance
+            .map_or(usize::MAX, |bytes| bytes.saturating_sub(received))
+    }
+
+    /// Puts the link on probation, on which it wants only so many bytes in all, or takes it off.
+    pub fn allow_input(&mut self, bytes: Option<usize>) {
+        self.allowance = bytes;
+    }
+
+    /// Keeps what waits to be received, and the buffers that are kept for it, to about `bytes`.
+    pub fn set_memory_share(&mut self, bytes: usize) {
+        self.inbox_bytes = self.limits.max_received_bytes.min(bytes);
+        self.inbox.trim_to(bytes);
+    }
+
+    /// The memory that the peer has made this end hold: its messages, whole or begun, and pongs.
+    pub fn bytes_held_for_peer(&self) -> usize {
+        self.inbox.bytes() + self.begun_bytes() + self.pong_bytes.min(self.outgoing().len())
     }
 
     /// Takes the next bytes of the stream, cut anywhere. Bad ones close the link with a reason.
@@ -191,6 +233,8 @@ impl Protocol {
         self.watchdog.saw_life();
         let mut decoder = mem::take(&mut self.decoder);
         match self.handle_frames(&mut decoder, bytes) {
+            // One that is between frames gives its memory back.
+            Ok(()) if decoder.buffered_bytes() == 0 && self.is_sharing_memory() => {}
             Ok(()) => self.decoder = decoder,
             Err(violation) => self.end(violation.into()),
         }
@@ -316,7 +360,7 @@ impl Protocol {
     }
 
     fn poll_open(&mut self, now: Duration) {
-        if self.wants_input() {
+        if !self.is_inbox_full() {
             self.watchdog.poll(now, self.begun_bytes(), &self.limits);
         } else {
             self.watchdog = Watchdog::default();
@@ -376,7 +420,10 @@ impl Protocol {
             (Control::Ping(_) | Control::Pong(_), None) => {
                 self.inbox.push(frame, SendOptions::RELIABLE)
             }
-            (Control::Ping(token), Some(_)) => self.send_control(PONG, token),
+            (Control::Ping(token), Some(_)) => {
+                self.pong_bytes += wire_bytes(frame);
+                self.send_control(PONG, token);
+            }
             (Control::Pong(token), Some(pinger)) => pinger.handle_pong(token),
             (Control::Fragment(fragment), _) => {
                 self.check_size(fragment.total_bytes)?;
@@ -408,6 +455,18 @@ impl Protocol {
     fn deliver(&mut self, message: Frame<'_>, options: SendOptions) {
         self.inbox.push(message, options);
         self.counters.messages_received += 1;
+    }
+
+    fn is_sharing_memory(&self) -> bool {
+        self.inbox_bytes
+            < self
+                .limits
+                .max_received_bytes
+                .min(4 * Frame::MAX_PAYLOAD_BYTES)
+    }
+
+    fn is_inbox_full(&self) -> bool {
+        self.inbox.bytes() > self.inbox_bytes
     }
 
     fn begun_bytes(&self) -> usize {

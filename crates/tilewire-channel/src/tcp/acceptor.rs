@@ -1,143 +1,128 @@
-use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
-use std::net::{IpAddr, SocketAddr};
-use std::sync::mpsc::SyncSender;
-use std::sync::{Arc, Mutex};
-use std::task::Waker;
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
+use std::time::{Duration, Instant};
 
-use mio::Token;
 use mio::net::{TcpListener, TcpStream};
+use mio::{Interest, Registry};
+use socket2::{Domain, Socket, Type};
 
-use super::ListenOptions;
-use super::connection::SharedConnection;
-use crate::lock::lock;
-use crate::{Disconnect, Limits};
+use super::layer::Layer;
+use super::transport::TcpTransport;
+use crate::driver::acceptor::Acceptor;
+use crate::driver::mailbox::Notifier;
+use crate::driver::transport::Transport;
+use crate::driver::turn::Next;
+use crate::options::ListenOptions;
 
-/// How many more sockets than `max_connections` may be busy saying why they were closed.
-const EXTRA_CLOSING: usize = 256;
-/// The same for `max_per_address`, or one address could use up the process's descriptors.
-const EXTRA_CLOSING_PER_ADDRESS: usize = 16;
+const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 
-/// The network thread's half of a listener: the socket, and who may come in.
-pub(super) struct Acceptor {
-    // Dropped before `arrivals`, whose end tells the listener that the port is free.
-    pub(super) socket: TcpListener,
-    arrivals: SyncSender<SharedConnection>,
-    owner: Arc<Mutex<Owner>>,
-    options: ListenOptions,
-    admitted: BTreeMap<Token, IpAddr>,
+/// A listening TCP socket, whose connections each get a [`Layer`].
+pub struct TcpAcceptor {
+    socket: TcpListener,
+    new_layer: Box<dyn FnMut() -> Box<dyn Layer> + Send>,
+    /// Only taking a connection from the kernel shows that one waits.
+    newcomer: Option<(TcpStream, SocketAddr)>,
     /// Keeps a run of failed accepts to one line in the log.
     is_failing: bool,
 }
 
-/// What the listener tells its network thread.
-#[derive(Debug, Default)]
-pub(super) struct Owner {
-    pub(super) waker: Option<Waker>,
-    pub(super) has_unbound: bool,
+impl TcpAcceptor {
+    /// Listens on `address`. `[::]` takes IPv4 too.
+    pub fn bind(
+        address: SocketAddr,
+        options: &ListenOptions,
+        new_layer: impl FnMut() -> Box<dyn Layer> + Send + 'static,
+    ) -> io::Result<Self> {
+        // mio's own `bind` has a backlog of 128, on which a crowd that joins at once would stall.
+        let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
+        // Lets a host come back while old connections linger. On Windows it would share the port.
+        socket.set_reuse_address(cfg!(unix))?;
+        if address.is_ipv6() {
+            socket.set_only_v6(false)?;
+        }
+        socket.set_nonblocking(true)?;
+        socket.bind(&address.into())?;
+        socket.listen(options.backlog.into())?;
+        Ok(Self {
+            socket: TcpListener::from_std(socket.into()),
+            new_layer: Box::new(new_layer),
+            newcomer: None,
+            is_failing: false,
+        })
+    }
+
+    /// The address that is bound, with its real port.
+    pub fn local_addr(&self) -> io::Result<SocketAddr> {
+        self.socket.local_addr()
+    }
 }
 
-impl Acceptor {
-    pub(super) fn new(
-        socket: TcpListener,
-        arrivals: SyncSender<SharedConnection>,
-        owner: Arc<Mutex<Owner>>,
-        options: ListenOptions,
-    ) -> Self {
-        Self {
-            socket,
-            arrivals,
-            owner,
-            options,
-            admitted: BTreeMap::new(),
-            is_failing: false,
-        }
+impl Acceptor for TcpAcceptor {
+    fn register(&mut self, registry: &Registry, notifier: &Notifier) -> io::Result<()> {
+        registry.register(&mut self.socket, notifier.token(), Interest::READABLE)
     }
 
-    pub(super) fn limits(&self) -> Limits {
-        self.options.limits
-    }
-
-    pub(super) fn backlog(&self) -> usize {
-        self.options.backlog.into()
-    }
-
-    /// The oldest of the `closing` sockets that are too many, now that one from `ip` is among them.
-    pub(super) fn surplus(&self, closing: &BTreeMap<Token, IpAddr>, ip: IpAddr) -> Option<Token> {
-        let cap = self.options.max_per_address;
-        let cap = cap.saturating_add(EXTRA_CLOSING_PER_ADDRESS);
-        if !self.is_exempt(ip) && count_from(ip, closing) > cap {
-            closing.keys().copied().find(|token| closing[token] == ip)
-        } else if closing.len() > self.options.max_connections.saturating_add(EXTRA_CLOSING) {
-            closing.keys().copied().next()
-        } else {
-            None
-        }
-    }
-
-    pub(super) fn is_unbound(&self) -> bool {
-        lock(&self.owner).has_unbound
-    }
-
-    pub(super) fn accept(&mut self) -> io::Result<Option<(TcpStream, SocketAddr)>> {
-        loop {
+    fn poll_newcomer(&mut self, now: Instant) -> Next {
+        while self.newcomer.is_none() {
             match self.socket.accept() {
-                Ok((stream, mut address)) => {
-                    address.set_ip(address.ip().to_canonical());
-                    self.is_failing = false;
-                    return Ok(Some((stream, address)));
-                }
+                Ok(newcomer) => (self.newcomer, self.is_failing) = (Some(newcomer), false),
                 Err(error) => match error.kind() {
-                    ErrorKind::WouldBlock => return Ok(None),
+                    ErrorKind::WouldBlock => return Next::Wait,
                     ErrorKind::Interrupted | ErrorKind::ConnectionAborted => {}
+                    // Out of descriptors, most likely. No new event comes for those who wait.
                     _ => {
                         if !std::mem::replace(&mut self.is_failing, true) {
                             log::warn!("cannot accept connections for now: {error}");
                         }
-                        return Err(error);
+                        return Next::At(now + ACCEPT_RETRY);
                     }
                 },
             }
         }
+        Next::Again
     }
 
-    /// Hands a new connection to the listener, or closes it with the cap that it would pass.
-    pub(super) fn admit(&mut self, token: Token, ip: IpAddr, connection: &SharedConnection) {
-        let handed_over = self.check_caps(ip).and_then(|()| {
-            let sent = self.arrivals.try_send(Arc::clone(connection));
-            sent.map_err(|_| Disconnect::ServerFull)
-        });
-        if let Err(reason) = handed_over {
-            return lock(connection).protocol.close(reason);
-        }
-        self.admitted.insert(token, ip);
-        let waker = lock(&self.owner).waker.clone();
-        if let Some(waker) = waker {
-            waker.wake();
-        }
-    }
-
-    pub(super) fn release(&mut self, token: Token) {
-        self.admitted.remove(&token);
-    }
-
-    fn check_caps(&self, ip: IpAddr) -> Result<(), Disconnect> {
-        if self.admitted.len() >= self.options.max_connections {
-            return Err(Disconnect::ServerFull);
-        }
-        let cap = self.options.max_per_address;
-        if !self.is_exempt(ip) && count_from(ip, &self.admitted) >= cap {
-            let cause = format!("too many connections from {ip}: the limit is {cap}");
-            return Err(Disconnect::Refused(cause));
-        }
-        Ok(())
-    }
-
-    fn is_exempt(&self, ip: IpAddr) -> bool {
-        self.options.exempt_loopback && ip.is_loopback()
+    fn accept(&mut self, _now: Instant) -> Option<(Box<dyn Transport>, IpAddr)> {
+        let (stream, mut peer) = self.newcomer.take()?;
+        peer.set_ip(peer.ip().to_canonical());
+        let transport = TcpTransport::new(stream, peer, (self.new_layer)());
+        Some((Box::new(transport), peer.ip()))
     }
 }
 
-fn count_from(ip: IpAddr, sockets: &BTreeMap<Token, IpAddr>) -> usize {
-    sockets.values().filter(|&&other| other == ip).count()
+/// Tries `bind` on each of the addresses until one works. An error names its address.
+pub fn bind_any<T>(
+    addresses: impl ToSocketAddrs,
+    mut bind: impl FnMut(SocketAddr) -> io::Result<T>,
+) -> io::Result<T> {
+    let mut failure = io::Error::other("the name has no address");
+    for address in addresses.to_socket_addrs()? {
+        match bind(address) {
+            Ok(bound) => return Ok(bound),
+            Err(error) => {
+                let cause = format!("cannot listen on {address}: {error}");
+                failure = io::Error::new(error.kind(), cause);
+            }
+        }
+    }
+    Err(failure)
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::net::TcpStream;
+
+    use super::*;
+    use crate::tcp::layer::Plain;
+
+    #[test]
+    fn a_crowd_fits_in_the_backlog_while_nobody_accepts() {
+        let any_port = SocketAddr::from(([127, 0, 0, 1], 0));
+        let acceptor =
+            TcpAcceptor::bind(any_port, &ListenOptions::new(), || Box::new(Plain)).unwrap();
+        let address = acceptor.local_addr().unwrap();
+        for _ in 0..500 {
+            TcpStream::connect_timeout(&address, Duration::from_secs(10)).unwrap();
+        }
+    }
 }

@@ -1,50 +1,42 @@
 use std::io::{self, ErrorKind};
 use std::net::{SocketAddr, TcpStream, ToSocketAddrs};
-use std::sync::{Arc, mpsc};
+use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use super::connection::SharedConnection;
-use super::driver::{abort, clients};
-use crate::Disconnect;
+use super::layer::Plain;
+use super::transport::TcpTransport;
 use crate::clock::Clock;
-use crate::lock::lock;
+use crate::disconnect::Disconnect;
+use crate::driver::transport::Transport;
 
-/// Starts a thread that connects, and then hands the connection to the thread of all clients.
-pub(super) fn spawn(address: String, connection: SharedConnection) {
-    let served = Arc::clone(&connection);
-    let spawned = thread::Builder::new()
-        .name("tilewire-client".into())
-        .spawn(move || match dial(&address, &served) {
-            Ok(()) => {}
-            Err(error) if error.kind() == ErrorKind::TimedOut => {
-                abort(&served, Disconnect::TimedOut);
-            }
-            Err(error) => {
-                let cause = format!("cannot connect to {address}: {error}");
-                abort(&served, Disconnect::Refused(cause));
-            }
-        });
-    if let Err(error) = spawned {
-        let cause = format!("cannot start a network thread: {error}");
-        abort(&connection, Disconnect::Refused(cause));
+pub(super) fn dial(address: &str, timeout: Duration) -> io::Result<Box<dyn Transport>> {
+    let clock = Clock::start();
+    let addresses = resolve(address, timeout)?;
+    let (stream, peer) = connect_any(&addresses, timeout.saturating_sub(clock.now()))?;
+    stream.set_nonblocking(true)?;
+    let stream = mio::net::TcpStream::from_std(stream);
+    Ok(Box::new(TcpTransport::new(stream, peer, Box::new(Plain))))
+}
+
+/// The reason that a channel gives when it could not connect to `address`.
+pub fn connect_failure(address: &str, error: &io::Error) -> Disconnect {
+    match error.kind() {
+        ErrorKind::TimedOut => Disconnect::TimedOut,
+        _ => Disconnect::Refused(format!("cannot connect to {address}: {error}")),
     }
 }
 
-fn dial(address: &str, connection: &SharedConnection) -> io::Result<()> {
-    let timeout = lock(connection).protocol.limits().get_connect_timeout();
-    let clock = Clock::start();
-    let addresses = match address.parse() {
-        Ok(literal) => vec![literal],
-        Err(_) => resolve(address.to_owned(), timeout)?,
-    };
-    let (stream, peer) = connect_any(&addresses, timeout.saturating_sub(clock.now()))?;
-    stream.set_nonblocking(true)?;
-    clients::serve(connection, mio::net::TcpStream::from_std(stream), peer)
+/// The addresses of `HOST:PORT`. It blocks for at most `timeout`.
+pub fn resolve(address: &str, timeout: Duration) -> io::Result<Vec<SocketAddr>> {
+    match address.parse() {
+        Ok(literal) => Ok(vec![literal]),
+        Err(_) => look_up(address.to_owned(), timeout),
+    }
 }
 
 /// The system's resolver cannot be interrupted, so it gets a thread that can be left behind.
-fn resolve(
+fn look_up(
     name: impl ToSocketAddrs + Send + 'static,
     timeout: Duration,
 ) -> io::Result<Vec<SocketAddr>> {
@@ -58,7 +50,10 @@ fn resolve(
 }
 
 /// Tries each address with a share of the time left, so that a silent one cannot use it all.
-fn connect_any(addresses: &[SocketAddr], timeout: Duration) -> io::Result<(TcpStream, SocketAddr)> {
+pub fn connect_any(
+    addresses: &[SocketAddr],
+    timeout: Duration,
+) -> io::Result<(TcpStream, SocketAddr)> {
     let clock = Clock::start();
     let mut failure = io::Error::other("the name has no address");
     for (tried, address) in addresses.iter().enumerate() {
@@ -129,7 +124,7 @@ mod tests {
         }
 
         let (_never_sent, answer) = mpsc::channel();
-        let error = resolve(Hanging(answer), Duration::from_millis(10)).unwrap_err();
+        let error = look_up(Hanging(answer), Duration::from_millis(10)).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::TimedOut);
     }
 }

@@ -1,15 +1,16 @@
-//! TCP on mio.
-//!
-//! The game's thread writes in `flush`, which saves a thread hop. A network thread does all the
-//! rest: it accepts, reads, answers pings, keeps the deadlines and finishes writes that blocked. For
-//! a crowd of connections it does the writing too.
+//! TCP as a transport of the [network thread](crate::driver), with room for a [`Layer`] such as TLS.
+//! A game needs only [`TcpChannel`] and [`TcpListener`].
 
 mod acceptor;
 mod channel;
-mod connection;
 mod dial;
-mod driver;
+pub(crate) mod layer;
 mod listener;
+pub(crate) mod transport;
 
-pub use channel::TcpChannel;
-pub use listener::{ListenOptions, TcpListener};
+pub use self::acceptor::{TcpAcceptor, bind_any};
+pub use self::channel::TcpChannel;
+pub use self::dial::{connect_any, connect_failure, resolve};
+pub use self::layer::{Handshake, Layer};
+pub use self::listener::TcpListener;
+pub use self::transport::TcpTransport;

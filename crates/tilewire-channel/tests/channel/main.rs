@@ -11,4 +11,5 @@ mod listener;
 mod local;
 mod properties;
 mod protocol;
+mod strangers;
 mod tcp;

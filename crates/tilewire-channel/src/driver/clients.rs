@@ -1,45 +1,42 @@
 //! The one network thread of all the clients in a process. It lives while any is connected.
 
-use std::io;
-use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
-use std::thread;
+use std::{io, thread};
 
-use mio::net::TcpStream;
-
-use super::{Doorbell, Driver, MAILBOX, abort};
-use crate::Disconnect;
+use super::connection::{SharedConnection, abort};
+use super::event_loop::EventLoop;
+use super::mailbox::Notifier;
+use super::transport::Transport;
+use crate::disconnect::Disconnect;
 use crate::lock::lock;
-use crate::tcp::connection::SharedConnection;
 
 /// `None` while no thread serves.
 static LOBBY: Mutex<Option<Lobby>> = Mutex::new(None);
 
 struct Lobby {
-    doorbell: Doorbell,
-    arrivals: Vec<(SharedConnection, TcpStream, SocketAddr)>,
+    notifier: Notifier,
+    arrivals: Vec<(SharedConnection, Box<dyn Transport>)>,
 }
 
 /// Hands a connection to the thread that serves clients. If there is none, the caller becomes it.
-pub(in crate::tcp) fn serve(
+pub(super) fn serve(
     connection: &SharedConnection,
-    stream: TcpStream,
-    peer: SocketAddr,
+    transport: Box<dyn Transport>,
 ) -> io::Result<()> {
-    let arrival = (Arc::clone(connection), stream, peer);
+    let arrival = (Arc::clone(connection), transport);
     let mut lobby = lock(&LOBBY);
     if let Some(lobby) = &mut *lobby {
         lobby.arrivals.push(arrival);
-        lobby.doorbell.ring();
+        lobby.notifier.notify();
         return Ok(());
     }
-    let driver = Driver::new()?;
+    let event_loop = EventLoop::new()?;
     *lobby = Some(Lobby {
-        doorbell: driver.doorbell(MAILBOX),
+        notifier: event_loop.notifier(),
         arrivals: vec![arrival],
     });
     drop(lobby);
-    let mut duty = Duty(driver);
+    let mut duty = Duty(event_loop);
     if let Err(error) = duty.0.run_while(admit) {
         duty.give_up(&error);
     }
@@ -47,23 +44,22 @@ pub(in crate::tcp) fn serve(
 }
 
 /// Takes in the arrivals. If that leaves nobody to serve, it closes the lobby and says so.
-fn admit(driver: &mut Driver) -> bool {
+fn admit(event_loop: &mut EventLoop) -> bool {
     loop {
         let mut lobby = lock(&LOBBY);
-        let Some((connection, stream, peer)) = lobby.as_mut().and_then(|it| it.arrivals.pop())
-        else {
-            lobby.take_if(|_| driver.peers.is_empty());
+        let Some((connection, transport)) = lobby.as_mut().and_then(|it| it.arrivals.pop()) else {
+            lobby.take_if(|_| event_loop.peers.len() == 0);
             return lobby.is_some();
         };
         drop(lobby);
-        if let Err(error) = driver.add(&connection, stream, peer) {
+        if let Err(error) = event_loop.peers.add(&connection, transport) {
             abort(&connection, Disconnect::ConnectionLost(error.to_string()));
         }
     }
 }
 
-/// The driver behind the lobby.
-struct Duty(Driver);
+/// The loop behind the lobby.
+struct Duty(EventLoop);
 
 impl Duty {
     /// Closes the lobby, and ends every connection in it or behind it.
@@ -71,7 +67,7 @@ impl Duty {
         log::error!("the clients' network thread cannot go on: {error}");
         let lobby = lock(&LOBBY).take();
         let arrivals = lobby.iter().flat_map(|lobby| &lobby.arrivals);
-        let served = self.0.peers.values().map(|peer| &peer.connection);
+        let served = self.0.peers.connections();
         for connection in arrivals.map(|(connection, ..)| connection).chain(served) {
             if thread::panicking() {
                 lock(connection).waker = None;

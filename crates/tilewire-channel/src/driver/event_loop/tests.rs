@@ -3,7 +3,14 @@
 use std::io::{Read, Write};
 use std::{mem, net};
 
+use mio::Interest;
+use mio::net::TcpStream;
+
 use super::*;
+use crate::driver::connection::{Connection, SharedConnection};
+use crate::driver::turn::Next;
+use crate::tcp::TcpTransport;
+use crate::tcp::layer::Plain;
 use crate::{Frame, Limits, PacketId};
 
 struct Link {
@@ -14,14 +21,15 @@ struct Link {
     far: net::TcpStream,
 }
 
-fn connect(driver: &mut Driver, limits: Limits) -> Link {
+fn connect(driver: &mut EventLoop, limits: Limits) -> Link {
     let listener = net::TcpListener::bind("127.0.0.1:0").unwrap();
     let far = net::TcpStream::connect(listener.local_addr().unwrap()).unwrap();
     let (near, address) = listener.accept().unwrap();
     near.set_nonblocking(true).unwrap();
-    let connection = Connection::new_shared(limits);
+    let connection = Connection::new_shared(limits, Default::default());
     let stream = TcpStream::from_std(near.try_clone().unwrap());
-    let token = driver.add(&connection, stream, address).unwrap();
+    let transport = Box::new(TcpTransport::new(stream, address, Box::new(Plain)));
+    let token = driver.peers.add(&connection, transport).unwrap();
     Link {
         token,
         connection,
@@ -45,14 +53,14 @@ impl Link {
     }
 }
 
-fn wait(driver: &mut Driver) -> Vec<Token> {
+fn wait(driver: &mut EventLoop) -> Vec<Token> {
     driver.wait(&mut Events::with_capacity(16)).unwrap();
-    mem::take(&mut driver.ready)
+    mem::take(&mut driver.peers.schedule.ready)
 }
 
 #[test]
 fn a_busy_connection_yields_at_its_budget_and_is_read_on_without_a_new_edge() {
-    let mut driver = Driver::new().unwrap();
+    let mut driver = EventLoop::new().unwrap();
     let limits = Limits::client().read_budget_bytes(40);
     let (mut busy, mut quiet) = (connect(&mut driver, limits), connect(&mut driver, limits));
     busy.deliver_frames(95);
@@ -70,7 +78,7 @@ fn a_busy_connection_yields_at_its_budget_and_is_read_on_without_a_new_edge() {
 #[test]
 #[cfg(target_os = "linux")]
 fn an_end_that_comes_with_the_last_bytes_is_seen_in_the_same_turn() {
-    let mut driver = Driver::new().unwrap();
+    let mut driver = EventLoop::new().unwrap();
     let mut link = connect(&mut driver, Limits::client());
     let mut events = Events::with_capacity(16);
     driver.turn(&mut events).unwrap();
@@ -94,13 +102,14 @@ fn an_end_that_comes_with_the_last_bytes_is_seen_in_the_same_turn() {
 
 #[test]
 fn the_packet_rate_counts_the_time_before_a_read_and_no_more() {
-    let mut driver = Driver::new().unwrap();
+    let mut driver = EventLoop::new().unwrap();
     let mut link = connect(&mut driver, Limits::server().packet_rate(100, 100));
+    let start = clock::now();
     let mut is_closed_after = |frames, milliseconds| {
         link.deliver_frames(frames);
         let mut connection = lock(&link.connection);
-        let now = Duration::from_millis(milliseconds);
-        connection.serve(now, &mut driver.buffer, driver.poll.registry());
+        let now = start + Duration::from_millis(milliseconds);
+        connection.serve(&mut driver.peers.turn(now));
         connection.protocol.is_closed()
     };
     assert!(!is_closed_after(100, 0));
@@ -110,7 +119,7 @@ fn the_packet_rate_counts_the_time_before_a_read_and_no_more() {
 
 #[test]
 fn a_spurious_turn_changes_nothing() {
-    let mut driver = Driver::new().unwrap();
+    let mut driver = EventLoop::new().unwrap();
     let mut link = connect(&mut driver, Limits::client());
     (0..3).for_each(|_| driver.serve(link.token));
     assert!(!lock(&link.connection).protocol.is_readable());
@@ -121,9 +130,9 @@ fn a_spurious_turn_changes_nothing() {
 
 #[test]
 fn an_event_for_a_removed_socket_reaches_no_other() {
-    let mut driver = Driver::new().unwrap();
+    let mut driver = EventLoop::new().unwrap();
     let removed = connect(&mut driver, Limits::client()).token;
-    driver.remove(removed);
+    driver.peers.abort(removed, Disconnect::Quit);
     let mut link = connect(&mut driver, Limits::client());
     link.deliver_frames(1);
     driver.serve(removed);
@@ -131,35 +140,35 @@ fn an_event_for_a_removed_socket_reaches_no_other() {
 }
 
 #[test]
-fn rings_share_one_wake_that_outlives_their_doorbells() {
-    let mut driver = Driver::new().unwrap();
-    (0..3).for_each(|token| driver.doorbell(Token(token)).ring());
+fn requests_share_one_wake_that_outlives_their_notifiers() {
+    let mut driver = EventLoop::new().unwrap();
+    (0..3).for_each(|token| driver.peers.notifier(Token(token)).notify());
     assert_eq!(wait(&mut driver), [MAILBOX, Token(0), Token(1), Token(2)]);
-    driver.doorbell(Token(3)).ring();
+    driver.peers.notifier(Token(3)).notify();
     assert_eq!(wait(&mut driver), [MAILBOX, Token(3)]);
 }
 
 #[test]
 fn a_flush_does_not_wake_a_thread_that_has_just_written_the_one_before() {
-    let mut driver = Driver::new().unwrap();
+    let mut driver = EventLoop::new().unwrap();
     let link = connect(&mut driver, Limits::client());
-    let doorbell = driver.doorbell(link.token);
-    doorbell.ring_to_write();
+    let notifier = driver.peers.notifier(link.token);
+    notifier.notify_to_write();
     wait(&mut driver);
 
-    let start = driver.clock.now();
-    doorbell.ring_to_write();
+    let start = clock::now();
+    notifier.notify_to_write();
     wait(&mut driver);
-    assert!(driver.clock.now() - start >= GATHER);
+    assert!(clock::now() - start >= GATHER);
 }
 
 #[test]
 fn a_turn_with_no_flush_or_a_whole_crowd_of_them_needs_no_pause() {
-    let mut driver = Driver::new().unwrap();
+    let mut driver = EventLoop::new().unwrap();
     let link = connect(&mut driver, Limits::client());
-    let doorbell = driver.doorbell(link.token);
+    let notifier = driver.peers.notifier(link.token);
     for (flushes, pauses) in [(1, true), (0, false), (CROWD - 1, true), (CROWD, false)] {
-        (0..flushes).for_each(|_| doorbell.ring_to_write());
+        (0..flushes).for_each(|_| notifier.notify_to_write());
         driver.take_requests();
         assert_eq!(driver.has_outrun_flushes, pauses, "{flushes} flushes");
     }
@@ -168,16 +177,19 @@ fn a_turn_with_no_flush_or_a_whole_crowd_of_them_needs_no_pause() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_timer_under_a_millisecond_takes_one_sleep_and_is_never_early() {
-    let mut driver = Driver::new().unwrap();
-    let due = driver.clock.now() + Duration::from_micros(300);
-    driver.timers.insert((due, Token(7)));
+    let mut driver = EventLoop::new().unwrap();
+    let due = clock::now() + Duration::from_micros(300);
+    driver
+        .peers
+        .schedule
+        .set(Token(7), &mut None, Next::At(due), clock::now());
     assert_eq!(wait(&mut driver), [Token(7)]);
-    assert!(driver.clock.now() >= due);
+    assert!(clock::now() >= due);
 }
 
 #[test]
 fn small_writes_are_not_held_back() {
-    let link = connect(&mut Driver::new().unwrap(), Limits::client());
+    let link = connect(&mut EventLoop::new().unwrap(), Limits::client());
     assert!(link.near.nodelay().unwrap());
 }
 
@@ -186,7 +198,7 @@ fn small_writes_are_not_held_back() {
 fn writable_interest_is_held_only_while_a_write_is_blocked() {
     use std::os::fd::AsRawFd;
 
-    fn watches_writable(driver: &Driver) -> bool {
+    fn watches_writable(driver: &EventLoop) -> bool {
         const EPOLLOUT: u32 = 4;
         let path = format!("/proc/self/fdinfo/{}", driver.poll.as_raw_fd());
         let info = std::fs::read_to_string(path).unwrap();
@@ -197,7 +209,7 @@ fn writable_interest_is_held_only_while_a_write_is_blocked() {
         masks.any(|mask| mask & EPOLLOUT != 0)
     }
 
-    let mut driver = Driver::new().unwrap();
+    let mut driver = EventLoop::new().unwrap();
     let mut link = connect(&mut driver, Limits::client());
     driver.serve(link.token);
     assert!(!watches_writable(&driver));

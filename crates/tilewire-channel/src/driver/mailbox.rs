@@ -17,7 +17,7 @@ pub(super) const MAILBOX: Token = Token(usize::MAX);
 pub(super) struct Mailbox {
     waker: mio::Waker,
     requests: Mutex<Vec<(Token, Request)>>,
-    rung: Condvar,
+    requested: Condvar,
     takes_writes: AtomicBool,
 }
 
@@ -29,8 +29,8 @@ pub(super) enum Request {
 }
 
 /// Lets another thread ask for one socket to get a turn.
-#[derive(Debug)]
-pub(in crate::tcp) struct Doorbell {
+#[derive(Clone, Debug)]
+pub struct Notifier {
     mailbox: Arc<Mailbox>,
     token: Token,
 }
@@ -40,25 +40,25 @@ impl Mailbox {
         Ok(Arc::new(Self {
             waker: mio::Waker::new(registry, MAILBOX)?,
             requests: Mutex::default(),
-            rung: Condvar::new(),
+            requested: Condvar::new(),
             takes_writes: AtomicBool::new(false),
         }))
     }
 
-    pub(super) fn doorbell(self: &Arc<Self>, token: Token) -> Doorbell {
+    pub(super) fn notifier(self: &Arc<Self>, token: Token) -> Notifier {
         let mailbox = Arc::clone(self);
-        Doorbell { mailbox, token }
+        Notifier { mailbox, token }
     }
 
     pub(super) fn set_takes_writes(&self, takes_writes: bool) {
         self.takes_writes.store(takes_writes, Ordering::Relaxed);
     }
 
-    /// Sleeps for `duration`, or until a doorbell rings.
+    /// Sleeps for `duration`, or until a request comes.
     pub(super) fn rest(&self, duration: Duration) {
         let requests = lock(&self.requests);
         drop(
-            self.rung
+            self.requested
                 .wait_timeout_while(requests, duration, |requests| requests.is_empty()),
         );
     }
@@ -72,21 +72,27 @@ impl Mailbox {
     }
 }
 
-impl Doorbell {
-    pub(in crate::tcp) fn token(&self) -> Token {
+impl Notifier {
+    /// The token under which that socket is registered.
+    pub fn token(&self) -> Token {
         self.token
     }
 
     /// Whether the thread serves so many that it should do their writing too.
-    pub(in crate::tcp) fn takes_writes(&self) -> bool {
+    pub(super) fn takes_writes(&self) -> bool {
         self.mailbox.takes_writes.load(Ordering::Relaxed)
     }
 
-    pub(in crate::tcp) fn ring(&self) {
+    pub(super) fn belongs_to(&self, mailbox: &Mailbox) -> bool {
+        std::ptr::eq(&*self.mailbox, mailbox)
+    }
+
+    /// Asks for a turn.
+    pub fn notify(&self) {
         self.ask_for(Request::Turn);
     }
 
-    pub(in crate::tcp) fn ring_to_write(&self) {
+    pub(super) fn notify_to_write(&self) {
         self.ask_for(Request::Write);
     }
 
@@ -96,7 +102,7 @@ impl Doorbell {
         let is_first = requests.len() == 1;
         drop(requests);
         if is_first {
-            self.mailbox.rung.notify_one();
+            self.mailbox.requested.notify_one();
             if let Err(error) = self.mailbox.waker.wake() {
                 log::error!("cannot wake the network thread: {error}");
             }

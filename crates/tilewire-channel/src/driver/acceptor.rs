@@ -1,0 +1,35 @@
+use std::io;
+use std::net::IpAddr;
+use std::time::Instant;
+
+use mio::Registry;
+
+use super::mailbox::Notifier;
+use super::transport::Transport;
+use super::turn::{Next, Turn};
+
+/// A socket on which newcomers arrive. A listener may have several, under one set of caps.
+pub trait Acceptor: Send {
+    /// Called once, before the first turn. The socket's token is the notifier's.
+    fn register(&mut self, registry: &Registry, notifier: &Notifier) -> io::Result<()>;
+
+    /// Reads a socket that the connections share, and [schedules](Turn::schedule) those it has
+    /// something for.
+    fn receive(&mut self, _turn: &mut Turn<'_>) -> Next {
+        Next::Wait
+    }
+
+    /// When a newcomer can be accepted: [`Next::Again`] if one can be now. It may be left waiting.
+    fn poll_newcomer(&mut self, now: Instant) -> Next;
+
+    /// Takes that newcomer, with an address that it has proved to have. `None` if it came to nothing.
+    fn accept(&mut self, now: Instant) -> Option<(Box<dyn Transport>, IpAddr)>;
+
+    /// Called once, when the listener is dropped. Nothing is accepted after that.
+    fn unbind(&mut self) {}
+
+    /// Whether connections still use the socket. An unbound acceptor is dropped when none does.
+    fn is_in_use(&mut self) -> bool {
+        false
+    }
+}

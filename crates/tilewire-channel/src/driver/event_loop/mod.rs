@@ -1,0 +1,206 @@
+use std::io::{self, ErrorKind};
+use std::sync::Arc;
+use std::time::Duration;
+use std::{mem, thread};
+
+use mio::event::Event;
+use mio::{Events, Poll, Token};
+
+use super::acceptor::Acceptor;
+use super::arrivals::Arrivals;
+use super::budget::Budget;
+use super::connection::abort;
+use super::intake::Intake;
+use super::mailbox::{MAILBOX, Mailbox, Notifier, Request};
+use super::peers::{Change, Peers};
+use crate::clock;
+use crate::disconnect::Disconnect;
+use crate::lock::lock;
+use crate::options::ListenOptions;
+
+/// With more connections than this, the thread rests between turns, since waking it for each
+/// packet would cost more than reading the packet. A listener's also takes the writes off the tick.
+const CROWD: usize = 64;
+const REST: Duration = Duration::from_millis(1);
+/// No notifier wakes the thread for this long when only a few of a crowd's sockets were flushed. It
+/// may have taken the core of a tick that has more to flush, and would take it again for each one.
+const GATHER: Duration = Duration::from_micros(400);
+/// A socket that many share is read after so many were served, before its buffer can overflow.
+const SERVED_BETWEEN_READS: usize = 256;
+
+/// The loop of a network thread. It ends when it has neither a listener nor a connection.
+pub(super) struct EventLoop {
+    poll: Poll,
+    mailbox: Arc<Mailbox>,
+    pub(super) peers: Peers,
+    intake: Option<Intake>,
+    /// Those who are served in this turn.
+    due: Vec<Token>,
+    requests: Vec<(Token, Request)>,
+    /// Whether the last turn wrote for a few flushes, and no request came meanwhile.
+    has_outrun_flushes: bool,
+}
+
+impl EventLoop {
+    pub(super) fn new() -> io::Result<Self> {
+        let poll = Poll::new()?;
+        let mailbox = Mailbox::new(poll.registry())?;
+        Ok(Self {
+            peers: Peers::new(poll.registry().try_clone()?, Arc::clone(&mailbox)),
+            poll,
+            mailbox,
+            intake: None,
+            due: Vec::new(),
+            requests: Vec::new(),
+            has_outrun_flushes: false,
+        })
+    }
+
+    pub(super) fn listen(
+        &mut self,
+        acceptors: Vec<Box<dyn Acceptor>>,
+        arrivals: Arc<Arrivals>,
+        options: ListenOptions,
+    ) -> io::Result<()> {
+        let registry = self.poll.registry();
+        self.intake = Some(Intake::new(
+            acceptors,
+            arrivals,
+            options,
+            registry,
+            &mut self.peers,
+        )?);
+        self.peers.budget = Some(Budget::new(&options));
+        Ok(())
+    }
+
+    /// Brings about a turn, in which nobody in particular is served.
+    pub(super) fn notifier(&self) -> Notifier {
+        self.mailbox.notifier(MAILBOX)
+    }
+
+    pub(super) fn run(mut self) {
+        let has_work =
+            |it: &mut Self| it.peers.len() > 0 || it.intake.as_ref().is_some_and(Intake::has_ports);
+        if let Err(error) = self.run_while(has_work) {
+            log::error!("the listener's network thread cannot go on: {error}");
+            for connection in self.peers.connections() {
+                abort(connection, Disconnect::ConnectionLost(error.to_string()));
+            }
+        }
+    }
+
+    pub(super) fn run_while(
+        &mut self,
+        mut has_work: impl FnMut(&mut Self) -> bool,
+    ) -> io::Result<()> {
+        let mut events = Events::with_capacity(1024);
+        while has_work(self) {
+            self.turn(&mut events)?;
+        }
+        Ok(())
+    }
+
+    /// Serves each socket that is ready, once.
+    fn turn(&mut self, events: &mut Events) -> io::Result<()> {
+        self.wait(events)?;
+        if let Some(intake) = &mut self.intake {
+            intake.receive(&mut self.peers, false);
+        }
+        let mut due = mem::take(&mut self.due);
+        mem::swap(&mut due, &mut self.peers.schedule.ready);
+        due.sort_unstable();
+        due.dedup();
+        for (index, token) in due.drain(..).enumerate() {
+            self.serve(token);
+            self.keep_reading(index);
+        }
+        self.due = due;
+        if let Some(intake) = &mut self.intake {
+            intake.accept(&mut self.peers);
+        }
+        Ok(())
+    }
+
+    fn serve(&mut self, token: Token) {
+        let change = self.peers.serve(token);
+        let Some(intake) = &mut self.intake else {
+            return;
+        };
+        match change {
+            Some(change) => intake.follow(token, change, &mut self.peers),
+            // An acceptor that asked for another turn gets it in the next.
+            None if intake.owns(token) => self.peers.schedule.ready.push(token),
+            None => {}
+        }
+        while let Some(dropped) = self.peers.shed() {
+            intake.follow(dropped, Change::Removed, &mut self.peers);
+        }
+    }
+
+    fn keep_reading(&mut self, served: usize) {
+        if (served + 1).is_multiple_of(SERVED_BETWEEN_READS)
+            && let Some(intake) = &mut self.intake
+        {
+            intake.receive(&mut self.peers, true);
+        }
+    }
+
+    /// Sleeps until something is ready.
+    fn wait(&mut self, events: &mut Events) -> io::Result<()> {
+        let is_crowded = self.peers.len() > CROWD;
+        self.mailbox
+            .set_takes_writes(is_crowded && self.intake.is_some());
+        let timeout = if self.peers.schedule.ready.is_empty() {
+            if self.has_outrun_flushes {
+                thread::sleep(GATHER);
+            }
+            if is_crowded {
+                self.mailbox.rest(REST);
+            }
+            let timer = self.peers.schedule.next_timer();
+            timer.map(|due| due.saturating_duration_since(clock::now()))
+        } else {
+            Some(Duration::ZERO)
+        };
+        match self.poll.poll(events, timeout) {
+            Ok(()) => events.iter().for_each(|event| self.take_event(event)),
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+        self.take_requests();
+        self.peers.schedule.fire_timers(clock::now());
+        Ok(())
+    }
+
+    /// An event's flags may be spurious, so they change only how thoroughly its socket is read.
+    fn take_event(&mut self, event: &Event) {
+        self.peers.schedule.ready.push(event.token());
+        if (event.is_read_closed() || event.is_error())
+            && let Some(connection) = self.peers.get(event.token())
+        {
+            lock(connection).expect_end();
+        }
+    }
+
+    fn take_requests(&mut self) {
+        let mut requests = mem::take(&mut self.requests);
+        self.mailbox.empty_into(&mut requests);
+        let mut writes = 0;
+        for (token, request) in requests.drain(..) {
+            match request {
+                Request::Turn => self.peers.schedule.ready.push(token),
+                Request::Write => {
+                    self.peers.write(token);
+                    self.keep_reading(writes);
+                    writes += 1;
+                }
+            }
+        }
+        self.requests = requests;
+        self.has_outrun_flushes = (1..CROWD).contains(&writes) && self.mailbox.is_empty();
+    }
+}
+
+#[cfg(test)]
+mod tests;
