@@ -1,12 +1,12 @@
 //! Lossless encodings, behind the feature `codec`. Decoding accepts only values that can be built.
 
-use tilewire_codec::{Decode, DecodeError, Encode, EncodeError, Reader, Writer};
+use tilewire_codec::{Decode, DecodeError, Encode, EncodeError, Reader, Shape, Writer};
 
-use crate::body::Remainder;
-use crate::{
-    Aabb, Body, Contact, Contacts, Error, MovingSolid, Offset, Position, Side, Size, Surface,
-    TilePos,
-};
+use crate::body::{Body, Remainder};
+use crate::contact::{Contact, Contacts, Side, Surface};
+use crate::error::Error;
+use crate::geometry::{Aabb, Offset, Position, Size, TilePos};
+use crate::solid::MovingSolid;
 
 /// Implements both traits for a type by way of plain parts, from which `$build` makes a `Result`.
 macro_rules! by_parts {
@@ -16,6 +16,10 @@ macro_rules! by_parts {
             fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
                 let split: fn(&Self) -> $parts = $split;
                 writer.write(&split(self))
+            }
+
+            fn wire_shape() -> Shape {
+                Shape::of::<$parts>()
             }
         }
 

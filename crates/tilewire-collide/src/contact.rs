@@ -1,6 +1,6 @@
 use glam::{DVec2, I64Vec2};
 
-use crate::TilePos;
+use crate::geometry::TilePos;
 
 /// A side of a box, as the player sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,4 +1,4 @@
-use crate::{MAX_COORDINATE, MAX_OFFSET};
+use crate::units::{MAX_COORDINATE, MAX_OFFSET};
 
 /// Why a number or a move was refused. Nothing has changed, and the same call fails again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

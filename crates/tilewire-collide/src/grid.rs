@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use crate::{MAX_COORDINATE, Shape, TilePos, Tiles};
+use crate::geometry::TilePos;
+use crate::shape::Shape;
+use crate::tiles::Tiles;
+use crate::units::MAX_COORDINATE;
 
 /// A tile is its shape's place in [`Shape::ALL`], in this many bits.
 const BITS_PER_TILE: usize = 4;

@@ -1,6 +1,6 @@
 use glam::I64Vec2;
 
-use crate::geometry::TILE;
+use crate::units::TILE;
 
 const HALF: i64 = TILE / 2;
 

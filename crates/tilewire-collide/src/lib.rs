@@ -45,14 +45,14 @@ mod shape;
 mod solid;
 mod tiles;
 mod touched;
+mod units;
+mod y_axis;
 
 pub use body::Body;
 pub use boxes::{BoxHit, Broadphase, Layers, TooManyPairs};
 pub use contact::{Contact, Contacts, Side, Surface};
 pub use error::Error;
-pub use geometry::{
-    Aabb, MAX_COORDINATE, MAX_OFFSET, Offset, Position, Size, TilePos, UNITS_PER_TILE,
-};
+pub use geometry::{Aabb, Offset, Position, Size, TilePos};
 pub use grid::{Grid, GridError};
 pub use mover::{
     Moved, SweepHit, move_and_slide, move_box, move_box_among, move_box_traced, sweep,
@@ -63,8 +63,10 @@ pub use push_out::push_out;
 pub use rays::{Ray, RayHit};
 pub use shape::Shape;
 pub use solid::MovingSolid;
-pub use tiles::{Tiles, YAxis, YDown};
+pub use tiles::{Tiles, YDown};
 pub use touched::tiles_touched;
+pub use units::{MAX_COORDINATE, MAX_OFFSET, UNITS_PER_TILE};
+pub use y_axis::YAxis;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

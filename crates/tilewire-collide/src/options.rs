@@ -1,4 +1,5 @@
-use crate::{Error, geometry::TILE};
+use crate::error::Error;
+use crate::units::TILE;
 
 /// What a box does when it hits something.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

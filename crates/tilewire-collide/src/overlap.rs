@@ -1,7 +1,10 @@
 use glam::I64Vec2;
 
+use crate::contact::Surface;
+use crate::error::Error;
+use crate::geometry::{Aabb, Offset, TilePos};
 use crate::mover::{Scene, World};
-use crate::{Aabb, Error, Offset, Surface, TilePos, Tiles};
+use crate::tiles::Tiles;
 
 /// A tile whose solid part shares some area with the box: the one with the least x, then y.
 ///

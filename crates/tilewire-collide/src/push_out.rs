@@ -2,9 +2,12 @@ use std::cmp::Reverse;
 
 use glam::I64Vec2;
 
-use crate::geometry::TILE;
+use crate::error::Error;
+use crate::geometry::{Aabb, Offset};
 use crate::mover::{Cover, Scene, World, within_limit};
-use crate::{Aabb, Error, MoveOptions, Offset, Tiles};
+use crate::options::MoveOptions;
+use crate::tiles::Tiles;
+use crate::units::TILE;
 
 /// The nearest place where the box overlaps nothing, at most `max_distance` tiles away along each
 /// axis; `None` if there is none. A box that is free stays where it is.

@@ -1,7 +1,7 @@
 use std::fmt;
 
-use crate::YAxis;
 use crate::hull::Hull;
+use crate::y_axis::YAxis;
 
 /// What fills a tile. Shapes are named as the player sees them, whichever way y grows.
 ///

@@ -1,4 +1,5 @@
-use crate::{Aabb, Error, Offset};
+use crate::error::Error;
+use crate::geometry::{Aabb, Offset};
 
 /// A lift or a pusher, during one move or step. Nothing stops it: the game decides where it goes.
 ///

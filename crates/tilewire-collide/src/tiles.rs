@@ -1,4 +1,6 @@
-use crate::{Shape, TilePos};
+use crate::geometry::TilePos;
+use crate::shape::Shape;
+use crate::y_axis::YAxis;
 
 /// A map, as collision sees it. Any `Fn(TilePos) -> Shape` is one, with y up.
 ///
@@ -19,27 +21,6 @@ impl<F: Fn(TilePos) -> Shape> Tiles for F {
     #[inline]
     fn shape(&self, tile: TilePos) -> Shape {
         self(tile)
-    }
-}
-
-/// Which way y grows on the screen. Floor, ceiling, top and bottom always mean what the player sees.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum YAxis {
-    /// Things fall towards lesser y.
-    #[default]
-    Up,
-    /// Things fall towards greater y.
-    Down,
-}
-
-impl YAxis {
-    /// The sign of a displacement upwards.
-    #[inline]
-    pub(crate) fn up(self) -> i64 {
-        match self {
-            Self::Up => 1,
-            Self::Down => -1,
-        }
     }
 }
 

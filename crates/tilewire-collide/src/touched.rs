@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use glam::I64Vec2;
 
-use crate::geometry::{TILE, TILE_SHIFT};
+use crate::error::Error;
+use crate::geometry::{Aabb, Position, Size, TilePos};
 use crate::mover::{Cover, within_limit};
-use crate::{Aabb, Error, MoveOptions, Position, Size, TilePos};
+use crate::options::MoveOptions;
+use crate::units::{TILE, TILE_SHIFT};
 
 /// Replaces the contents of `out` with every tile that a box of `size` overlaps as it goes
 /// straight from each position of `path` to the next: spikes, coins, water.

@@ -1,6 +1,6 @@
-use tilewire_codec::{Decode, DecodeError, Encode, EncodeError, Reader, Writer};
+use tilewire_codec::{Decode, DecodeError, Encode, EncodeError, Reader, Shape, Writer};
 
-use crate::Rates;
+use crate::rates::Rates;
 
 const _: () = assert!(Rates::MAX <= u16::MAX as u32);
 
@@ -9,6 +9,10 @@ impl Encode for Rates {
     fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
         let settings = [self.tickrate(), self.physics_rate_min(), self.update_rate()];
         writer.write(&settings.map(|rate| rate as u16))
+    }
+
+    fn wire_shape() -> Shape {
+        Shape::of::<[u16; 3]>()
     }
 }
 
@@ -26,7 +30,7 @@ impl<'de> Decode<'de> for Rates {
 mod tests {
     use tilewire_codec::{decode, encode};
 
-    use crate::Rates;
+    use crate::rates::Rates;
 
     #[test]
     fn rates_are_three_big_endian_numbers() {

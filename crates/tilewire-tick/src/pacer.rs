@@ -2,7 +2,8 @@ use std::time::{Duration, Instant};
 
 use spin_sleep::SpinSleeper;
 
-use crate::{PacerStats, Scheduler};
+use crate::pacer_stats::PacerStats;
+use crate::scheduler::Scheduler;
 
 /// Enough for a virtual machine's late wake-ups, and at most 1.5% of a core at 60 Hz.
 const MIN_DEFAULT_SPIN_NS: u32 = 250_000;
@@ -134,7 +135,7 @@ impl Clock for RealClock {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Rates;
+    use crate::rates::Rates;
 
     const OVERSLEEP: Duration = Duration::from_micros(300);
 

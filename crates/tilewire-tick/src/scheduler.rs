@@ -1,7 +1,8 @@
 use std::time::Duration;
 
-use crate::speed::Speed;
-use crate::{Rates, Tick, TimeScaleError};
+use crate::rates::Rates;
+use crate::speed::{Speed, TimeScaleError};
+use crate::tick::Tick;
 
 /// The credit that one tick costs. A nanosecond earns `tickrate * speed in millionths`, a whole
 /// number at every rate, so time is counted with no rounding at all.

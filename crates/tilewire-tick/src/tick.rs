@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use crate::Rates;
+use crate::rates::Rates;
 
 /// One tick for the game to run, from [`Scheduler::next_tick`](crate::Scheduler::next_tick).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,8 +2,9 @@
 
 use glam::{DVec2, I64Vec2};
 
-use crate::geometry::TILE;
-use crate::{Error, MAX_OFFSET, Offset};
+use crate::error::Error;
+use crate::geometry::Offset;
+use crate::units::{MAX_OFFSET, TILE};
 
 /// A unit is this many of the fractions that a [`Remainder`] counts.
 const FRACTIONS: i64 = 1 << 16;

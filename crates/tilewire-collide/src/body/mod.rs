@@ -7,7 +7,16 @@ pub(crate) use flight::Remainder;
 
 use glam::Vec2;
 
-use crate::{Aabb, Contacts, Error, MoveOptions, Moved, MovingSolid, Position, Size, Tiles};
+use crate::body::step::Step;
+use crate::contact::Contacts;
+use crate::error::Error;
+use crate::geometry::{Aabb, Position, Size};
+use crate::mover::Moved;
+use crate::mover::{Journey, Trail};
+use crate::options::MoveOptions;
+use crate::options::Response;
+use crate::solid::MovingSolid;
+use crate::tiles::Tiles;
 
 /// A box that flies under constant acceleration and collides with tiles.
 ///
@@ -209,4 +218,100 @@ impl Body {
     pub fn set_terminal_speed(&mut self, speed: f32) {
         self.terminal_speed = speed;
     }
+
+    #[inline]
+    fn advance<T: Tiles + ?Sized>(
+        &mut self,
+        tiles: &T,
+        solids: &[MovingSolid],
+        seconds: f64,
+        options: &MoveOptions,
+    ) -> Result<Moved, Error> {
+        self.check()?;
+        check_duration(seconds)?;
+        options.check()?;
+        if solids.is_empty() && options.is_plain() {
+            let mut step = self.begin_step(tiles, seconds);
+            if let Some(moved) = step.slide_shortly(tiles, self.aabb, options.drop_through) {
+                return self.end_step(&step, moved);
+            }
+        }
+        // By way of a local, so that the report above can stay in registers.
+        let moved = self.travel(tiles, solids, seconds, options, None)?;
+        Ok(moved)
+    }
+
+    /// A step of any kind.
+    #[inline(never)]
+    fn travel<T: Tiles + ?Sized>(
+        &mut self,
+        tiles: &T,
+        solids: &[MovingSolid],
+        seconds: f64,
+        options: &MoveOptions,
+        trail: Trail<'_>,
+    ) -> Result<Moved, Error> {
+        self.check()?;
+        check_duration(seconds)?;
+        let mut step = self.begin_step(tiles, seconds);
+        let rising = step.velocity.y * step.up > 0.0;
+        let mut journey = Journey::begin(tiles, solids, self.aabb, rising, options, trail)?;
+        match options.response {
+            Response::Slide => step.slide(&mut journey)?,
+            Response::Stop => step.stop(&mut journey)?,
+            Response::Bounce(restitution) => step.bounce(&mut journey, restitution.into())?,
+        }
+        self.end_step(&step, journey.moved)
+    }
+
+    #[inline(always)]
+    fn begin_step<T: Tiles + ?Sized>(&self, tiles: &T, seconds: f64) -> Step {
+        Step {
+            velocity: self.velocity.as_dvec2(),
+            acceleration: self.acceleration.as_dvec2(),
+            terminal_speed: self.terminal_speed,
+            remainder: self.remainder,
+            seconds,
+            up: tiles.y_axis().up() as f64,
+        }
+    }
+
+    #[inline(always)]
+    fn end_step(&mut self, step: &Step, moved: Moved) -> Result<Moved, Error> {
+        let velocity = step.velocity.as_vec2();
+        if !velocity.is_finite() {
+            return Err(Error::NotFinite);
+        }
+        self.aabb = moved.aabb();
+        self.contacts = *moved.contacts();
+        self.velocity = velocity;
+        self.remainder = step.remainder;
+        Ok(moved)
+    }
+
+    /// Checks the numbers that the setters take on trust.
+    #[inline]
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        if !self.velocity.is_finite()
+            || !self.acceleration.is_finite()
+            || self.terminal_speed.is_nan()
+        {
+            return Err(Error::NotFinite);
+        }
+        if self.terminal_speed < 0.0 {
+            return Err(Error::Invalid("a terminal speed must not be negative"));
+        }
+        Ok(())
+    }
+}
+
+#[inline]
+fn check_duration(seconds: f64) -> Result<(), Error> {
+    if !seconds.is_finite() {
+        return Err(Error::NotFinite);
+    }
+    if seconds < 0.0 {
+        return Err(Error::Invalid("a step's duration must not be negative"));
+    }
+    Ok(())
 }

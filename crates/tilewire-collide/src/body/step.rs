@@ -2,124 +2,29 @@
 
 use glam::DVec2;
 
-use super::flight::Flight;
-use super::{Body, Remainder};
-use crate::mover::{Journey, Trail, short};
-use crate::{Aabb, Contact, Error, MoveOptions, Moved, MovingSolid, Response, Side, Tiles};
-
-impl Body {
-    #[inline]
-    pub(super) fn advance<T: Tiles + ?Sized>(
-        &mut self,
-        tiles: &T,
-        solids: &[MovingSolid],
-        seconds: f64,
-        options: &MoveOptions,
-    ) -> Result<Moved, Error> {
-        self.check()?;
-        check_duration(seconds)?;
-        options.check()?;
-        if solids.is_empty() && options.is_plain() {
-            let mut step = self.begin_step(tiles, seconds);
-            if let Some(moved) = step.slide_shortly(tiles, self.aabb, options.drop_through) {
-                return self.end_step(&step, moved);
-            }
-        }
-        // By way of a local, so that the report above can stay in registers.
-        let moved = self.travel(tiles, solids, seconds, options, None)?;
-        Ok(moved)
-    }
-
-    /// A step of any kind.
-    #[inline(never)]
-    pub(super) fn travel<T: Tiles + ?Sized>(
-        &mut self,
-        tiles: &T,
-        solids: &[MovingSolid],
-        seconds: f64,
-        options: &MoveOptions,
-        trail: Trail<'_>,
-    ) -> Result<Moved, Error> {
-        self.check()?;
-        check_duration(seconds)?;
-        let mut step = self.begin_step(tiles, seconds);
-        let rising = step.velocity.y * step.up > 0.0;
-        let mut journey = Journey::begin(tiles, solids, self.aabb, rising, options, trail)?;
-        match options.response {
-            Response::Slide => step.slide(&mut journey)?,
-            Response::Stop => step.stop(&mut journey)?,
-            Response::Bounce(restitution) => step.bounce(&mut journey, restitution.into())?,
-        }
-        self.end_step(&step, journey.moved)
-    }
-
-    #[inline(always)]
-    fn begin_step<T: Tiles + ?Sized>(&self, tiles: &T, seconds: f64) -> Step {
-        Step {
-            velocity: self.velocity.as_dvec2(),
-            acceleration: self.acceleration.as_dvec2(),
-            terminal_speed: self.terminal_speed,
-            remainder: self.remainder,
-            seconds,
-            up: tiles.y_axis().up() as f64,
-        }
-    }
-
-    #[inline(always)]
-    fn end_step(&mut self, step: &Step, moved: Moved) -> Result<Moved, Error> {
-        let velocity = step.velocity.as_vec2();
-        if !velocity.is_finite() {
-            return Err(Error::NotFinite);
-        }
-        self.aabb = moved.aabb();
-        self.contacts = *moved.contacts();
-        self.velocity = velocity;
-        self.remainder = step.remainder;
-        Ok(moved)
-    }
-
-    /// Checks the numbers that the setters take on trust.
-    #[inline]
-    pub(crate) fn check(&self) -> Result<(), Error> {
-        if !self.velocity.is_finite()
-            || !self.acceleration.is_finite()
-            || self.terminal_speed.is_nan()
-        {
-            return Err(Error::NotFinite);
-        }
-        if self.terminal_speed < 0.0 {
-            return Err(Error::Invalid("a terminal speed must not be negative"));
-        }
-        Ok(())
-    }
-}
-
-#[inline]
-fn check_duration(seconds: f64) -> Result<(), Error> {
-    if !seconds.is_finite() {
-        return Err(Error::NotFinite);
-    }
-    if seconds < 0.0 {
-        return Err(Error::Invalid("a step's duration must not be negative"));
-    }
-    Ok(())
-}
+use crate::body::flight::{Flight, Remainder};
+use crate::contact::{Contact, Side};
+use crate::error::Error;
+use crate::geometry::Aabb;
+use crate::mover::{Journey, Moved, short};
+use crate::options::MoveOptions;
+use crate::tiles::Tiles;
 
 /// A body's motion during a step, apart from the body so that a failed step changes nothing.
-struct Step {
-    velocity: DVec2,
-    acceleration: DVec2,
-    terminal_speed: f32,
-    remainder: Remainder,
+pub(super) struct Step {
+    pub(super) velocity: DVec2,
+    pub(super) acceleration: DVec2,
+    pub(super) terminal_speed: f32,
+    pub(super) remainder: Remainder,
     /// The time that is left.
-    seconds: f64,
-    up: f64,
+    pub(super) seconds: f64,
+    pub(super) up: f64,
 }
 
 impl Step {
     /// What [`slide`](Self::slide) does, if that is one short move.
     #[inline(always)]
-    fn slide_shortly<T: Tiles + ?Sized>(
+    pub(super) fn slide_shortly<T: Tiles + ?Sized>(
         &mut self,
         tiles: &T,
         start: Aabb,
@@ -134,7 +39,10 @@ impl Step {
     }
 
     #[inline]
-    fn slide<T: Tiles + ?Sized>(&mut self, journey: &mut Journey<'_, T>) -> Result<(), Error> {
+    pub(super) fn slide<T: Tiles + ?Sized>(
+        &mut self,
+        journey: &mut Journey<'_, T>,
+    ) -> Result<(), Error> {
         let flight = self.flight();
         for piece in flight.pieces(self.seconds) {
             let (_, fractions) = piece?;
@@ -145,14 +53,17 @@ impl Step {
         Ok(())
     }
 
-    fn stop<T: Tiles + ?Sized>(&mut self, journey: &mut Journey<'_, T>) -> Result<(), Error> {
+    pub(super) fn stop<T: Tiles + ?Sized>(
+        &mut self,
+        journey: &mut Journey<'_, T>,
+    ) -> Result<(), Error> {
         if self.fly(journey)?.is_some() {
             self.velocity = DVec2::ZERO;
         }
         Ok(())
     }
 
-    fn bounce<T: Tiles + ?Sized>(
+    pub(super) fn bounce<T: Tiles + ?Sized>(
         &mut self,
         journey: &mut Journey<'_, T>,
         restitution: f64,

@@ -1,7 +1,7 @@
 use glam::IVec2;
 
-use super::Layers;
-use crate::geometry::TILE_SHIFT;
+use crate::boxes::layers::Layers;
+use crate::units::TILE_SHIFT;
 
 /// A run of this many entries or fewer is scanned, not searched.
 const SCAN: usize = 32;

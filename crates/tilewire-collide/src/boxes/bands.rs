@@ -1,8 +1,8 @@
 use glam::IVec2;
 
-use super::band::{Band, COLUMN_SHIFT, Entry, measure_reach};
-use super::cuts::{Cuts, MAX_BANDS};
-use super::radix;
+use crate::boxes::band::{Band, COLUMN_SHIFT, Entry, measure_reach};
+use crate::boxes::cuts::{Cuts, MAX_BANDS};
+use crate::boxes::radix;
 
 /// The world, cut into horizontal bands. A box has an entry in each band that it reaches into.
 ///

@@ -2,11 +2,12 @@ use std::fmt;
 
 use glam::I64Vec2;
 
-use super::band::Entry;
-use super::bands::Bands;
-use super::pairs::{Pairs, Split};
-use super::{Layers, TooManyPairs};
-use crate::{Aabb, Ray, RayHit};
+use crate::boxes::band::Entry;
+use crate::boxes::bands::Bands;
+use crate::boxes::layers::Layers;
+use crate::boxes::pairs::{Pairs, Split, TooManyPairs};
+use crate::geometry::Aabb;
+use crate::rays::{Ray, RayHit};
 
 /// Finds which of many boxes overlap each other, a region or a ray.
 ///

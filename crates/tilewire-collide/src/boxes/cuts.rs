@@ -1,4 +1,4 @@
-use super::band::Entry;
+use crate::boxes::band::Entry;
 
 /// So that a band's number is a byte.
 pub(super) const MAX_BANDS: usize = 1 << u8::BITS;

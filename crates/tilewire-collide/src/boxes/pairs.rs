@@ -1,6 +1,6 @@
-use super::Layers;
-use super::band::{Band, Entry};
-use super::radix;
+use crate::boxes::band::{Band, Entry};
+use crate::boxes::layers::Layers;
+use crate::boxes::radix;
 
 /// More boxes overlap than [`Broadphase::with_max_pairs`](crate::Broadphase::with_max_pairs)
 /// allows. Raise the limit, or ask for fewer layers.

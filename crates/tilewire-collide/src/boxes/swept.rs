@@ -1,7 +1,8 @@
 use glam::I64Vec2;
 
+use crate::error::Error;
+use crate::geometry::{Aabb, Offset, Position, Size};
 use crate::rays::{Impact, Line};
-use crate::{Aabb, Error, Offset, Position, Size};
 
 /// How two moving boxes first meet: the answer of [`Aabb::sweep_against`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

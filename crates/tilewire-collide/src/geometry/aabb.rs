@@ -1,6 +1,10 @@
 use glam::IVec2;
 
-use crate::{Error, Offset, Position, Size};
+use crate::error::Error;
+use crate::geometry::offset::Offset;
+use crate::geometry::position::Position;
+use crate::geometry::size::Size;
+use crate::geometry::tile_pos::TilePos;
 
 /// An axis-aligned box that lies wholly in range.
 ///
@@ -75,5 +79,12 @@ impl Aabb {
     #[inline]
     pub fn contains(self, point: Position) -> bool {
         (self.position.0.cmple(point.0) & point.0.cmplt(self.max().0)).all()
+    }
+}
+
+impl TilePos {
+    /// The square that the tile covers.
+    pub fn aabb(self) -> Result<Aabb, Error> {
+        Aabb::new(Position::in_tile(self, Offset::ZERO)?, Size::TILE)
     }
 }

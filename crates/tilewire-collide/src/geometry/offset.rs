@@ -2,8 +2,9 @@ use std::{fmt, ops::Neg};
 
 use glam::{DVec2, I64Vec2, IVec2};
 
-use super::{MAX_OFFSET, is_within, round_to_units, to_tiles};
-use crate::Error;
+use crate::error::Error;
+use crate::geometry::rounding::{is_within, round_to_units, to_tiles};
+use crate::units::MAX_OFFSET;
 
 /// An exact displacement, at most [`MAX_OFFSET`] tiles along each axis.
 // A component takes up to 33 bits, so the product of two needs an `i128`.

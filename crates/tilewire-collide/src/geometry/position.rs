@@ -2,8 +2,11 @@ use std::{fmt, ops::Sub};
 
 use glam::{DVec2, I64Vec2, IVec2};
 
-use super::{MAX_COORDINATE, TILE, TILE_SHIFT, is_within, round_to_units, to_tiles};
-use crate::{Error, Offset, TilePos};
+use crate::error::Error;
+use crate::geometry::offset::Offset;
+use crate::geometry::rounding::{is_within, round_to_units, to_tiles};
+use crate::geometry::tile_pos::TilePos;
+use crate::units::{MAX_COORDINATE, TILE, TILE_SHIFT};
 
 /// An exact point, at most [`MAX_COORDINATE`] tiles from the origin along each axis.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]

@@ -2,8 +2,9 @@ use std::fmt;
 
 use glam::{DVec2, I64Vec2, IVec2};
 
-use super::{MAX_COORDINATE, UNITS_PER_TILE, is_within, round_to_units, to_tiles};
-use crate::Error;
+use crate::error::Error;
+use crate::geometry::rounding::{is_within, round_to_units, to_tiles};
+use crate::units::{MAX_COORDINATE, UNITS_PER_TILE};
 
 /// An exact width and height, each from one unit to [`MAX_COORDINATE`] tiles.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

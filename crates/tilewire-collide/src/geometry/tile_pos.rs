@@ -1,7 +1,6 @@
 use glam::I64Vec2;
 
-use super::TILE;
-use crate::{Aabb, Error, Offset, Position, Size};
+use crate::units::TILE;
 
 /// A tile's column and row. Tile (x, y) covers `[x, x + 1)` by `[y, y + 1)`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,11 +16,6 @@ impl TilePos {
     #[inline]
     pub const fn new(x: i32, y: i32) -> Self {
         Self { x, y }
-    }
-
-    /// The square that the tile covers.
-    pub fn aabb(self) -> Result<Aabb, Error> {
-        Aabb::new(Position::in_tile(self, Offset::ZERO)?, Size::TILE)
     }
 
     /// The least corner, in units.

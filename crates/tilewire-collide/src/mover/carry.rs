@@ -6,11 +6,13 @@ use std::cmp::Reverse;
 
 use glam::I64Vec2;
 
-use super::journey::probe;
-use super::obstacle::{Frame, Obstacle};
-use super::world::World;
+use crate::error::Error;
+use crate::geometry::{Aabb, Offset};
+use crate::mover::leg::probe;
+use crate::mover::obstacle::{Frame, Obstacle};
+use crate::mover::world::World;
 use crate::rays::Line;
-use crate::{Aabb, Error, Offset, Tiles};
+use crate::tiles::Tiles;
 
 /// The solids' effect on a box, in the map's coordinates.
 pub(super) struct Shove {

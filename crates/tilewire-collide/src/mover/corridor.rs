@@ -2,8 +2,8 @@
 
 use glam::I64Vec2;
 
-use super::obstacle::{Edge, Obstacle, Rank};
-use crate::Side;
+use crate::contact::Side;
+use crate::mover::obstacle::{Edge, Obstacle, Rank};
 
 /// The box's place on its way, with no rounding, and its heading.
 ///

@@ -1,5 +1,6 @@
-use crate::geometry::TILE;
-use crate::{Aabb, Error, Offset};
+use crate::error::Error;
+use crate::geometry::{Aabb, Offset};
+use crate::units::TILE;
 
 /// The size of a move in tiles, from which its cost is known before it is made.
 pub(crate) struct Cover {

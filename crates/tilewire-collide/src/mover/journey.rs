@@ -2,12 +2,18 @@
 
 use glam::I64Vec2;
 
-use super::scene::Scene;
-use super::slide::{Slider, Trail};
-use super::world::World;
-use super::{carry, short};
-use crate::geometry::TILE;
-use crate::{Aabb, Error, MoveOptions, Moved, MovingSolid, Offset, Response, SweepHit, Tiles};
+use crate::error::Error;
+use crate::geometry::{Aabb, Offset};
+use crate::mover::carry;
+use crate::mover::leg::{probe, slide_on};
+use crate::mover::moved::Moved;
+use crate::mover::scene::Scene;
+use crate::mover::slide::{Slider, Trail};
+use crate::mover::sweep_hit::SweepHit;
+use crate::mover::world::World;
+use crate::options::{MoveOptions, Response};
+use crate::solid::MovingSolid;
+use crate::tiles::Tiles;
 
 pub(crate) struct Journey<'a, T: ?Sized> {
     world: World<'a, T>,
@@ -204,40 +210,4 @@ impl<'a, T: Tiles + ?Sized> Journey<'a, T> {
     fn up(&self) -> i64 {
         self.world.tiles.y_axis().up()
     }
-}
-
-/// What would come of one plain slide.
-pub(super) fn probe<T: Tiles + ?Sized>(
-    world: World<'_, T>,
-    start: Aabb,
-    offset: Offset,
-) -> Result<Moved, Error> {
-    let mut moved = Moved::at(start);
-    slide_on(&mut moved, world, offset, 0, None)?;
-    Ok(moved)
-}
-
-/// Adds one straight slide to `moved`, by the quickest way that gives the exact answer.
-fn slide_on<T: Tiles + ?Sized>(
-    moved: &mut Moved,
-    world: World<'_, T>,
-    offset: Offset,
-    step_up: i64,
-    trail: Trail<'_>,
-) -> Result<(), Error> {
-    let (start, y_axis) = (moved.aabb, world.tiles.y_axis());
-    let reach = [start.position().wide() - TILE, start.max().wide() + TILE];
-    if trail.is_none()
-        && world.solids_touching(reach).next().is_none()
-        && let Some(leg) = short::slide(world.tiles, start, offset, world.drop_through)
-        && (step_up == 0 || leg.hits.wall().is_none())
-    {
-        moved.extend(&leg, y_axis);
-    } else {
-        moved.extend(
-            &Slider::new(world, start, offset, trail)?.slide(step_up)?,
-            y_axis,
-        );
-    }
-    Ok(())
 }

@@ -4,6 +4,7 @@ mod carry;
 mod corridor;
 mod cover;
 mod journey;
+mod leg;
 mod moved;
 mod obstacle;
 mod scene;
@@ -20,7 +21,12 @@ pub(crate) use slide::Trail;
 pub use sweep_hit::SweepHit;
 pub(crate) use world::World;
 
-use crate::{Aabb, Error, MoveOptions, MovingSolid, Offset, Position, Tiles};
+use crate::error::Error;
+use crate::geometry::{Aabb, Offset, Position};
+use crate::mover::slide::Slider;
+use crate::options::MoveOptions;
+use crate::solid::MovingSolid;
+use crate::tiles::Tiles;
 
 /// Moves a box by `offset`, along the true diagonal, sliding along whatever blocks it.
 ///
@@ -99,7 +105,7 @@ pub fn sweep(
     if short::slide(tiles, aabb, offset, false).is_some_and(|moved| moved.hits.is_empty()) {
         return Ok(None);
     }
-    let (_, hit) = slide::Slider::new(World::of_tiles(tiles), aabb, offset, None)?.sweep()?;
+    let (_, hit) = Slider::new(World::of_tiles(tiles), aabb, offset, None)?.sweep()?;
     Ok(hit)
 }
 

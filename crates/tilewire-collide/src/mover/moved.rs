@@ -1,4 +1,6 @@
-use crate::{Aabb, Contacts, Position, Side, YAxis};
+use crate::contact::{Contacts, Side};
+use crate::geometry::{Aabb, Position};
+use crate::y_axis::YAxis;
 
 /// What came of a move, or of a [`Body`](crate::Body)'s step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,8 +4,12 @@
 
 use glam::I64Vec2;
 
+use crate::contact::{Contact, Side, Surface};
+use crate::error::Error;
+use crate::geometry::{Aabb, Offset};
 use crate::hull::{Hull, Slope};
-use crate::{Aabb, Contact, Error, MovingSolid, Offset, Side, Surface, YAxis};
+use crate::solid::MovingSolid;
+use crate::y_axis::YAxis;
 
 /// Coordinates in which a box starts at the origin, y is up and the box does not move left.
 ///

@@ -1,10 +1,14 @@
 use glam::I64Vec2;
 
-use super::cover::{Cover, within_limit};
-use super::obstacle::{Frame, Obstacle, Rank};
-use super::world::World;
-use crate::geometry::TILE_SHIFT;
-use crate::{Aabb, Contact, Contacts, Error, Offset, Shape, Side, Surface, TilePos, Tiles};
+use crate::contact::{Contact, Contacts, Side, Surface};
+use crate::error::Error;
+use crate::geometry::{Aabb, Offset, TilePos};
+use crate::mover::cover::{Cover, within_limit};
+use crate::mover::obstacle::{Frame, Obstacle, Rank};
+use crate::mover::world::World;
+use crate::shape::Shape;
+use crate::tiles::Tiles;
+use crate::units::TILE_SHIFT;
 
 /// The world as one straight move sees it: obstacles, in the move's frame.
 pub(crate) struct Scene<'a, T: ?Sized> {

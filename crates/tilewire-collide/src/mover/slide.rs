@@ -2,11 +2,16 @@
 
 use glam::I64Vec2;
 
-use super::corridor::{Corridor, Course, Face, Guide, Wall};
-use super::scene::Scene;
-use super::world::World;
-use crate::geometry::TILE;
-use crate::{Aabb, Contact, Contacts, Error, Moved, Offset, Position, Side, SweepHit, Tiles};
+use crate::contact::{Contact, Contacts, Side};
+use crate::error::Error;
+use crate::geometry::{Aabb, Offset, Position};
+use crate::mover::corridor::{Corridor, Course, Face, Guide, Wall};
+use crate::mover::moved::Moved;
+use crate::mover::scene::Scene;
+use crate::mover::sweep_hit::SweepHit;
+use crate::mover::world::World;
+use crate::tiles::Tiles;
+use crate::units::TILE;
 
 /// Where the corners of a box's path are put, if anyone wants them.
 pub(crate) type Trail<'a> = Option<&'a mut Vec<Position>>;

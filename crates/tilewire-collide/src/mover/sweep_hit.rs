@@ -1,4 +1,5 @@
-use crate::{Aabb, Contact, Side};
+use crate::contact::{Contact, Side};
+use crate::geometry::Aabb;
 
 /// The first face that a box runs into: the answer of [`sweep`](crate::sweep).
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,6 +1,7 @@
 use glam::I64Vec2;
 
-use crate::{MoveOptions, MovingSolid};
+use crate::options::MoveOptions;
+use crate::solid::MovingSolid;
 
 /// Everything that can be in a box's way.
 pub(crate) struct World<'a, T: ?Sized> {

@@ -5,11 +5,13 @@
 
 use glam::I64Vec2;
 
-use super::crossing::{Crossing, Face, Impact, Line, Side, Time};
-use super::walk::Walk;
-use crate::geometry::TILE_SHIFT;
+use crate::geometry::TilePos;
 use crate::hull::Hull;
-use crate::{Shape, TilePos, Tiles};
+use crate::rays::crossing::{Crossing, Face, Impact, Line, Side, Time};
+use crate::rays::walk::Walk;
+use crate::shape::Shape;
+use crate::tiles::Tiles;
+use crate::units::TILE_SHIFT;
 
 /// A map, as one line sees it.
 pub(super) struct Obstacles<'a, T: ?Sized> {

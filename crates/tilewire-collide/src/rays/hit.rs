@@ -1,5 +1,5 @@
-use super::{Impact, Line};
-use crate::{Position, TilePos};
+use crate::geometry::{Position, TilePos};
+use crate::rays::crossing::{Impact, Line};
 
 /// Where a [`Ray`](crate::Ray) hit something: a tile, a box that a
 /// [`Broadphase`](crate::Broadphase) knows by its index, or a single box.

@@ -1,9 +1,12 @@
 use glam::I64Vec2;
 
-use super::blocked::Obstacles;
-use super::walk::Walk;
-use super::{Line, RayHit};
-use crate::{Aabb, Error, Position, Tiles};
+use crate::error::Error;
+use crate::geometry::{Aabb, Position};
+use crate::rays::blocked::Obstacles;
+use crate::rays::crossing::Line;
+use crate::rays::hit::RayHit;
+use crate::rays::walk::Walk;
+use crate::tiles::Tiles;
 
 /// The straight line from one point to another, with no width.
 ///

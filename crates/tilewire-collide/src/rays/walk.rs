@@ -2,9 +2,9 @@ use std::hint::select_unpredictable;
 
 use glam::{I64Vec2, IVec2};
 
-use super::crossing::{Impact, Line, Time};
-use crate::TilePos;
-use crate::geometry::{TILE, TILE_SHIFT};
+use crate::geometry::TilePos;
+use crate::rays::crossing::{Impact, Line, Time};
+use crate::units::{TILE, TILE_SHIFT};
 
 /// Steps through the tiles on a line, each next to the one before.
 ///

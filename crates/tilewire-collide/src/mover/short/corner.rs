@@ -5,12 +5,18 @@
 
 use glam::IVec2;
 
-use super::window::Span;
-use super::{Travel, keep};
-use crate::UNITS_PER_TILE as TILE;
+use crate::mover::short::window::{Span, keep};
+use crate::units::UNITS_PER_TILE as TILE;
 
 /// Later than any move ends.
 const NEVER: i32 = 1 << 30;
+
+/// How far the box gets along one axis, and the cells that held it back.
+#[derive(Clone, Copy)]
+pub(super) struct Travel {
+    pub(super) distance: i32,
+    pub(super) blockers: u64,
+}
 
 /// `walls` block x and `levels` block y. `None` if the box starts inside a wall.
 #[inline(never)]

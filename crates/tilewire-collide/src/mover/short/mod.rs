@@ -9,16 +9,13 @@ use std::hint::select_unpredictable;
 
 use glam::IVec2;
 
-use self::window::{Span, Window};
-use crate::geometry::TILE;
-use crate::{Aabb, Moved, Offset, Tiles, YAxis};
-
-/// How far the box gets along one axis, and the cells that held it back.
-#[derive(Clone, Copy)]
-struct Travel {
-    distance: i32,
-    blockers: u64,
-}
+use crate::geometry::{Aabb, Offset};
+use crate::mover::moved::Moved;
+use crate::mover::short::corner::Travel;
+use crate::mover::short::window::{Span, Window, keep};
+use crate::tiles::Tiles;
+use crate::units::TILE;
+use crate::y_axis::YAxis;
 
 /// The move that the exact sweep would make, or `None` if it is not of the common kind.
 #[inline(always)]
@@ -109,9 +106,4 @@ fn apart([x, y]: [Span; 2], motion: IVec2, walls: u64, levels: u64) -> Option<[T
             travel(y, motion.y, y_blockers),
         ]
     })
-}
-
-#[inline(always)]
-fn keep(cells: u64, wanted: bool) -> u64 {
-    select_unpredictable(wanted, cells, 0)
 }

@@ -4,10 +4,11 @@ use std::hint::select_unpredictable;
 
 use glam::{I64Vec2, IVec2};
 
-use crate::geometry::TILE_SHIFT;
-use crate::{
-    Aabb, Contact, Contacts, MAX_COORDINATE, Surface, TilePos, Tiles, UNITS_PER_TILE as TILE, YAxis,
-};
+use crate::contact::{Contact, Contacts, Surface};
+use crate::geometry::{Aabb, TilePos};
+use crate::tiles::Tiles;
+use crate::units::{MAX_COORDINATE, TILE_SHIFT, UNITS_PER_TILE as TILE};
+use crate::y_axis::YAxis;
 
 /// The most columns and rows that a window has.
 const LARGEST: IVec2 = IVec2::new(5, 6);
@@ -219,4 +220,9 @@ fn read_bits<T: Tiles + ?Sized>(tiles: &T, origin: IVec2, size: IVec2) -> Option
         bits |= row_bits << (row * ROW_BITS);
     }
     (seen < 4).then_some(bits)
+}
+
+#[inline(always)]
+pub(super) fn keep(cells: u64, wanted: bool) -> u64 {
+    select_unpredictable(wanted, cells, 0)
 }

@@ -1,0 +1,46 @@
+//! One straight slide, by the quickest way that gives the exact answer.
+
+use crate::error::Error;
+use crate::geometry::{Aabb, Offset};
+use crate::mover::moved::Moved;
+use crate::mover::short;
+use crate::mover::slide::{Slider, Trail};
+use crate::mover::world::World;
+use crate::tiles::Tiles;
+use crate::units::TILE;
+
+/// What would come of one plain slide.
+pub(super) fn probe<T: Tiles + ?Sized>(
+    world: World<'_, T>,
+    start: Aabb,
+    offset: Offset,
+) -> Result<Moved, Error> {
+    let mut moved = Moved::at(start);
+    slide_on(&mut moved, world, offset, 0, None)?;
+    Ok(moved)
+}
+
+/// Adds one straight slide to `moved`, by the quickest way that gives the exact answer.
+pub(super) fn slide_on<T: Tiles + ?Sized>(
+    moved: &mut Moved,
+    world: World<'_, T>,
+    offset: Offset,
+    step_up: i64,
+    trail: Trail<'_>,
+) -> Result<(), Error> {
+    let (start, y_axis) = (moved.aabb, world.tiles.y_axis());
+    let reach = [start.position().wide() - TILE, start.max().wide() + TILE];
+    if trail.is_none()
+        && world.solids_touching(reach).next().is_none()
+        && let Some(leg) = short::slide(world.tiles, start, offset, world.drop_through)
+        && (step_up == 0 || leg.hits.wall().is_none())
+    {
+        moved.extend(&leg, y_axis);
+    } else {
+        moved.extend(
+            &Slider::new(world, start, offset, trail)?.slide(step_up)?,
+            y_axis,
+        );
+    }
+    Ok(())
+}
