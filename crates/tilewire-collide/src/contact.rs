@@ -127,6 +127,15 @@ impl Contacts {
             .filter_map(|side| Some((side, self.on(side)?)))
     }
 
+    /// These, but on each side that has one, the contact of `others` if it has one too.
+    #[inline]
+    pub(crate) fn updated_by(mut self, others: &Self) -> Self {
+        for (contact, other) in self.0.iter_mut().zip(others.0) {
+            *contact = contact.map(|contact| other.unwrap_or(contact));
+        }
+        self
+    }
+
     /// Records a contact, unless the side has one.
     #[inline]
     pub(crate) fn add(&mut self, side: Side, contact: Contact) {

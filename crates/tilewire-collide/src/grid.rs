@@ -1,4 +1,4 @@
-//! A bit-packed map, for games with no map type of their own.
+//! A plain map, for games with no map type of their own.
 
 use std::fmt;
 
@@ -7,13 +7,7 @@ use crate::shape::Shape;
 use crate::tiles::Tiles;
 use crate::units::MAX_COORDINATE;
 
-/// A tile is its shape's place in [`Shape::ALL`], in this many bits.
-const BITS_PER_TILE: usize = 4;
-const TILES_PER_BYTE: usize = u8::BITS as usize / BITS_PER_TILE;
-const TILE_MASK: u8 = (1 << BITS_PER_TILE) - 1;
-const _: () = assert!(Shape::ALL.len() <= 1 << BITS_PER_TILE);
-
-/// A rectangle of shapes, at four bits a tile, whose first tile is (0, 0).
+/// A rectangle of shapes, at a byte a tile, whose first tile is (0, 0).
 ///
 /// It is a map with y up; wrap it in [`YDown`](crate::YDown) for the other way.
 ///
@@ -33,8 +27,8 @@ pub struct Grid {
     width: u32,
     height: u32,
     outside: Shape,
-    /// Row by row, low bits first.
-    packed: Box<[u8]>,
+    /// Each tile's place in [`Shape::ALL`], row by row. As zeros, an empty grid costs no memory yet.
+    codes: Box<[u8]>,
 }
 
 /// Why a [`Grid`] could not be made or changed. The same call fails again.
@@ -66,7 +60,7 @@ pub enum GridError {
 }
 
 impl Grid {
-    /// The most tiles that a grid may have. They take 512 MiB.
+    /// The most tiles that a grid may have. They take 1 GiB.
     pub const MAX_TILES: u64 = 1 << 30;
 
     /// An empty grid, with `outside` in every tile beyond its edges.
@@ -79,7 +73,7 @@ impl Grid {
             width,
             height,
             outside,
-            packed: vec![0; (tiles as usize).div_ceil(TILES_PER_BYTE)].into(),
+            codes: vec![0; tiles as usize].into(),
         })
     }
 
@@ -108,35 +102,27 @@ impl Grid {
     /// What fills `tile`; `None` if it is outside the grid.
     #[inline]
     pub fn get(&self, tile: TilePos) -> Option<Shape> {
-        let (byte, shift) = self.locate(tile)?;
-        let code = (self.packed[byte] >> shift) & TILE_MASK;
+        let code = self.codes[self.locate(tile)?];
         Some(Shape::ALL[usize::from(code)])
     }
 
     /// Fills `tile` with `shape`.
     pub fn set(&mut self, tile: TilePos, shape: Shape) -> Result<(), GridError> {
-        let (byte, shift) = self.locate(tile).ok_or(GridError::Outside {
+        let index = self.locate(tile).ok_or(GridError::Outside {
             tile,
             width: self.width,
             height: self.height,
         })?;
-        let byte = &mut self.packed[byte];
-        *byte = (*byte & !(TILE_MASK << shift)) | (shape.index() << shift);
+        self.codes[index] = shape.index();
         Ok(())
     }
 
-    /// The byte that holds `tile`, and how far up in it.
+    /// The byte that holds `tile`.
     #[inline]
-    fn locate(&self, tile: TilePos) -> Option<(usize, usize)> {
+    fn locate(&self, tile: TilePos) -> Option<usize> {
         // A negative coordinate becomes larger than any side.
         let (x, y) = (tile.x.cast_unsigned(), tile.y.cast_unsigned());
-        (x < self.width && y < self.height).then(|| {
-            let index = (y * self.width + x) as usize;
-            (
-                index / TILES_PER_BYTE,
-                index % TILES_PER_BYTE * BITS_PER_TILE,
-            )
-        })
+        (x < self.width && y < self.height).then(|| (y * self.width + x) as usize)
     }
 }
 

@@ -67,9 +67,7 @@ impl MoveOptions {
         self
     }
 
-    /// A box that walks off a floor is put on any floor up to this far below.
-    ///
-    /// To stay on a 45-degree slope, it must be at least the distance walked in one move.
+    /// A box that walks keeps to the ground: down every slope, and down steps up to this high.
     #[inline]
     pub const fn ground_snap(mut self, distance: f64) -> Self {
         self.ground_snap = self.aid(distance, "ground_snap must be from 0 to 16 tiles");

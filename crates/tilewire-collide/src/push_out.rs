@@ -4,17 +4,15 @@ use glam::I64Vec2;
 
 use crate::error::Error;
 use crate::geometry::{Aabb, Offset};
-use crate::mover::{Cover, Scene, World, within_limit};
+use crate::mover::{Cover, Edge, Scene, World, within_limit};
 use crate::options::MoveOptions;
 use crate::tiles::Tiles;
-use crate::units::TILE;
+use crate::units::{MAX_COORDINATE, TILE};
 
 /// The nearest place where the box overlaps nothing, at most `max_distance` tiles away along each
 /// axis; `None` if there is none. A box that is free stays where it is.
 ///
-/// Sideways, it tries the places where a side is on a half-tile line, so among slopes the answer
-/// may be up to half a tile along the slope from the very nearest. Of places equally near, the
-/// highest is taken, then the leftmost.
+/// Of places equally near, the highest is taken, then the leftmost.
 ///
 /// # Errors
 ///
@@ -38,47 +36,122 @@ pub fn push_out(
         MoveOptions::DEFAULT_MAX_TILES,
     )?;
 
-    let scene = Scene::unsettled(World::of_tiles(tiles), aabb, Offset::ZERO)?;
-    let cost = |point: &I64Vec2| (point.length_squared(), Reverse(point.y), point.x);
-    let mut best: Option<I64Vec2> = None;
-    for x in columns(aabb, reach) {
-        if best.is_some_and(|best| x * x > best.length_squared()) {
-            continue;
-        }
-        let exits = [1, -1].map(|way| exit(&scene, x, way, reach));
-        let in_range = exits
-            .into_iter()
-            .flatten()
-            .filter(|&point| scene.frame.aabb_at(point).is_ok());
-        best = in_range.chain(best).min_by_key(cost);
+    let mut nearest = None;
+    for way in [[1, 1], [-1, 1], [1, -1], [-1, -1]] {
+        Quadrant::new(tiles, aabb, way.into(), reach)?.search(&mut nearest);
     }
-    best.map(|point| scene.frame.aabb_at(point)).transpose()
+    let up = I64Vec2::new(1, tiles.y_axis().up());
+    nearest
+        .map(|shift| aabb.moved_by(Offset(shift * up)))
+        .transpose()
 }
 
-/// The sideways shifts worth trying: none, and each that puts a side on a half-tile line.
-fn columns(aabb: Aabb, reach: i64) -> impl Iterator<Item = i64> {
-    const HALF: i64 = TILE / 2;
-    let aligning =
-        move |side: i64| (-reach + (reach - side).rem_euclid(HALF)..=reach).step_by(HALF as usize);
-    let sides = [aabb.position().wide().x, aabb.max().wide().x];
-    [0].into_iter().chain(sides.into_iter().flat_map(aligning))
+/// The places on one side of the box, and either above or below it.
+///
+/// In each column, the nearest free place is reached by leaving one obstacle after another. From
+/// column to column that way out changes only where edges end or cross, so the search goes by runs
+/// of columns, in each of which the way out ends on one straight edge.
+struct Quadrant<'a, T: ?Sized> {
+    /// Its x grows away from the box.
+    scene: Scene<'a, T>,
+    /// The signs of a shift into it, with y up.
+    way: I64Vec2,
+    /// How far the box may go along each axis.
+    reach: I64Vec2,
 }
 
-/// The first free point at `x`, going up or down from the box's own height.
-fn exit<T: Tiles + ?Sized>(scene: &Scene<'_, T>, x: i64, way: i64, reach: i64) -> Option<I64Vec2> {
-    let mut distance = 0;
-    while distance <= reach {
-        let point = I64Vec2::new(x, distance * way);
-        scene.whole_obstacles(point, point, |obstacle| {
-            if obstacle.contains(point) {
-                let [bottom, top] = obstacle.span(x);
-                let halves = if way > 0 { top } else { -bottom };
-                distance = distance.max((halves + 1) / 2);
+impl<'a, T: Tiles + ?Sized> Quadrant<'a, T> {
+    fn new(tiles: &'a T, aabb: Aabb, way: I64Vec2, reach: i64) -> Result<Self, Error> {
+        let scene = Scene::unsettled(World::of_tiles(tiles), aabb, Offset(way))?;
+        let in_map = way * I64Vec2::new(1, tiles.y_axis().up());
+        let front = (aabb.max().wide() * in_map).max(aabb.position().wide() * in_map);
+        let reach = (i64::from(MAX_COORDINATE) * TILE - front).min(I64Vec2::splat(reach));
+        Ok(Self { scene, way, reach })
+    }
+
+    /// Replaces `nearest`, a shift with y up, by any better one.
+    fn search(&self, nearest: &mut Option<I64Vec2>) {
+        let cost = |shift: &I64Vec2| (shift.length_squared(), Reverse(shift.y), shift.x);
+        let mut x = 0;
+        while x <= self.reach.x && nearest.is_none_or(|best| x * x <= best.length_squared()) {
+            let mut run = Run {
+                first: x,
+                last: self.reach.x.min(x + TILE),
+            };
+            if let Some(edge) = self.way_out(&mut run) {
+                // Rounding can move the best whole column a little from the perpendicular's foot.
+                let foot = -edge.base * edge.rate / (4 + edge.rate * edge.rate);
+                let foot = foot.clamp(run.first, run.last);
+                let columns = (foot - 2).max(run.first)..=(foot + 2).min(run.last);
+                let shifts = columns.map(|x| I64Vec2::new(x * self.way.x, height_on(edge, x)));
+                *nearest = shifts.chain(*nearest).min_by_key(cost);
             }
-        });
-        if distance == point.y.abs() {
-            return Some(point);
+            x = run.last + 1;
         }
     }
-    None
+
+    /// The edge on which the box is first free, if that is in reach. Shortens `run` until the
+    /// answer holds for all of it.
+    fn way_out(&self, run: &mut Run) -> Option<Edge> {
+        let x = run.first;
+        let mut edge = Edge::level(0);
+        loop {
+            run.end_at_crossing(edge, Edge::level(self.reach.y * self.way.y));
+            let (from, to) = (height_on(edge, x), height_on(edge, run.last));
+            if from.abs() > self.reach.y {
+                return None;
+            }
+            let mut next = edge;
+            let (from, to) = (I64Vec2::new(x, from), I64Vec2::new(run.last, to));
+            self.scene.whole_obstacles(from, to, |obstacle| {
+                if obstacle.one_way {
+                    return;
+                }
+                let ends = [Some(obstacle.min.x), Some(obstacle.max.x), obstacle.kink()];
+                ends.into_iter().flatten().for_each(|end| run.end_near(end));
+                let (top, bottom) = (obstacle.top(x, x), obstacle.bottom(x, x));
+                if obstacle.spans(x) {
+                    run.end_at_crossing(edge, top);
+                    run.end_at_crossing(edge, bottom);
+                }
+                let exit = if self.way.y > 0 { top } else { bottom };
+                if obstacle.contains(from) && exit.height(x).abs() > next.height(x).abs() {
+                    next = exit;
+                }
+            });
+            if next == edge {
+                return Some(edge);
+            }
+            edge = next;
+        }
+    }
+}
+
+/// The least whole height that is not below `edge`. Only floors are at half units.
+fn height_on(edge: Edge, x: i64) -> i64 {
+    (edge.height(x) + 1).div_euclid(2)
+}
+
+/// Columns that are alike.
+struct Run {
+    first: i64,
+    last: i64,
+}
+
+impl Run {
+    /// How far from a change its effect may show, because of rounding.
+    const BLUR: i64 = 2;
+
+    /// Keeps the run clear of a change at `x`, or else makes it one column.
+    fn end_near(&mut self, x: i64) {
+        if x + Self::BLUR >= self.first {
+            self.last = self.last.min(self.first.max(x - Self::BLUR));
+        }
+    }
+
+    fn end_at_crossing(&mut self, a: Edge, b: Edge) {
+        if let Some(x) = (b.base - a.base).checked_div(a.rate - b.rate) {
+            self.end_near(x);
+        }
+    }
 }

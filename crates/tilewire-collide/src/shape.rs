@@ -17,6 +17,7 @@ use crate::y_axis::YAxis;
 /// #   Shape::CEILING_RISING_RIGHT | Shape::CEILING_RISING_LEFT => {}
 /// #   Shape::GENTLE_RISING_RIGHT_LOW | Shape::GENTLE_RISING_RIGHT_HIGH => {}
 /// #   Shape::GENTLE_RISING_LEFT_LOW | Shape::GENTLE_RISING_LEFT_HIGH => {}
+/// #   Shape::ONE_WAY_RISING_RIGHT | Shape::ONE_WAY_RISING_LEFT => {}
 /// }
 /// ```
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -42,6 +43,8 @@ enum Kind {
     GentleRisingRightHigh,
     GentleRisingLeftLow,
     GentleRisingLeftHigh,
+    OneWayRisingRight,
+    OneWayRisingLeft,
 }
 
 impl Shape {
@@ -75,6 +78,10 @@ impl Shape {
     pub const GENTLE_RISING_LEFT_LOW: Self = Self(Kind::GentleRisingLeftLow);
     /// A 1:2 floor, from a half on the right to full height on the left.
     pub const GENTLE_RISING_LEFT_HIGH: Self = Self(Kind::GentleRisingLeftHigh);
+    /// `╱` Stairs: a 45-degree floor that blocks only what comes onto it from above.
+    pub const ONE_WAY_RISING_RIGHT: Self = Self(Kind::OneWayRisingRight);
+    /// `╲` Stairs: a 45-degree floor that blocks only what comes onto it from above.
+    pub const ONE_WAY_RISING_LEFT: Self = Self(Kind::OneWayRisingLeft);
 
     /// Every shape. More may be added, at the end.
     pub const ALL: &[Self] = &[
@@ -93,12 +100,23 @@ impl Shape {
         Self::GENTLE_RISING_RIGHT_HIGH,
         Self::GENTLE_RISING_LEFT_LOW,
         Self::GENTLE_RISING_LEFT_HIGH,
+        Self::ONE_WAY_RISING_RIGHT,
+        Self::ONE_WAY_RISING_LEFT,
     ];
 
     /// [`SOLID`](Self::SOLID) or [`EMPTY`](Self::EMPTY).
     #[inline]
     pub const fn solid_if(solid: bool) -> Self {
         if solid { Self::SOLID } else { Self::EMPTY }
+    }
+
+    /// Whether it blocks only from above: a platform or stairs.
+    #[inline]
+    pub const fn is_one_way(self) -> bool {
+        matches!(
+            self.0,
+            Kind::OneWay | Kind::OneWayRisingRight | Kind::OneWayRisingLeft
+        )
     }
 
     /// The shape's place in [`ALL`](Self::ALL).
@@ -109,7 +127,7 @@ impl Shape {
 
     /// What the shape fills, in units from its tile's least corner; `None` if it is empty.
     ///
-    /// A one-way tile gives the whole square, of which only the top face blocks.
+    /// A one-way tile gives its whole square or triangle, of which only the top face blocks.
     #[inline]
     pub(crate) fn hull(self, y_axis: YAxis) -> Option<Hull> {
         let upright = HULLS[usize::from(self.index())]?;
@@ -146,4 +164,6 @@ static HULLS: [Option<Hull>; Shape::ALL.len()] = [
     Some(FULL.cut([-1, 2], [0, 1])),
     Some(BOTTOM.cut([1, 2], [2, 0])),
     Some(FULL.cut([1, 2], [2, 1])),
+    Some(FULL.cut([-1, 1], [0, 0])),
+    Some(FULL.cut([1, 1], [2, 0])),
 ];

@@ -23,6 +23,9 @@ pub struct Scheduler {
     /// Credit stays below this; ticks are dropped to keep it so.
     credit_limit: u128,
     speed: Speed,
+    /// The last speed that was not zero, in millionths. The limit follows this one, so that the
+    /// ticks that were due stay due while time stands still.
+    running_speed: u64,
     max_catch_up: Duration,
     /// While paused, the single steps that have been asked for and not yet run.
     paused: Option<u32>,
@@ -45,6 +48,7 @@ impl Scheduler {
             credit_per_nanosecond: 0,
             credit_limit: 0,
             speed: Speed::NORMAL,
+            running_speed: 0,
             max_catch_up: Self::DEFAULT_MAX_CATCH_UP,
             paused: None,
             dropped_ticks: 0,
@@ -66,6 +70,7 @@ impl Scheduler {
     pub fn with_max_catch_up(mut self, max_catch_up: Duration) -> Self {
         self.max_catch_up = max_catch_up;
         self.apply_settings();
+        self.drop_excess_ticks();
         self
     }
 
@@ -74,7 +79,7 @@ impl Scheduler {
     /// A dropped tick takes no number: the game falls behind the clock and skips nothing.
     #[inline]
     pub fn advance(&mut self, elapsed: Duration) -> u64 {
-        self.credit += self.credit_for(elapsed);
+        self.credit += credit_for(elapsed, self.credit_per_nanosecond);
         if self.credit < self.credit_limit {
             0
         } else {
@@ -151,12 +156,14 @@ impl Scheduler {
         self.next.rates
     }
 
-    /// Changes the rates from the next tick on. The time since the last tick carries over.
+    /// Changes the rates from the next tick on. The time since the last tick carries over, as far
+    /// as the [catch-up limit](Self::with_max_catch_up) allows.
     pub fn set_rates(&mut self, rates: Rates) {
         let (old, new) = (self.rates().tickrate(), rates.tickrate());
         self.credit = self.credit * u128::from(new) / u128::from(old);
         self.next.rates = rates;
         self.apply_settings();
+        self.drop_excess_ticks();
     }
 
     /// Stops game time, or lets it run on from where it was. While it stands, no tick is due and
@@ -209,35 +216,33 @@ impl Scheduler {
     }
 
     fn apply_settings(&mut self) {
-        let speed = if self.is_paused() {
+        let (tickrate, speed) = (u64::from(self.rates().tickrate()), self.speed.millionths());
+        if speed > 0 {
+            self.running_speed = speed;
+        }
+        self.credit_per_nanosecond = if self.is_paused() {
             0
         } else {
-            self.speed.millionths()
+            tickrate * speed
         };
-        self.credit_per_nanosecond = u64::from(self.rates().tickrate()) * speed;
-        // While time stands still, the ticks that were due stay due.
-        let allowed = if speed == 0 {
-            self.credit
-        } else {
-            self.credit_for(self.max_catch_up)
-        };
+        let allowed = credit_for(self.max_catch_up, tickrate * self.running_speed);
         self.credit_limit = (allowed.div_ceil(TICK_COST).max(1) + 1) * TICK_COST;
-    }
-
-    /// A span of over 584 years counts as that long, which leaves credit far from overflowing.
-    #[inline]
-    fn credit_for(&self, time: Duration) -> u128 {
-        let nanoseconds = u64::try_from(time.as_nanos()).unwrap_or(u64::MAX);
-        u128::from(nanoseconds) * u128::from(self.credit_per_nanosecond)
     }
 
     /// Drops whole ticks only, so that the next ones stay on the same beat.
     #[cold]
     fn drop_excess_ticks(&mut self) -> u64 {
-        let excess = (self.credit - self.credit_limit) / TICK_COST + 1;
+        let excess = (self.credit + TICK_COST).saturating_sub(self.credit_limit) / TICK_COST;
         self.credit -= excess * TICK_COST;
         let dropped = u64::try_from(excess).unwrap_or(u64::MAX);
         self.dropped_ticks = self.dropped_ticks.saturating_add(dropped);
         dropped
     }
+}
+
+/// A span of over 584 years counts as that long, which leaves credit far from overflowing.
+#[inline]
+fn credit_for(time: Duration, credit_per_nanosecond: u64) -> u128 {
+    let nanoseconds = u64::try_from(time.as_nanos()).unwrap_or(u64::MAX);
+    u128::from(nanoseconds) * u128::from(credit_per_nanosecond)
 }

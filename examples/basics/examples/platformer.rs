@@ -67,7 +67,9 @@ impl Player {
         };
         let jumps = self.coyote > 0 && self.buffer > 0;
         if jumps {
-            self.body.set_velocity_y(JUMP_SPEED);
+            // Uphill, the slope itself rises, and would catch up with a slower jump.
+            self.body
+                .set_velocity_y(JUMP_SPEED + self.body.floor_rise());
             (self.coyote, self.buffer) = (0, 0);
         }
         self.body.set_velocity_x(input.run * RUN_SPEED);

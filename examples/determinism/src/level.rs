@@ -2,7 +2,10 @@ use std::time::Duration;
 
 use tilewire::{Aabb, Platform, Shape, TileMap};
 
-/// The character for each of [`Shape::ALL`]. A tile is its shape's index.
+/// How many of [`Shape::ALL`] the level has. The tally in the pinned replay is of this size.
+pub(crate) const SHAPE_COUNT: usize = LEGEND.len();
+
+/// The character for each of the first shapes of [`Shape::ALL`]. A tile is its shape's index.
 const LEGEND: &str = ".#-_^[]/\\FTabdc";
 
 const ROWS: [&str; 16] = [

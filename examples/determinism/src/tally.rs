@@ -1,16 +1,16 @@
 use tilewire::collide::{Moved, Surface};
-use tilewire::{Decode, Encode, Shape, Terrain};
+use tilewire::{Decode, Encode, Terrain};
 
 use crate::Pinball;
-use crate::level::PLATFORM_COUNT;
+use crate::level::{PLATFORM_COUNT, SHAPE_COUNT};
 
 /// How often the balls have met each part of collision. It is state, so it is hashed too.
 #[derive(Clone, Debug, Default, Encode, Decode)]
 pub struct Tally {
-    /// Hits on each of [`Shape::ALL`]; for the empty one, steps that hit nothing.
-    pub shapes: [u32; Shape::ALL.len()],
+    /// Hits on each of the level's shapes; for the empty one, steps that hit nothing.
+    pub shapes: [u32; SHAPE_COUNT],
     /// Those of the hits that were on a slanted face.
-    pub slopes: [u32; Shape::ALL.len()],
+    pub slopes: [u32; SHAPE_COUNT],
     /// Contacts with each platform.
     pub platforms: [u32; PLATFORM_COUNT],
     /// Balls that a platform crushed.

@@ -181,6 +181,38 @@ impl Body {
         self.contacts.ceiling().is_some()
     }
 
+    /// How fast the floor lifts the body at its present horizontal velocity, in tiles per
+    /// second. It is 0 on level ground, downhill and in the air.
+    ///
+    /// A jump leaves a slope only if it is faster than this, so add it to the jump's own speed.
+    ///
+    /// ```
+    /// # use tilewire_collide::{Aabb, Body, MoveOptions, Shape, TilePos};
+    /// let hill = |tile: TilePos| match tile.y == tile.x {
+    ///     true => Shape::FLOOR_RISING_RIGHT,
+    ///     false => Shape::solid_if(tile.y < tile.x),
+    /// };
+    /// let mut body = Body::new(Aabb::from_tiles(0.0, 1.0, 1.0, 2.0)?).with_acceleration([0.0, -90.0]);
+    /// body.set_velocity_x(20.0);
+    /// body.step(&hill, 1.0 / 60.0, &MoveOptions::new())?;
+    /// assert_eq!(body.floor_rise(), 20.0);
+    ///
+    /// body.set_velocity_y(19.0 + body.floor_rise());
+    /// body.step(&hill, 1.0 / 60.0, &MoveOptions::new())?;
+    /// assert!(!body.on_floor());
+    /// # Ok::<(), tilewire_collide::Error>(())
+    /// ```
+    #[inline]
+    pub fn floor_rise(&self) -> f32 {
+        let [x, y] = self
+            .contacts
+            .floor()
+            .map_or([0, 1], |floor| floor.facing)
+            .map(f32::from);
+        let rise = -self.velocity.x * x / y.abs();
+        if rise > 0.0 { rise } else { 0.0 }
+    }
+
     /// Teleports or resizes the body, with no regard to tiles. It keeps its velocity, and has no
     /// contacts until it steps.
     pub fn set_aabb(&mut self, aabb: Aabb) {

@@ -116,14 +116,14 @@ impl Step {
 
     #[inline(always)]
     fn lose_blocked_velocity(&mut self, moved: &Moved) {
-        let ahead = if self.velocity.x < 0.0 {
-            Side::Left
-        } else {
-            Side::Right
-        };
         // A slope stops x only where it meets a floor or a ceiling, and leaves no wall contact.
-        let hit = moved.hits().on(ahead);
-        if hit.is_some_and(|hit| hit.is_slope() || moved.contacts().on(ahead).is_some()) {
+        let is_blocked = |side| {
+            let hit = moved.hits().on(side);
+            hit.is_some_and(|hit| hit.is_slope() || moved.contacts().on(side).is_some())
+        };
+        if (self.velocity.x <= 0.0) & is_blocked(Side::Left)
+            | (self.velocity.x >= 0.0) & is_blocked(Side::Right)
+        {
             (self.velocity.x, self.remainder.0[0]) = (0.0, 0);
         }
         let ahead = if self.velocity.y * self.up > 0.0 {

@@ -9,7 +9,7 @@ use glam::I64Vec2;
 use crate::error::Error;
 use crate::geometry::{Aabb, Offset};
 use crate::mover::leg::probe;
-use crate::mover::obstacle::{Frame, Obstacle};
+use crate::mover::obstacle::{Frame, Obstacle, Rank};
 use crate::mover::world::World;
 use crate::rays::Line;
 use crate::tiles::Tiles;
@@ -20,6 +20,7 @@ pub(super) struct Shove {
     pub(super) offset: Offset,
     /// How far that takes it from where riding alone would have.
     pub(super) beyond_carry: I64Vec2,
+    pub(super) rides: bool,
     pub(super) crushed: bool,
 }
 
@@ -37,10 +38,16 @@ pub(super) fn shove<T: Tiles + ?Sized>(
             })
         })
     };
-    let ride = movers()
-        .filter(|mover| !rising && mover.is_underfoot())
-        .max_by_key(Mover::claim);
-    let carry = ride.map_or(I64Vec2::ZERO, |mover| mover.motion);
+    let underfoot = || movers().filter(|mover| !rising && mover.is_underfoot());
+    let ride = underfoot().map(|mover| mover.claim()).max();
+    // Of equal claims, the box takes only the motion that they have in common.
+    let carry = underfoot()
+        .filter(|mover| Some(mover.claim()) == ride)
+        .map(|mover| [mover.motion; 2])
+        .reduce(|[least, most], [motion, _]| [least.min(motion), most.max(motion)])
+        .map_or(I64Vec2::ZERO, |[least, most]| {
+            I64Vec2::ZERO.clamp(least, most)
+        });
 
     let mut room = Room::UNBOUNDED;
     loop {
@@ -60,6 +67,7 @@ pub(super) fn shove<T: Tiles + ?Sized>(
             return Ok(Shove {
                 offset,
                 beyond_carry: frame.turn(reached - carry),
+                rides: ride.is_some(),
                 crushed: !room.contains(reached),
             });
         };
@@ -81,9 +89,9 @@ impl Mover {
     }
 
     /// A box on several solids rides the one that ends highest, then the one most under it.
-    fn claim(&self) -> impl Ord + use<> {
+    fn claim(&self) -> (i64, Reverse<Rank>) {
         let nearness = Reverse(self.obstacle.level_rank(0, 0));
-        (self.motion.y, nearness, self.motion.x)
+        (self.motion.y, nearness)
     }
 
     /// When the solid meets a box that moves by `shift`, and the room that it leaves that box.

@@ -111,9 +111,9 @@ impl Face {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Wall {
     pub(super) rank: Rank,
-    /// The fine heights between which it is known to block.
-    pub(super) bottom: i128,
-    pub(super) top: i128,
+    /// The fine heights between which it is known to block, and what it is made of there.
+    pub(super) bottom: (i128, Rank),
+    pub(super) top: (i128, Rank),
 }
 
 /// What decides the box's height at some x in a corridor.
@@ -159,7 +159,7 @@ impl Corridor {
             self.end_by(obstacle.kink().unwrap_or(x));
             match Face::towards(&self.course, obstacle, x + 1) {
                 Some(face) => self.add_face(face),
-                None if obstacle.one_way => self.end_above(obstacle.max.y),
+                None if obstacle.one_way => self.end_above(obstacle.top(x, x + 1)),
                 None => self.add_wall(obstacle),
             }
         }
@@ -206,6 +206,23 @@ impl Corridor {
         kept
     }
 
+    /// The fine height that the box has at `x`.
+    pub(super) fn height(&self, x: i64) -> i128 {
+        self.clamp(x, self.course.free(x))
+    }
+
+    /// The highest floor at `x`, if it is at most `depth` fine steps below the fine height `y`.
+    pub(super) fn floor_within(&self, x: i64, y: i128, depth: i128) -> Option<Face> {
+        let [floor, _] = self.bounds(x);
+        let is_near = |floor: &Face| y - self.course.fine(floor.edge.height(x)) <= depth;
+        floor.copied().filter(is_near)
+    }
+
+    /// Puts the box at the fine height `y`, heading down more steeply than any floor does.
+    pub(super) fn press_down(&mut self, y: i128) {
+        (self.course.y, self.course.climb) = (y, self.course.fine(-3));
+    }
+
     /// The fine height nearest to `y` that is free at `x`.
     pub(super) fn clamp(&self, x: i64, y: i128) -> i128 {
         let face = self.face_stopping(x, y);
@@ -240,11 +257,12 @@ impl Corridor {
     }
 
     /// Ends the corridor where the box has risen through a platform, which is a floor from then on.
-    fn end_above(&mut self, y: i64) {
-        let Course { x, climb, .. } = self.course;
-        let top = self.course.fine(2 * y);
-        if self.course.free(self.end) > top {
-            self.end_by(x + ((top - self.course.y + climb - 1) / climb) as i64);
+    fn end_above(&mut self, top: Edge) {
+        let course = self.course;
+        if course.free(self.end) > course.fine(top.height(self.end)) {
+            let gap = course.fine(top.height(course.x)) - course.y;
+            let closing = course.climb - course.fine(top.rate);
+            self.end_by(course.x + ((gap + closing - 1) / closing) as i64);
         }
     }
 
@@ -261,10 +279,10 @@ impl Corridor {
     }
 
     fn add_wall(&mut self, obstacle: &Obstacle) {
+        let rank = obstacle.wall_rank(self.course.point().y);
         let [bottom, top] = obstacle
             .span(self.course.x)
-            .map(|height| self.course.fine(height));
-        let rank = obstacle.wall_rank(self.course.point().y);
+            .map(|height| (self.course.fine(height), rank));
         let wall = self.wall.get_or_insert(Wall { rank, bottom, top });
         wall.rank = wall.rank.min(rank);
         wall.bottom = wall.bottom.min(bottom);

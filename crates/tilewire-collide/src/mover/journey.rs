@@ -8,7 +8,7 @@ use crate::mover::carry;
 use crate::mover::leg::{probe, slide_on};
 use crate::mover::moved::Moved;
 use crate::mover::scene::Scene;
-use crate::mover::slide::{Slider, Trail};
+use crate::mover::slide::{Slider, Trail, Walk};
 use crate::mover::sweep_hit::SweepHit;
 use crate::mover::world::World;
 use crate::options::{MoveOptions, Response};
@@ -22,6 +22,8 @@ pub(crate) struct Journey<'a, T: ?Sized> {
     /// How far solids have pushed the box. Its own motion that way is used up first, so that
     /// walking away from a pusher adds nothing to the faster of the two.
     head_start: I64Vec2,
+    /// The solids have shifted the box from a floor, and its own move has yet to begin.
+    was_shifted: bool,
     pub(crate) moved: Moved,
 }
 
@@ -52,6 +54,7 @@ impl<'a, T: Tiles + ?Sized> Journey<'a, T> {
             options,
             trail,
             head_start: I64Vec2::ZERO,
+            was_shifted: false,
             moved: Moved::at(start),
         };
         if !solids.is_empty() {
@@ -62,9 +65,13 @@ impl<'a, T: Tiles + ?Sized> Journey<'a, T> {
                     &mut journey.moved,
                     world.without_solids(),
                     shove.offset,
-                    0,
+                    Walk::default(),
                     trail,
                 )?;
+                if options.ground_snap > 0 && !rising {
+                    let still = probe(world.without_solids(), start, Offset::ZERO)?;
+                    journey.was_shifted = shove.rides || still.contacts.floor().is_some();
+                }
             }
             journey.head_start = shove.beyond_carry;
             journey.moved.crushed = shove.crushed;
@@ -96,15 +103,18 @@ impl<'a, T: Tiles + ?Sized> Journey<'a, T> {
     pub(crate) fn slide(&mut self, offset: Offset) -> Result<(), Error> {
         let offset = self.less_head_start(offset);
         let rising = offset.0.y * self.up() > 0;
-        if rising && self.options.corner_correction > 0 {
+        let walk = Walk {
+            step_up: self.options.step_up,
+            ground_snap: self.options.ground_snap,
+            was_shifted: std::mem::take(&mut self.was_shifted),
+        };
+        if !rising {
+            return self.leg(offset, walk);
+        }
+        if self.options.corner_correction > 0 {
             self.dodge_corner(offset)?;
         }
-        let start = self.moved.aabb;
-        self.leg(offset)?;
-        if !rising && self.options.ground_snap > 0 && self.moved.contacts.floor().is_none() {
-            self.snap_to_ground(start)?;
-        }
-        Ok(())
+        self.leg(offset, Walk::default())
     }
 
     /// Moves by `offset`, or up to the first face that blocks it.
@@ -117,30 +127,9 @@ impl<'a, T: Tiles + ?Sized> Journey<'a, T> {
     }
 
     #[inline]
-    fn leg(&mut self, offset: Offset) -> Result<(), Error> {
+    fn leg(&mut self, offset: Offset, walk: Walk) -> Result<(), Error> {
         let trail = self.trail.as_deref_mut();
-        slide_on(
-            &mut self.moved,
-            self.world,
-            offset,
-            self.options.step_up,
-            trail,
-        )
-    }
-
-    /// Puts a box that was on a floor at `start` on a floor close below.
-    fn snap_to_ground(&mut self, start: Aabb) -> Result<(), Error> {
-        let before = probe(self.world, start, Offset::ZERO)?;
-        if before.contacts.floor().is_none() {
-            return Ok(());
-        }
-        let down = Offset(I64Vec2::new(0, -self.options.ground_snap * self.up()));
-        // A probe that leaves the range has found no floor.
-        let below = probe(self.world, self.moved.aabb, down);
-        if below.is_ok_and(|below| below.contacts.floor().is_some()) {
-            self.leg(down)?;
-        }
-        Ok(())
+        slide_on(&mut self.moved, self.world, offset, walk, trail)
     }
 
     /// Moves the box aside, if a little of that lets it rise by `offset` without a bump.
@@ -160,7 +149,7 @@ impl<'a, T: Tiles + ?Sized> Journey<'a, T> {
             (_, Some(right)) => right,
             _ => return Ok(()),
         };
-        self.leg(Offset(I64Vec2::new(aside, 0)))
+        self.leg(Offset(I64Vec2::new(aside, 0)), Walk::default())
     }
 
     /// The least distance in the direction `way` from which the move does not bump.

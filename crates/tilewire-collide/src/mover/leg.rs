@@ -4,7 +4,7 @@ use crate::error::Error;
 use crate::geometry::{Aabb, Offset};
 use crate::mover::moved::Moved;
 use crate::mover::short;
-use crate::mover::slide::{Slider, Trail};
+use crate::mover::slide::{Slider, Trail, Walk};
 use crate::mover::world::World;
 use crate::tiles::Tiles;
 use crate::units::TILE;
@@ -16,7 +16,7 @@ pub(super) fn probe<T: Tiles + ?Sized>(
     offset: Offset,
 ) -> Result<Moved, Error> {
     let mut moved = Moved::at(start);
-    slide_on(&mut moved, world, offset, 0, None)?;
+    slide_on(&mut moved, world, offset, Walk::default(), None)?;
     Ok(moved)
 }
 
@@ -25,7 +25,7 @@ pub(super) fn slide_on<T: Tiles + ?Sized>(
     moved: &mut Moved,
     world: World<'_, T>,
     offset: Offset,
-    step_up: i64,
+    walk: Walk,
     trail: Trail<'_>,
 ) -> Result<(), Error> {
     let (start, y_axis) = (moved.aabb, world.tiles.y_axis());
@@ -33,12 +33,12 @@ pub(super) fn slide_on<T: Tiles + ?Sized>(
     if trail.is_none()
         && world.solids_touching(reach).next().is_none()
         && let Some(leg) = short::slide(world.tiles, start, offset, world.drop_through)
-        && (step_up == 0 || leg.hits.wall().is_none())
+        && walk.step_up | walk.ground_snap == 0
     {
         moved.extend(&leg, y_axis);
     } else {
         moved.extend(
-            &Slider::new(world, start, offset, trail)?.slide(step_up)?,
+            &Slider::new(world, start, offset, trail)?.slide(walk)?,
             y_axis,
         );
     }

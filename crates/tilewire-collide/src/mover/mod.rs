@@ -16,6 +16,7 @@ mod world;
 pub(crate) use cover::{Cover, within_limit};
 pub(crate) use journey::Journey;
 pub use moved::Moved;
+pub(crate) use obstacle::Edge;
 pub(crate) use scene::Scene;
 pub(crate) use slide::Trail;
 pub use sweep_hit::SweepHit;

@@ -33,6 +33,8 @@ impl Moved {
     }
 
     /// What blocked the box on the way, one face for each side, whether or not it still touches.
+    ///
+    /// If a slide ends against something on that side, this is the same face as the contact.
     #[inline]
     pub fn hits(&self) -> &Contacts {
         &self.hits

@@ -70,6 +70,8 @@ impl Frame {
             max: a.max(b),
             top_slope: None,
             bottom_slope: None,
+            twice_middle: a.x + b.x,
+            row: a.y.min(b.y),
             one_way: false,
             surface,
         };
@@ -105,22 +107,22 @@ impl Frame {
 
 /// A line that is not vertical.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Edge {
+pub(crate) struct Edge {
     /// The height at x = 0.
-    pub(super) base: i64,
+    pub(crate) base: i64,
     /// The height gained for each unit of x: from -2 to 2.
-    pub(super) rate: i64,
+    pub(crate) rate: i64,
 }
 
 impl Edge {
-    fn level(y: i64) -> Self {
+    pub(crate) fn level(y: i64) -> Self {
         Self {
             base: 2 * y,
             rate: 0,
         }
     }
 
-    pub(super) fn height(self, x: i64) -> i64 {
+    pub(crate) fn height(self, x: i64) -> i64 {
         self.base + self.rate * x
     }
 
@@ -138,7 +140,15 @@ pub(super) struct Rank {
     slant: i8,
     falls: bool,
     height: i64,
+    row: i64,
     pub(super) surface: Surface,
+}
+
+impl Rank {
+    /// Whether the two faces are slopes that mirror each other about the box's middle.
+    pub(super) fn mirrors(self, other: Self) -> bool {
+        (self.distance, self.slant) == (other.distance, other.slant) && self.falls != other.falls
+    }
 }
 
 /// An open convex region that the box may not enter: a rectangle, less what a slope cuts off.
@@ -148,6 +158,10 @@ pub(crate) struct Obstacle {
     pub(crate) max: I64Vec2,
     top_slope: Option<Edge>,
     bottom_slope: Option<Edge>,
+    /// `min.x + max.x` of the whole tile or solid.
+    twice_middle: i64,
+    /// `min.y` before any face was pushed in, to tell such faces apart whichever way y grows.
+    row: i64,
     /// Only the top blocks.
     pub(crate) one_way: bool,
     pub(crate) surface: Surface,
@@ -157,7 +171,7 @@ impl Obstacle {
     /// The top edge from `from` to `to`, between which it has no kink.
     ///
     /// At the kink itself it is the slope, so that a long ramp has one normal across its seams.
-    pub(super) fn top(&self, from: i64, to: i64) -> Edge {
+    pub(crate) fn top(&self, from: i64, to: i64) -> Edge {
         match self.top_slope {
             Some(slope) if slope.height(from) + slope.height(to) <= 4 * self.max.y => slope,
             _ => Edge::level(self.max.y),
@@ -165,7 +179,7 @@ impl Obstacle {
     }
 
     /// The bottom edge, as for [`top`](Self::top).
-    pub(super) fn bottom(&self, from: i64, to: i64) -> Edge {
+    pub(crate) fn bottom(&self, from: i64, to: i64) -> Edge {
         match self.bottom_slope {
             Some(slope) if slope.height(from) + slope.height(to) >= 4 * self.min.y => slope,
             _ => Edge::level(self.min.y),
@@ -178,9 +192,19 @@ impl Obstacle {
     }
 
     /// The x at which the slope meets the level edge beside it.
-    pub(super) fn kink(&self) -> Option<i64> {
+    pub(crate) fn kink(&self) -> Option<i64> {
         let top = self.top_slope.map(|slope| slope.reaches(self.max.y));
         top.or(self.bottom_slope.map(|slope| slope.reaches(self.min.y)))
+    }
+
+    /// Takes away the level top beyond the slope, on which a box rests that overhangs the tip.
+    pub(super) fn end_at_tip(&mut self) {
+        let Some(slope) = self.top_slope else { return };
+        let tip = slope.reaches(self.max.y);
+        match slope.rate > 0 {
+            true => self.max.x = self.max.x.min(tip + 1),
+            false => self.min.x = self.min.x.max(tip - 1),
+        }
     }
 
     /// Whether the box, at `x`, is over, under or in the obstacle.
@@ -198,10 +222,11 @@ impl Obstacle {
     /// How a face of this obstacle ranks, if it climbs at `rate` and the box is at `x`.
     pub(super) fn level_rank(&self, x: i64, rate: i64) -> Rank {
         Rank {
-            distance: (self.min.x + self.max.x - 2 * x).abs(),
+            distance: (self.twice_middle - 2 * x).abs(),
             slant: rate.abs() as i8,
             falls: rate < 0,
             height: self.min.y,
+            row: self.row,
             surface: self.surface,
         }
     }
@@ -253,6 +278,7 @@ impl Obstacle {
             Some((tip, false)) => self.max.x = self.max.x.min(tip),
             None => {}
         }
+        self.twice_middle = self.min.x + self.max.x;
         self.min.cmplt(self.max).all().then_some(self)
     }
 }

@@ -6,7 +6,6 @@ use crate::geometry::{Aabb, Offset, TilePos};
 use crate::mover::cover::{Cover, within_limit};
 use crate::mover::obstacle::{Frame, Obstacle, Rank};
 use crate::mover::world::World;
-use crate::shape::Shape;
 use crate::tiles::Tiles;
 use crate::units::TILE_SHIFT;
 
@@ -15,6 +14,8 @@ pub(crate) struct Scene<'a, T: ?Sized> {
     world: World<'a, T>,
     pub(crate) frame: Frame,
     pub(super) started_inside: bool,
+    /// The move is straight up or down, so the frame favours neither side.
+    is_upright: bool,
 }
 
 impl<'a, T: Tiles + ?Sized> Scene<'a, T> {
@@ -31,6 +32,7 @@ impl<'a, T: Tiles + ?Sized> Scene<'a, T> {
             world,
             frame: Frame::new(start, offset, world.tiles.y_axis()),
             started_inside: true,
+            is_upright: offset.0.x == 0,
         })
     }
 
@@ -83,7 +85,7 @@ impl<'a, T: Tiles + ?Sized> Scene<'a, T> {
         let y_axis = self.world.tiles.y_axis();
         for_tiles_in_ring(reach, hollow, |tile| {
             let shape = self.world.tiles.shape(tile);
-            let one_way = shape == Shape::ONE_WAY;
+            let one_way = shape.is_one_way();
             if let Some(hull) = shape.hull(y_axis)
                 && !(one_way && self.world.drop_through)
             {
@@ -91,6 +93,13 @@ impl<'a, T: Tiles + ?Sized> Scene<'a, T> {
                     .frame
                     .obstacle(hull, tile.corner(), Surface::Tile(tile));
                 obstacle.one_way = one_way;
+                // A box that falls through a flight of stairs must not catch on the tip of each tile.
+                if let Some(slope) = hull.slope.filter(|_| one_way) {
+                    let [x, y] = [-slope.normal.x, slope.normal.y].map(|step| step as i32);
+                    if self.world.tiles.shape(TilePos::new(tile.x + x, tile.y + y)) == shape {
+                        obstacle.end_at_tip();
+                    }
+                }
                 visit(obstacle);
             }
         });
@@ -104,10 +113,15 @@ impl<'a, T: Tiles + ?Sized> Scene<'a, T> {
         let mut nearest: [Option<(Rank, Contact)>; 4] = [None; 4];
         self.obstacles(point - I64Vec2::Y, point, |obstacle| {
             if let Some((side, rate, rank)) = touch(obstacle, point) {
-                let contact = self.frame.contact(side, obstacle.surface, rate);
                 let best = &mut nearest[self.frame.side(side) as usize];
-                if best.is_none_or(|(least, _)| rank < least) {
-                    *best = Some((rank, contact));
+                match *best {
+                    // Two slopes that hold the box alike, as in a valley, count as one level face.
+                    Some((least, _)) if self.is_upright && rank.mirrors(least) => {
+                        let rank = rank.min(least);
+                        *best = Some((rank, self.frame.contact(side, rank.surface, 0)));
+                    }
+                    Some((least, _)) if least <= rank => {}
+                    _ => *best = Some((rank, self.frame.contact(side, rank.surface, rate))),
                 }
             }
         });

@@ -2,7 +2,7 @@
 
 use glam::I64Vec2;
 
-use crate::contact::{Contact, Contacts, Side};
+use crate::contact::{Contact, Contacts, Side, Surface};
 use crate::error::Error;
 use crate::geometry::{Aabb, Offset, Position};
 use crate::mover::corridor::{Corridor, Course, Face, Guide, Wall};
@@ -16,6 +16,15 @@ use crate::units::TILE;
 /// Where the corners of a box's path are put, if anyone wants them.
 pub(crate) type Trail<'a> = Option<&'a mut Vec<Position>>;
 
+/// The aids that keep a walker going, in units.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Walk {
+    pub(super) step_up: i64,
+    pub(super) ground_snap: i64,
+    /// The box was on a floor until a moving solid shifted it, and still counts as on one.
+    pub(super) was_shifted: bool,
+}
+
 /// One straight move, under way.
 pub(super) struct Slider<'a, T: ?Sized> {
     scene: Scene<'a, T>,
@@ -25,6 +34,10 @@ pub(super) struct Slider<'a, T: ?Sized> {
     last_x: i64,
     /// The fine steps that free flight would still rise. It is also the time that is left.
     rise: i128,
+    walk: Walk,
+    /// Whether the box is on a floor, and whether it has been. Only a walker keeps track.
+    stands: bool,
+    has_stood: bool,
     peak: I64Vec2,
     hits: Contacts,
     trail: Trail<'a>,
@@ -46,25 +59,40 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
             course,
             last_x: motion.x,
             rise: course.fine(2 * motion.y),
+            walk: Walk::default(),
+            stands: false,
+            has_stood: false,
             peak: I64Vec2::ZERO,
             hits: Contacts::default(),
             trail,
         })
     }
 
-    /// Makes the whole move, sliding along what blocks it and walking up steps of `step_up` units.
-    pub(super) fn slide(mut self, step_up: i64) -> Result<Moved, Error> {
-        while self.is_under_way() {
-            self.advance(step_up);
+    /// Makes the whole move, sliding along what blocks it.
+    pub(super) fn slide(mut self, walk: Walk) -> Result<Moved, Error> {
+        self.walk = walk;
+        if walk.step_up | walk.ground_snap != 0 {
+            // On a gentle slope, the box may rest half a unit above the surface.
+            self.stands = walk.was_shifted || self.floor_within(1).is_some();
         }
-        self.report()
+        while self.is_under_way() {
+            self.has_stood |= self.stands;
+            self.advance();
+        }
+        let mut moved = self.report()?;
+        if (self.has_stood || self.stands) && moved.contacts.floor().is_none() && self.snap_at_end()
+        {
+            moved = self.report()?;
+        }
+        moved.hits = moved.hits.updated_by(&moved.contacts);
+        Ok(moved)
     }
 
     /// Slides until the box hits a ceiling, and gives the box against it, and the ceiling.
     pub(super) fn first_bump(mut self) -> Result<Option<(Aabb, Contact)>, Error> {
         while self.is_under_way() {
             let x = self.course.x;
-            self.advance(0);
+            self.advance();
             if let Some(ceiling) = self.hits.ceiling() {
                 let aabb = self.scene.frame.aabb_at(self.course.point().with_x(x))?;
                 return Ok(Some((aabb, ceiling)));
@@ -84,7 +112,10 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
                 _ => self.fly(),
             };
         }
-        let moved = self.report()?;
+        let mut moved = self.report()?;
+        if self.motion.x == 0 {
+            moved.hits = moved.hits.updated_by(&moved.contacts);
+        }
         let hit = time
             .zip(moved.hits.iter().next())
             .map(|(time, (side, contact))| SweepHit {
@@ -101,26 +132,79 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
     }
 
     /// Slides along one piece of the path.
-    fn advance(&mut self, step_up: i64) {
+    fn advance(&mut self) {
         if self.motion.x == 0 {
             self.move_vertically(self.rise);
             return;
         }
-        let corridor = self.corridor(self.course);
+        let mut corridor = self.corridor(self.course, 0);
+        if self.clings() && corridor.wall.is_none() && self.course.x < self.last_x {
+            self.keep_to_ground(&mut corridor);
+        }
         match (corridor.wall, corridor.guide(self.course.x + 1)) {
-            (Some(wall), _) => self.meet_wall(wall, step_up),
+            (Some(wall), _) => self.meet_wall(wall),
             (None, Guide::Wedged(face)) => self.meet_wedge(&corridor, face),
             (None, _) if self.course.x == self.last_x => self.settle(&corridor),
             (None, guide) => self.follow(&corridor, guide),
         }
     }
 
+    fn clings(&self) -> bool {
+        self.stands && self.walk.ground_snap > 0
+    }
+
+    /// Makes the box follow the corridor's floor, if that is within reach of the snap.
+    fn keep_to_ground(&mut self, corridor: &mut Corridor) {
+        let (Course { x, y, .. }, snap) = (self.course, self.walk.ground_snap);
+        if corridor.floor_within(x, y, self.course.fine(1)).is_none() {
+            *corridor = self.corridor(self.course, snap);
+        }
+        let Some(floor) = corridor.floor_within(x, y, self.course.fine(2 * snap)) else {
+            return;
+        };
+        if self.course.fine(floor.edge.height(x)) < y {
+            self.land_on(floor);
+        }
+        corridor.press_down(self.course.y);
+    }
+
+    /// Puts a box that has ended just above a floor on it, and tells whether it did.
+    fn snap_at_end(&mut self) -> bool {
+        if self.walk.ground_snap == 0 {
+            return false;
+        }
+        let end = self.course.point();
+        self.course.y = self.course.fine(2 * end.y);
+        let is_in_range = |floor: &Face| {
+            let y = self
+                .course
+                .round(self.course.fine(floor.edge.height(end.x)));
+            self.scene.frame.aabb_at(end.with_y(y)).is_ok()
+        };
+        let floor = self
+            .floor_within(2 * self.walk.ground_snap + 1)
+            .filter(is_in_range);
+        floor.inspect(|&floor| self.land_on(floor)).is_some()
+    }
+
+    /// The floor that is at most `depth` half units straight below the box.
+    fn floor_within(&self, depth: i64) -> Option<Face> {
+        self.face_before(self.course.y - self.course.fine(depth) - 1)
+    }
+
+    /// Goes straight down or up to a face.
+    fn land_on(&mut self, face: Face) {
+        let x = self.course.x;
+        self.hit_face(face);
+        self.go(x, self.course.fine(face.edge.height(x)));
+    }
+
     /// Goes straight through one corridor, and gives the time of the hit if something is in the way.
     fn fly(&mut self) -> Option<f64> {
-        let corridor = self.corridor(self.course);
+        let corridor = self.corridor(self.course, 0);
         let x = self.course.x;
         if let Some(wall) = corridor.wall {
-            self.hit_wall(wall);
+            self.hit_wall(wall.rank.surface);
             return Some(x as f64 / self.motion.x as f64);
         }
         let y = self.course.free(x + 1);
@@ -144,8 +228,8 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
         face.edge.base.abs() as f64 / closing.abs() as f64
     }
 
-    /// What is ahead of a box on `course`, for about a tile of its way.
-    fn corridor(&self, course: Course) -> Corridor {
+    /// What is ahead of a box on `course`, for about a tile of its way and `depth` units below it.
+    fn corridor(&self, course: Course, depth: i64) -> Corridor {
         let mut width = (self.last_x - course.x).clamp(1, TILE);
         if self.motion.y.abs() > self.motion.x.max(TILE) {
             width = width.min(1 + TILE * self.motion.x / self.motion.y.abs());
@@ -153,7 +237,7 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
         let end = course.x + width;
         // No slope is steeper than 45 degrees, so none takes the box further than this.
         let (y, free) = (course.round(course.y), course.round(course.free(end)));
-        let (low, high) = (free.min(y - width) - 2, free.max(y + width) + 2);
+        let (low, high) = (free.min(y - depth - width) - 2, free.max(y + width) + 2);
         let mut corridor = Corridor::new(course, end);
         let (from, to) = (I64Vec2::new(course.x, low), I64Vec2::new(end, high));
         self.scene
@@ -165,11 +249,15 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
     fn follow(&mut self, corridor: &Corridor, guide: Guide) {
         let (from, end) = (self.course, corridor.end_of(guide));
         if let Guide::Along(face) = guide {
-            self.hit_face(face);
+            // A level floor does not hold back a box that goes along it.
+            if self.motion.y != 0 || face.edge.rate != 0 {
+                self.hit_face(face);
+            }
             // The path has its corner here, within a unit of where the box met the face.
             self.go(from.x + 1, from.fine(face.edge.height(from.x + 1)));
         }
-        self.go(end, corridor.clamp(end, from.free(end)));
+        self.go(end, corridor.height(end));
+        self.stands = corridor.floor_within(end, self.course.y, 0).is_some();
         self.rise -= from.free(end) - from.y;
     }
 
@@ -183,13 +271,21 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
         self.stop();
     }
 
-    fn meet_wall(&mut self, wall: Wall, step_up: i64) {
-        if let Some(y) = self.top_of_step(wall, step_up) {
-            return self.go(self.course.x, y);
+    fn meet_wall(&mut self, wall: Wall) {
+        let Course { x, y, .. } = self.course;
+        if let Some(top) = self.top_of_step(wall) {
+            return self.go(x, top);
         }
-        self.hit_wall(wall);
-        let way_round = if self.rise < 0 { wall.bottom } else { wall.top };
-        self.move_vertically(way_round - self.course.y);
+        // The ground may step down just where the roof does.
+        if self.clings()
+            && let Some(floor) = self.floor_within(2 * self.walk.ground_snap)
+            && self.course.fine(floor.edge.height(x)) < y
+        {
+            return self.land_on(floor);
+        }
+        let (way_round, last) = if self.rise < 0 { wall.bottom } else { wall.top };
+        self.hit_wall(last.surface);
+        self.move_vertically(way_round - y);
     }
 
     fn meet_wedge(&mut self, corridor: &Corridor, face: Face) {
@@ -211,12 +307,12 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
             .min(self.course.fine(2 * TILE));
         let target = y + distance * self.rise.signum();
         if let Some(face) = self.face_before(target) {
-            self.hit_face(face);
-            self.go(x, self.course.fine(face.edge.height(x)));
+            self.land_on(face);
             self.stop();
             return Some(face);
         }
         self.go(x, target);
+        self.stands = false;
         self.rise -= target - y;
         // Time has passed, so x has less far to go; nowhere, if nothing moves it off the wall.
         let run = if self.motion.x == 0 {
@@ -246,19 +342,17 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
         nearest
     }
 
-    /// The height at which a walking box gets past the wall, if that is within `step_up` units.
-    fn top_of_step(&self, wall: Wall, step_up: i64) -> Option<i128> {
-        if step_up == 0 || self.motion.y > 0 {
+    /// The height at which a walking box gets past the wall, if it can step up so far.
+    fn top_of_step(&self, wall: Wall) -> Option<i128> {
+        if !self.stands {
             return None;
         }
-        let underfoot = self.course.y - self.course.fine(1) - 1;
-        self.face_before(underfoot)?;
-        let highest = self.course.y + self.course.fine(2 * step_up);
-        let mut y = wall.top;
+        let highest = self.course.y + self.course.fine(2 * self.walk.step_up);
+        let mut y = wall.top.0;
         while y <= highest && self.face_before(y).is_none() {
-            let corridor = self.corridor(Course { y, ..self.course });
+            let corridor = self.corridor(Course { y, ..self.course }, 0);
             match (corridor.wall, corridor.guide(self.course.x + 1)) {
-                (Some(wall), _) => y = wall.top,
+                (Some(wall), _) => y = wall.top.0,
                 (None, Guide::Wedged(_)) => return None,
                 (None, _) => return Some(y),
             }
@@ -288,13 +382,13 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
         self.hit(face.side, self.contact(face));
     }
 
-    fn hit_wall(&mut self, wall: Wall) {
-        let contact = self.scene.frame.contact(Side::Right, wall.rank.surface, 0);
+    fn hit_wall(&mut self, surface: Surface) {
+        let contact = self.scene.frame.contact(Side::Right, surface, 0);
         self.hit(Side::Right, contact);
     }
 
     fn hit(&mut self, side: Side, contact: Contact) {
-        self.hits.add(self.scene.frame.side(side), contact);
+        self.hits.0[self.scene.frame.side(side) as usize] = Some(contact);
     }
 
     fn contact(&self, face: Face) -> Contact {
@@ -305,9 +399,11 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
 
     fn report(&self) -> Result<Moved, Error> {
         let (frame, end) = (&self.scene.frame, self.course.point());
+        let ends_highest = end.y > 0 && end.y == self.peak.y;
+        let peak = if ends_highest { end } else { self.peak };
         Ok(Moved {
             aabb: frame.aabb_at(end)?,
-            peak: frame.aabb_at(self.peak)?.position(),
+            peak: frame.aabb_at(peak)?.position(),
             contacts: self.scene.contacts(end),
             hits: self.hits,
             started_inside: self.scene.started_inside,

@@ -66,7 +66,7 @@ impl<T: Tiles + ?Sized> Obstacles<'_, T> {
         let shape = self.tiles.shape(tile);
         let hull = shape.hull(self.tiles.y_axis())?;
         let crossing = Crossing::new(self.line.relative_to(tile.corner()), hull)?;
-        if shape != Shape::ONE_WAY {
+        if !shape.is_one_way() {
             return Some(crossing);
         }
         let exit = crossing.entry.time;
@@ -75,8 +75,10 @@ impl<T: Tiles + ?Sized> Obstacles<'_, T> {
     }
 
     fn blocks(&self, shape: Shape, normal: I64Vec2) -> bool {
-        let up = I64Vec2::new(0, self.tiles.y_axis().up());
-        shape != Shape::ONE_WAY || (self.one_way_blocks && normal == up)
+        let y_axis = self.tiles.y_axis();
+        let slope = shape.hull(y_axis).and_then(|hull| hull.slope);
+        let top = slope.map_or(I64Vec2::new(0, y_axis.up()), |slope| slope.normal);
+        !shape.is_one_way() || (self.one_way_blocks && normal == top)
     }
 
     /// When a line that grazes `tile` first has another tile against its other side.
@@ -105,20 +107,27 @@ impl<T: Tiles + ?Sized> Obstacles<'_, T> {
         edges
             .filter(|&(corner, normal, along)| {
                 // A line can start between a one-way tile and a solid that lies on it.
-                let in_reach = corner.shape == Shape::ONE_WAY || is_open(normal, along);
+                let in_reach = corner.shape.is_one_way() || is_open(normal, along);
                 in_reach && normal.dot(delta) < 0 && self.blocks(corner.shape, normal)
             })
             .max_by_key(|&(_, normal, along)| {
                 let levelness = 10 * normal.y * normal.y / normal.length_squared();
                 let head_on = -normal.dot(delta);
-                (is_open(normal, along), levelness, head_on, along.dot(delta))
+                let upness = normal.y * self.tiles.y_axis().up();
+                (
+                    is_open(normal, along),
+                    levelness,
+                    head_on,
+                    along.dot(delta),
+                    upness,
+                )
             })
             .map(|(corner, normal, _)| (corner.tile, normal))
     }
 
     fn is_solid_towards(&self, point: I64Vec2, direction: I64Vec2) -> bool {
         self.corners(point)
-            .any(|corner| corner.shape != Shape::ONE_WAY && corner.extends_towards(direction))
+            .any(|corner| !corner.shape.is_one_way() && corner.extends_towards(direction))
     }
 
     fn corners(&self, point: I64Vec2) -> impl Iterator<Item = Corner> {

@@ -1,8 +1,7 @@
 //! What collisions do to a body's velocity.
 
-use tilewire_collide::{Body, Error, Moved, Response, Side};
+use tilewire_collide::{Body, Error, Response};
 
-use crate::random::for_seeds;
 use crate::scenes::*;
 
 const DT: f64 = 1.0 / 60.0;
@@ -115,29 +114,4 @@ fn a_bad_step_changes_nothing() {
         negative.to_string(),
         "a terminal speed must not be negative"
     );
-}
-
-/// `step` has a short way for the common case, which `step_traced` never takes.
-#[test]
-fn tracing_changes_no_step() {
-    // A report may name any of several highest places, or of several tiles hit on one side.
-    let report = |moved: Moved| {
-        let height = moved.peak().to_units()[1];
-        let hits = Side::ALL.map(|side| moved.hits().on(side).is_some());
-        (moved.aabb(), hits, height, moved.started_inside())
-    };
-    for_seeds(2000, |random| {
-        let scene = random.any_scene();
-        let mut plain = random.body(scene.start);
-        let (mut traced, mut path) = (plain, Vec::new());
-        for step in 0..20 {
-            let options = PLAIN.drop_through(step % 7 == 0);
-            let expected = traced.step_traced(&scene, &[], DT, &options, &mut path);
-            assert_eq!(
-                plain.step(&scene, DT, &options).map(report),
-                expected.map(report)
-            );
-            assert_eq!(plain, traced);
-        }
-    });
 }

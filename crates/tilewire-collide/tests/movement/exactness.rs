@@ -1,8 +1,7 @@
 //! The mover against the reference, on random maps with every shape.
 
 use tilewire_collide::{
-    Aabb, Moved, Offset, Position, Side, move_and_slide, move_box, move_box_traced, overlap,
-    push_out, sweep,
+    Aabb, Offset, Position, Side, move_and_slide, move_box, move_box_traced, overlap, sweep,
 };
 
 use crate::random::for_seeds;
@@ -58,7 +57,16 @@ fn contacts_are_the_faces_touched_at_the_end() {
                     assert_eq!(faces.next(), None);
                     continue;
                 };
-                let &(_, _, [x, y]) = faces.find(|face| Some(face.1) == contact.tile()).unwrap();
+                let &(_, _, [x, y]) = faces
+                    .clone()
+                    .find(|face| Some(face.1) == contact.tile())
+                    .unwrap();
+                let is_valley = x != 0 && y != 0 && faces.any(|face| face.2 == [-x, y]);
+                let x = if is_valley && !contact.is_slope() {
+                    0
+                } else {
+                    x
+                };
                 let length = ((x * x + y * y) as f64).sqrt();
                 assert_eq!(
                     contact.normal(),
@@ -88,32 +96,6 @@ fn a_sweep_hits_when_and_where_the_reference_does() {
             assert_near(&reference, aabb, &exact);
             assert!(reference.is_free(aabb));
             assert_eq!(hit.time(), exact.share());
-        }
-    });
-}
-
-/// A traced move never takes the shortcut for short moves among whole tiles.
-#[test]
-fn the_shortcut_changes_nothing() {
-    let summary = |moved: Moved| {
-        let hits = Side::ALL.map(|side| moved.hits().on(side).map(|hit| hit.normal()));
-        (
-            moved.aabb(),
-            *moved.contacts(),
-            hits,
-            moved.peak().to_units()[1],
-        )
-    };
-    for_seeds(1_500, |random| {
-        let (scene, options) = (random.scene(), random.options());
-        let mut aabb = scene.start;
-        for _ in 0..2 * MOVES {
-            let offset = random.offset();
-            let moved = move_box(&scene, aabb, offset, &options).unwrap();
-            let traced =
-                move_box_traced(&scene, &[], aabb, offset, &options, &mut Vec::new()).unwrap();
-            assert_eq!(summary(moved), summary(traced));
-            aabb = moved.aabb();
         }
     });
 }
@@ -171,7 +153,7 @@ fn a_box_that_starts_inside_goes_no_deeper_into_any_tile() {
 }
 
 #[test]
-fn overlap_and_push_out_agree_with_the_reference() {
+fn overlap_agrees_with_the_reference() {
     for_seeds(400, |random| {
         let scene = random.any_scene();
         let (reference, start) = (scene.reference(), scene.start);
@@ -180,19 +162,5 @@ fn overlap_and_push_out_agree_with_the_reference() {
             .filter(|&(_, depth)| depth > 0)
             .map(|(tile, _)| tile);
         assert_eq!(overlap(&scene, start), Ok(overlapped.min()));
-
-        let freed = push_out(&scene, start, 16.0).unwrap().unwrap();
-        assert!(reference.is_free(freed));
-        let distance = |aabb: Aabb| {
-            let [x, y] = (aabb.position() - start.position()).to_tiles();
-            (x * x + y * y).sqrt()
-        };
-        // Half a tile along a 45-degree slope.
-        let slack = if scene.has_slopes() { 0.71 } else { 0.0 };
-        for _ in 0..20 {
-            let other = start.moved_by(random.offset()).unwrap();
-
-            assert!(!reference.is_free(other) || distance(freed) <= distance(other) + slack);
-        }
     });
 }

@@ -1,9 +1,9 @@
-//! Responses, push-out and the tiles touched on the way.
+//! Responses, and the tiles touched on the way.
 
 use std::collections::BTreeSet;
 
 use tilewire_collide::{
-    Aabb, Offset, Position, Response, Size, TilePos, move_box, move_box_traced, push_out, sweep,
+    Aabb, Offset, Position, Response, Size, TilePos, move_box, move_box_traced, sweep,
     tiles_touched,
 };
 
@@ -57,20 +57,6 @@ fn a_fall_onto_a_slope_bounces_sideways() {
         &PLAIN.response(Response::Bounce(1.0)),
     );
     assert_eq!(end(moved.unwrap()), [3.5, 0.5]);
-}
-
-#[test]
-fn push_out_leaves_an_inner_corner_diagonally_and_gives_up_beyond_its_reach() {
-    let corner = solid_where(|x, y| x < 0 || y < 0);
-    assert_eq!(
-        push_out(&corner, square(-0.25, -0.5), 0.5),
-        Ok(Some(square(0.0, 0.0)))
-    );
-    assert_eq!(push_out(&corner, square(-0.25, -0.5), 0.49), Ok(None));
-    assert_eq!(
-        push_out(&corner, square(0.1, 0.1), 0.0),
-        Ok(Some(square(0.1, 0.1)))
-    );
 }
 
 #[test]

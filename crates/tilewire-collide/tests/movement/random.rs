@@ -6,15 +6,32 @@ use tilewire_collide::{
 };
 
 use crate::reference::Reference;
+use crate::scenes::SYMBOLS;
 
 /// The width and height of the map, which is empty all around.
 const SIDE: i32 = 7;
 
 /// A small map and a box in it.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Scene {
     shapes: Vec<Shape>,
     pub(crate) start: Aabb,
+}
+
+/// The map, as [`drawn`](crate::scenes::drawn) takes it.
+impl std::fmt::Debug for Scene {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let symbol = |shape| {
+            SYMBOLS
+                .chars()
+                .zip(Shape::ALL)
+                .find(|(_, known)| *known == shape)
+                .unwrap()
+                .0
+        };
+        let mut rows = self.shapes.chunks(SIDE as usize).rev();
+        rows.try_for_each(|row| writeln!(f, "{}", String::from_iter(row.iter().map(symbol))))
+    }
 }
 
 impl Tiles for Scene {
@@ -29,14 +46,13 @@ impl Tiles for Scene {
 }
 
 impl Scene {
-    pub(crate) fn has_slopes(&self) -> bool {
-        let slopes = &Shape::ALL[7..];
-        self.shapes.iter().any(|shape| slopes.contains(shape))
+    pub(crate) fn reference(&self) -> Reference {
+        self.reference_for(self.start.size())
     }
 
-    pub(crate) fn reference(&self) -> Reference {
+    pub(crate) fn reference_for(&self, size: Size) -> Reference {
         let tiles = (0..SIDE * SIDE).map(|index| TilePos::new(index % SIDE, index / SIDE));
-        Reference::new(tiles.map(|tile| (tile, self.shape(tile))), self.start)
+        Reference::new(tiles.map(|tile| (tile, self.shape(tile))), size)
     }
 }
 
@@ -53,11 +69,25 @@ pub(crate) fn for_seeds(count: u64, check: impl Fn(&mut Random) + std::panic::Re
 }
 
 impl Random {
+    pub(crate) fn rng(&mut self) -> &mut Rng {
+        &mut self.0
+    }
+
     /// The box may start anywhere.
     pub(crate) fn any_scene(&mut self) -> Scene {
-        let palette = match self.0.u8(..4) {
+        let palette = match self.0.u8(..8) {
             0 => &Shape::ALL[1..2],
             1 => &Shape::ALL[1..3],
+            2 => &[
+                Shape::SOLID,
+                Shape::FLOOR_RISING_RIGHT,
+                Shape::FLOOR_RISING_LEFT,
+            ],
+            3 => &[
+                Shape::ONE_WAY,
+                Shape::ONE_WAY_RISING_RIGHT,
+                Shape::ONE_WAY_RISING_LEFT,
+            ],
             _ => &Shape::ALL[1..],
         };
         let percent = self.0.u8(10..50);

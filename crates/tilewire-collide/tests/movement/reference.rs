@@ -3,7 +3,7 @@
 //! At each moment it tries velocities in the order that the rules prefer them, takes the first that
 //! enters nothing, and keeps it until the box crosses the line of any face at all.
 
-use tilewire_collide::{Aabb, Offset, Shape, Side, TilePos};
+use tilewire_collide::{Aabb, Offset, Shape, Side, Size, TilePos};
 
 type Vector = [i128; 2];
 
@@ -19,8 +19,8 @@ fn corners(shape: Shape) -> &'static [Vector] {
         Shape::HALF_TOP => &[[0, 1], [2, 1], [2, 2], [0, 2]],
         Shape::HALF_LEFT => &[[0, 0], [1, 0], [1, 2], [0, 2]],
         Shape::HALF_RIGHT => &[[1, 0], [2, 0], [2, 2], [1, 2]],
-        Shape::FLOOR_RISING_RIGHT => &[[0, 0], [2, 0], [2, 2]],
-        Shape::FLOOR_RISING_LEFT => &[[0, 0], [2, 0], [0, 2]],
+        Shape::FLOOR_RISING_RIGHT | Shape::ONE_WAY_RISING_RIGHT => &[[0, 0], [2, 0], [2, 2]],
+        Shape::FLOOR_RISING_LEFT | Shape::ONE_WAY_RISING_LEFT => &[[0, 0], [2, 0], [0, 2]],
         Shape::CEILING_RISING_RIGHT => &[[0, 0], [2, 2], [0, 2]],
         Shape::CEILING_RISING_LEFT => &[[2, 0], [2, 2], [0, 2]],
         Shape::GENTLE_RISING_RIGHT_LOW => &[[0, 0], [2, 0], [2, 1]],
@@ -35,7 +35,7 @@ fn corners(shape: Shape) -> &'static [Vector] {
 pub(crate) fn mirrored(shape: Shape) -> Shape {
     let is_image = |other: &&Shape| {
         let (ours, theirs) = (corners(shape), corners(**other));
-        (shape == Shape::ONE_WAY) == (**other == Shape::ONE_WAY)
+        shape.is_one_way() == other.is_one_way()
             && ours.len() == theirs.len()
             && ours.iter().all(|&[x, y]| theirs.contains(&[2 - x, y]))
     };
@@ -139,7 +139,7 @@ impl Block {
         Self {
             tile,
             faces: normals.into_iter().map(face).collect(),
-            one_way: shape == Shape::ONE_WAY,
+            one_way: shape.is_one_way(),
         }
     }
 
@@ -156,8 +156,9 @@ impl Block {
 
     fn stops(&self, state: &State, velocity: Vector, ledges_hold: bool) -> bool {
         self.touched(state).is_some_and(|normals| {
-            let holds =
-                !self.one_way || normals.contains(&UP) && (ledges_hold || normals.len() == 1);
+            let is_on_top = normals.iter().any(|normal| normal[1] > 0);
+            let is_at_end = normals.iter().any(|normal| normal[1] == 0);
+            let holds = !self.one_way || is_on_top && (ledges_hold || !is_at_end);
             holds && normals.iter().all(|&normal| dot(normal, velocity) < 0)
         })
     }
@@ -177,16 +178,26 @@ impl Block {
 pub(crate) struct Reference(Vec<Block>);
 
 impl Reference {
-    pub(crate) fn new(tiles: impl IntoIterator<Item = (TilePos, Shape)>, aabb: Aabb) -> Self {
-        let size = aabb.size().to_units().map(i128::from);
-        let filled = tiles
-            .into_iter()
-            .filter(|(_, shape)| *shape != Shape::EMPTY);
-        Self(
-            filled
-                .map(|(tile, shape)| Block::new(tile, shape, size))
-                .collect(),
-        )
+    pub(crate) fn new(tiles: impl IntoIterator<Item = (TilePos, Shape)>, size: Size) -> Self {
+        let size = size.to_units().map(i128::from);
+        let tiles: Vec<_> = tiles.into_iter().collect();
+        let block = |&(tile, shape): &(TilePos, Shape)| {
+            let mut block = Block::new(tile, shape, size);
+            // Stairs that go on in the next tile hold a box only a unit past their tip.
+            let stairs = [
+                (Shape::ONE_WAY_RISING_RIGHT, 1, 2),
+                (Shape::ONE_WAY_RISING_LEFT, -1, 3),
+            ];
+            for (stairs, way, high_side) in stairs {
+                let next = (TilePos::new(tile.x + way, tile.y + 1), stairs);
+                if shape == stairs && tiles.contains(&next) {
+                    block.faces[high_side].limit -= size[0] - 1;
+                }
+            }
+            block
+        };
+        let filled = tiles.iter().filter(|(_, shape)| *shape != Shape::EMPTY);
+        Self(filled.map(block).collect())
     }
 
     /// How deep the box is in each tile, in half units.
@@ -262,7 +273,7 @@ impl Reference {
                 .find(|&velocity| is_free(velocity, ledges_hold))
         };
         // A falling box that has no room on the very end of a platform passes under it.
-        let passing_under = || keeping_x(y >= 0);
+        let passing_under = || keeping_x(y >= 0 || !is_free([0, y], true));
         let upright = || Some([0, y]).filter(|&velocity| is_free(velocity, true));
         keeping_x(true)
             .or_else(passing_under)

@@ -5,6 +5,8 @@ use tilewire_collide::{
 };
 
 pub(crate) const PLAIN: MoveOptions = MoveOptions::new();
+/// A character for each of [`Shape::ALL`].
+pub(crate) const SYMBOLS: &str = ".#=▄▀▌▐◢◣◤◥abcd╱╲";
 
 pub(crate) fn aabb(x: f64, y: f64, width: f64, height: f64) -> Aabb {
     Aabb::from_tiles(x, y, width, height).unwrap()
@@ -38,14 +40,9 @@ pub(crate) fn empty() -> impl Tiles + Copy {
 
 /// A map from a picture whose last line is row 0. All around it is empty.
 ///
-/// `=` is one-way, `ab` is a gentle slope up to the right, and `dc` is one down.
+/// `=`, `╱` and `╲` are one-way, `ab` is a gentle slope up to the right, and `dc` is one down.
 pub(crate) fn drawn(rows: &[&str]) -> impl Tiles + use<> {
-    let shape = |symbol| {
-        Shape::ALL[".#=▄▀▌▐◢◣◤◥abcd"
-            .chars()
-            .position(|known| known == symbol)
-            .unwrap()]
-    };
+    let shape = |symbol| Shape::ALL[SYMBOLS.chars().position(|known| known == symbol).unwrap()];
     let rows: Vec<Vec<_>> = rows
         .iter()
         .rev()

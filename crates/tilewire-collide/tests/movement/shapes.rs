@@ -129,3 +129,39 @@ fn a_box_inside_a_floor_can_leave_it_and_move_along_it() {
         [0.625, 0.75]
     );
 }
+
+#[test]
+fn stairs_hold_from_above_and_let_a_box_through_from_below_and_behind() {
+    let stairs = drawn(&["...╱", "..╱.", ".╱..", "####"]);
+    assert_eq!(
+        end(slide(&stairs, square(0.0, 1.0), 2.5, -0.125)),
+        [2.5, 3.5]
+    );
+    assert_eq!(
+        end(slide(&stairs, square(3.0, 1.0), -3.0, -0.125)),
+        [0.0, 1.0]
+    );
+    assert_eq!(end(slide(&stairs, square(2.5, 1.0), 0.0, 4.0)), [2.5, 5.0]);
+    assert_eq!(end(slide(&stairs, square(2.5, 5.0), 0.0, -9.0)), [2.5, 3.5]);
+    // The top of the flight holds a box that overhangs it.
+    assert_eq!(end(slide(&stairs, square(3.5, 5.0), 0.0, -9.0)), [3.5, 4.0]);
+    let past = move_box(
+        &stairs,
+        square(0.0, 1.0),
+        offset(2.5, -0.125),
+        &PLAIN.drop_through(true),
+    );
+    assert_eq!(end(past.unwrap()), [2.5, 1.0]);
+}
+
+#[test]
+fn a_jump_that_does_not_clear_the_stairs_falls_back_to_the_ground() {
+    for stairs in [["..╱", ".╱.", "╱..", "###"], ["╲..", ".╲.", "..╲", "###"]] {
+        for x in [0.75, 1.25] {
+            assert_eq!(
+                end(slide(&drawn(&stairs), square(x, 2.5), 0.0, -9.0)),
+                [x, 1.0]
+            );
+        }
+    }
+}

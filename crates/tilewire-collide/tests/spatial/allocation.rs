@@ -57,7 +57,7 @@ fn rays_allocate_nothing() {
 }
 
 #[test]
-fn a_grid_takes_four_bits_a_tile() {
+fn a_grid_takes_a_byte_a_tile() {
     let used = measure(|| drop(black_box(Grid::new(1001, 100, Shape::EMPTY))));
-    assert_eq!(used.bytes_total, 1001 * 100 / 2);
+    assert_eq!(used.bytes_total, 1001 * 100);
 }

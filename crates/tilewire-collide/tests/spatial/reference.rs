@@ -64,7 +64,7 @@ pub(crate) fn ray_enters(ray: Ray, aabb: Aabb) -> Option<Moment> {
     first_overlap([start; 2], corners(aabb), minus(end, start)).filter(|_| start != end)
 }
 
-/// Anticlockwise, in half tiles, with y up.
+/// Anticlockwise, in half tiles, with y up. The third edge of a one-way shape is its top.
 #[rustfmt::skip]
 const OUTLINES: [(Shape, &[Vector]); Shape::ALL.len()] = [
     (Shape::EMPTY, &[]),
@@ -82,6 +82,8 @@ const OUTLINES: [(Shape, &[Vector]); Shape::ALL.len()] = [
     (Shape::GENTLE_RISING_RIGHT_HIGH, &[[0, 0], [2, 0], [2, 2], [0, 1]]),
     (Shape::GENTLE_RISING_LEFT_LOW, &[[0, 0], [2, 0], [0, 1]]),
     (Shape::GENTLE_RISING_LEFT_HIGH, &[[0, 0], [2, 0], [2, 1], [0, 2]]),
+    (Shape::ONE_WAY_RISING_RIGHT, &[[0, 0], [2, 0], [2, 2]]),
+    (Shape::ONE_WAY_RISING_LEFT, &[[0, 2], [0, 0], [2, 0]]),
 ];
 
 fn outline(shape: Shape) -> &'static [Vector] {
@@ -91,12 +93,11 @@ fn outline(shape: Shape) -> &'static [Vector] {
 pub(crate) fn mirrored(shape: Shape) -> Shape {
     let is_mirror = |other: &&Shape| {
         let (ours, theirs) = (outline(shape), outline(**other));
-        ours.len() == theirs.len() && ours.iter().all(|&[x, y]| theirs.contains(&[2 - x, y]))
+        shape.is_one_way() == other.is_one_way()
+            && ours.len() == theirs.len()
+            && ours.iter().all(|&[x, y]| theirs.contains(&[2 - x, y]))
     };
-    match shape {
-        Shape::ONE_WAY => shape,
-        _ => *Shape::ALL.iter().find(is_mirror).unwrap(),
-    }
+    *Shape::ALL.iter().find(is_mirror).unwrap()
 }
 
 /// A point whose coordinates are a vector over a denominator.
@@ -131,7 +132,7 @@ impl Polygon {
         let edges = points.clone().zip(points.cycle().skip(1));
         (shape != Shape::EMPTY).then(|| Self {
             tile,
-            one_way: shape == Shape::ONE_WAY,
+            one_way: shape.is_one_way(),
             edges: edges.map(Into::into).collect(),
         })
     }
@@ -171,7 +172,10 @@ pub(crate) fn ray_blocked(map: &[Polygon], ray: Ray, one_way_blocks: bool) -> Op
         let [before, after] = [start, end].map(|end| Point(end, 1).side_of(edge));
         (before, before - after)
     });
-    let lands = one_way_blocks && end[1] < start[1];
+    let lands = |tile: &Polygon| {
+        let [before, after] = [start, end].map(|end| Point(end, 1).side_of(tile.edges[2]));
+        one_way_blocks && after > before
+    };
     let is_blocked = |&(moment, soon_after): &(Moment, Moment)| {
         let here = Point::on(ray, moment);
         // What the ray only leaves behind at its start does not count.
@@ -179,7 +183,7 @@ pub(crate) fn ray_blocked(map: &[Polygon], ray: Ray, one_way_blocks: bool) -> Op
         let is_on_top = |tile: &Polygon| here.side_of(tile.edges[2]) == 0;
         let sides: Vec<i128> = map
             .iter()
-            .filter(|tile| tile.holds(probe) && (!tile.one_way || (lands && is_on_top(tile))))
+            .filter(|tile| tile.holds(probe) && (!tile.one_way || (lands(tile) && is_on_top(tile))))
             .flat_map(|tile| &tile.edges)
             .map(|&[corner, _]| Point(corner, 1).side_of([start, end]).signum())
             .collect();

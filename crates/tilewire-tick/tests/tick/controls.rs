@@ -1,8 +1,9 @@
 use std::time::Duration;
 
+use proptest::prelude::*;
 use tilewire_tick::Scheduler;
 
-use crate::{frame, ms, rates, scheduler};
+use crate::{any_rates, frame, ms, rates, scheduler, seeded};
 
 fn ticks_in_ten_seconds(scheduler: &mut Scheduler) -> usize {
     (0..1000).map(|_| frame(scheduler, ms(10)).len()).sum()
@@ -108,4 +109,48 @@ fn a_reset_forgets_the_ticks_that_were_due() {
     scheduler.reset_to(1000);
     assert_eq!(scheduler.time_until_next_tick(), Some(ms(10)));
     assert_eq!(frame(&mut scheduler, ms(10))[0].number(), 1000);
+}
+
+#[test]
+fn a_higher_tickrate_does_not_pass_the_catch_up_limit_while_time_stands_still() {
+    let mut scheduler = scheduler(20).with_max_catch_up(Duration::ZERO);
+    scheduler.advance(ms(49));
+    scheduler.set_time_scale(0.0).unwrap();
+    scheduler.set_rates(rates(240, 240, 240));
+    assert_eq!(frame(&mut scheduler, ms(16)).len(), 1);
+    assert_eq!(scheduler.dropped_ticks(), 10);
+}
+
+#[test]
+fn ticks_that_were_due_wait_out_a_time_scale_of_zero() {
+    let mut scheduler = scheduler(100);
+    scheduler.advance(ms(200));
+    scheduler.set_time_scale(0.0).unwrap();
+    assert_eq!(frame(&mut scheduler, ms(5000)).len(), 20);
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn no_order_of_controls_makes_more_ticks_due_than_the_limit(
+        limit in prop_oneof![Just(0), 0..300_u64],
+        controls in prop::collection::vec((0..5, any_rates(), 0..400_u64), 1..30),
+    ) {
+        let mut scheduler = scheduler(20).with_max_catch_up(ms(limit));
+        for (control, rates, number) in controls {
+            match control {
+                0 => scheduler.set_rates(rates),
+                1 => scheduler.set_time_scale((number % 2) as f64).unwrap(),
+                2 => scheduler.set_paused(number % 2 == 0),
+                3 => _ = scheduler.next_tick(),
+                _ => _ = scheduler.advance(ms(number)),
+            }
+            let mut running = scheduler.clone();
+            running.set_paused(false);
+            let due = std::iter::from_fn(|| running.next_tick()).count() as u64;
+            let most = (limit * u64::from(scheduler.rates().tickrate())).div_ceil(1000).max(1);
+            prop_assert!(due <= most, "{due} ticks are due, and the limit is {most}");
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! A scene as an SVG picture.
 
-use tilewire_collide::{Aabb, Moved, Position, Shape, Side};
+use tilewire_collide::{Aabb, Moved, Position, Side};
 
 use crate::scene::{Block, Scene};
 
@@ -104,7 +104,7 @@ impl View {
         };
         let ([x, y], [right, top]) = (clip(block.min), clip(block.max));
         let (width, height, corners) = (right - x, top - y, block.kind.corners);
-        let colour = if block.kind.shape == Shape::ONE_WAY {
+        let colour = if block.kind.shape.is_one_way() {
             "#4c9a5f"
         } else {
             "#8b919c"

@@ -34,7 +34,7 @@ const fn kind(key: &'static str, shape: Shape, corners: &'static str) -> Kind {
 
 /// Where rectangles overlap, the earlier kind wins.
 #[rustfmt::skip]
-const KINDS: [Kind; 14] = [
+const KINDS: [Kind; 16] = [
     kind("solid",                    Shape::SOLID,                    "0,0 1,0 1,1 0,1"),
     kind("one_way",                  Shape::ONE_WAY,                  "0,.85 1,.85 1,1 0,1"),
     kind("half_bottom",              Shape::HALF_BOTTOM,              "0,0 1,0 1,.5 0,.5"),
@@ -49,6 +49,8 @@ const KINDS: [Kind; 14] = [
     kind("gentle_rising_right_high", Shape::GENTLE_RISING_RIGHT_HIGH, "0,0 1,0 1,1 0,.5"),
     kind("gentle_rising_left_low",   Shape::GENTLE_RISING_LEFT_LOW,   "0,0 1,0 0,.5"),
     kind("gentle_rising_left_high",  Shape::GENTLE_RISING_LEFT_HIGH,  "0,0 1,0 1,.5 0,1"),
+    kind("one_way_rising_right",     Shape::ONE_WAY_RISING_RIGHT,     "0,0 .2,0 1,.8 1,1"),
+    kind("one_way_rising_left",      Shape::ONE_WAY_RISING_LEFT,      "1,0 0,1 0,.8 .8,0"),
 ];
 
 /// A rectangle of tiles of one kind.

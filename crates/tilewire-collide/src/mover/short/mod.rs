@@ -77,9 +77,12 @@ pub(crate) fn slide<T: Tiles + ?Sized>(
         keep(wall, motion.x < 0),
         keep(wall, motion.x >= 0),
     ];
+    let contacts = window.contacts(touched, [x, y], tiles.y_axis());
     Some(Moved {
-        contacts: window.contacts(touched, [x, y], tiles.y_axis()),
-        hits: window.contacts(hit, [x, y], tiles.y_axis()),
+        contacts,
+        hits: window
+            .contacts(hit, [x, y], tiles.y_axis())
+            .updated_by(&contacts),
         ..arrive(IVec2::new(along_x.distance, along_y.distance))
     })
 }

@@ -1,0 +1,89 @@
+//! A traced move always takes the general sweep, and a plain one the shortcut where it can. Both
+//! must report the very same.
+
+use tilewire_collide::{MoveOptions, Response, move_box, move_box_among, move_box_traced};
+
+use crate::random::{Random, for_seeds};
+use crate::scenes::*;
+
+/// Mostly slides, since only those have a shortcut.
+fn options(random: &mut Random) -> MoveOptions {
+    match random.rng().u8(..4) {
+        0 => random.options(),
+        1 => PLAIN.step_up(0.5).ground_snap(0.5).corner_correction(0.25),
+        _ => random.options().response(Response::Slide),
+    }
+}
+
+#[test]
+fn a_ceiling_that_is_hit_on_a_seam_is_reported_alike() {
+    let (tiles, start, by) = (
+        drawn(&["##"]),
+        aabb(0.5, -1.125, 0.75, 1.0),
+        offset(0.25, 0.25),
+    );
+    let moved = move_box(&tiles, start, by, &PLAIN).unwrap();
+    assert_eq!(
+        move_box_traced(&tiles, &[], start, by, &PLAIN, &mut Vec::new()),
+        Ok(moved)
+    );
+    assert_eq!(moved.hits().ceiling().unwrap().tile(), Some([1, 0].into()));
+    assert_eq!(moved.peak().to_tiles(), [0.75, -1.0]);
+}
+
+#[test]
+fn tracing_changes_no_move() {
+    for_seeds(2_000, |random| {
+        let (scene, options) = (random.any_scene(), options(random));
+        let (mut aabb, mut path) = (scene.start, Vec::new());
+        for round in 0..12 {
+            let offset = random.offset();
+            let solids = if round % 6 == 5 {
+                random.solids(aabb)
+            } else {
+                Vec::new()
+            };
+            let moved = match solids.is_empty() {
+                true => move_box(&scene, aabb, offset, &options),
+                false => move_box_among(&scene, &solids, aabb, offset, &options),
+            };
+            let traced = move_box_traced(&scene, &solids, aabb, offset, &options, &mut path);
+            assert_eq!(
+                moved, traced,
+                "\n{scene:?}{aabb:?} by {offset:?} with {options:?}"
+            );
+            aabb = moved.unwrap().aabb();
+        }
+    });
+}
+
+#[test]
+fn tracing_changes_no_step() {
+    for_seeds(1_000, |random| {
+        let (scene, options) = (random.any_scene(), options(random));
+        let seconds = 1.0 / random.rng().choice([16.0, 60.0, 64.0, 1000.0]).unwrap();
+        let (mut body, mut path) = (random.body(scene.start), Vec::new());
+        for step in 0..40 {
+            let [x, y] = random.body(scene.start).velocity();
+            match random.rng().u8(..24) {
+                0..3 => body.set_velocity_x(x),
+                3 => body.set_velocity_x(0.0),
+                4 => body.set_velocity_y(y),
+                _ => {}
+            }
+            let solids = if step % 10 == 9 {
+                random.solids(body.aabb())
+            } else {
+                Vec::new()
+            };
+            let (before, mut traced) = (body, body);
+            let expected = traced.step_traced(&scene, &solids, seconds, &options, &mut path);
+            let moved = body.step_among(&scene, &solids, seconds, &options);
+            assert_eq!(
+                (moved, body),
+                (expected, traced),
+                "\n{scene:?}{before:?} with {options:?}"
+            );
+        }
+    });
+}
