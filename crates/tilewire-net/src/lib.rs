@@ -1,0 +1,42 @@
+//! An encrypted link for games, with datagrams and no set-up: QUIC, or TLS where UDP does not get
+//! through.
+//!
+//! A server attaches a [`SecureListener`] to its hub, under a [`ServerKey`]. A client is a
+//! [`SecureChannel`]. Both are used as any other listener and channel of `tilewire-channel`.
+//!
+//! ```no_run
+//! use tilewire_channel::Hub;
+//! use tilewire_net::{SecureChannel, SecureListener, ServerKey};
+//!
+//! let mut hub = Hub::new();
+//! hub.attach(SecureListener::bind("[::]:7777", &ServerKey::load_default())?);
+//!
+//! let client = SecureChannel::connect("localhost:7777");
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod attempt;
+mod channel;
+mod crypto;
+mod data_folder;
+mod dial;
+mod key;
+mod known_servers;
+mod listener;
+mod options;
+mod quic;
+mod sniffer;
+mod throttle;
+mod tls;
+mod trust;
+
+pub use channel::SecureChannel;
+pub use data_folder::data_folder;
+pub use key::ServerKey;
+pub use listener::SecureListener;
+pub use options::ConnectOptions;
+pub use trust::is_changed_key;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -1,0 +1,8 @@
+//! Scenarios on loopback, one module for each part of the crate.
+
+mod conformance;
+mod fallback;
+mod harness;
+mod keys;
+mod listener;
+mod relay;
