@@ -6,6 +6,15 @@ use crate::file::durable;
 use crate::identity::{Secret, random_bytes};
 
 impl Secret {
+    /// This user's own secret: the file `secret` in the [data folder](tilewire_net::data_folder),
+    /// which is made on first use.
+    #[cfg(feature = "net")]
+    pub fn load_default() -> io::Result<Self> {
+        let missing = || io::Error::other("this user has no data folder; set TILEWIRE_DATA to one");
+        let folder = tilewire_net::data_folder().ok_or_else(missing)?;
+        Self::load_or_create(folder.join("secret"))
+    }
+
     /// Reads the secret in a file. If there is no such file, or it is empty, makes a secret and
     /// stores it there. Programs that do so at the same moment get the same one.
     pub fn load_or_create(path: impl AsRef<Path>) -> io::Result<Self> {

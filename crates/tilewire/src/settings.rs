@@ -3,6 +3,8 @@ use std::time::Duration;
 
 #[cfg(feature = "native")]
 use tilewire_channel::ListenOptions;
+#[cfg(feature = "net")]
+use tilewire_net::ServerKey;
 
 /// Half of what opens, which leaves room for the first and the last keyframe.
 const MAX_REPLAY_BYTES: usize = 1 << 30;
@@ -17,6 +19,8 @@ pub struct Settings {
     pub(crate) login_timeout: Duration,
     #[cfg(feature = "native")]
     pub(crate) listen_options: Option<ListenOptions>,
+    #[cfg(feature = "net")]
+    pub(crate) key: Option<ServerKey>,
     pub(crate) actions_per_second: u32,
     pub(crate) chunk_queue_bytes: usize,
     pub(crate) max_backlog_bytes: u64,
@@ -38,6 +42,8 @@ impl Settings {
             login_timeout: Duration::from_secs(5),
             #[cfg(feature = "native")]
             listen_options: None,
+            #[cfg(feature = "net")]
+            key: None,
             actions_per_second: 60,
             chunk_queue_bytes: 16 << 10,
             max_backlog_bytes: 16 << 20,
@@ -91,6 +97,14 @@ impl Settings {
     #[must_use]
     pub fn listen_options(mut self, options: ListenOptions) -> Self {
         self.listen_options = Some(options);
+        self
+    }
+
+    /// The key by which clients know this server. Default: [`ServerKey::load_default`].
+    #[cfg(feature = "net")]
+    #[must_use]
+    pub fn key(mut self, key: ServerKey) -> Self {
+        self.key = Some(key);
         self
     }
 

@@ -1,5 +1,7 @@
 //! A player's end of a game: sends input, predicts its own player and interpolates the others.
 
+#[cfg(feature = "native")]
+mod connect;
 mod controls;
 mod event;
 mod login;
@@ -63,17 +65,6 @@ struct Session<G: Game> {
 }
 
 impl<G: Game> Client<G> {
-    /// Starts to connect to a server, such as `"localhost:7777"`, and returns at once. The outcome
-    /// comes as [`ClientEvent::Connected`] or [`ClientEvent::Disconnected`].
-    #[cfg(feature = "native")]
-    pub fn connect(game: G, address: impl ToString, identity: impl Into<Identity>) -> Self {
-        Self::over(
-            game,
-            tilewire_channel::TcpChannel::connect(address),
-            identity,
-        )
-    }
-
     /// Logs in over any channel.
     pub fn over(
         game: G,

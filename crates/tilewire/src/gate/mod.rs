@@ -139,6 +139,9 @@ impl Gate {
         };
         match pending.receive::<G>(frame)? {
             Next::Wait => Ok(None),
+            _ if settings.password.is_some() && !peer.privacy.is_private() => Err(refused(
+                "this server has a password, so it takes only encrypted links and not plain TCP",
+            )),
             Next::Challenge { name } => {
                 let challenge = Challenge {
                     nonce: random_bytes(),

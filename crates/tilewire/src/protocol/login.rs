@@ -93,7 +93,6 @@ impl Transcript {
                 bytes.push(1);
                 bytes.extend(server.as_bytes());
             }
-            Privacy::Open => bytes.push(2),
             _ => return None,
         }
         bytes.extend(name.as_bytes());

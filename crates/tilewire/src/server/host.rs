@@ -126,6 +126,12 @@ impl<G: Game> Host<G> {
             .map_err(io::Error::other)?
     }
 
+    /// See [`Server::fingerprint`].
+    #[cfg(feature = "net")]
+    pub fn fingerprint(&self) -> Result<tilewire_channel::Fingerprint, Stopped> {
+        self.with(Server::fingerprint)
+    }
+
     /// See [`Server::unbind`].
     pub fn unbind(&self) -> Result<(), Stopped> {
         self.with(Server::unbind)

@@ -212,6 +212,8 @@ impl<G: Game> Server<G> {
     }
 
     /// Opens the game to the network, at any moment, and returns the address with its real port.
+    ///
+    /// With the feature `net`, that port takes QUIC over UDP, and TLS and plain frames over TCP.
     #[cfg(feature = "native")]
     pub fn bind(
         &mut self,
@@ -221,8 +223,24 @@ impl<G: Game> Server<G> {
         const SPARE_CONNECTIONS: usize = 1024;
         let connections = self.settings.max_players.saturating_add(SPARE_CONNECTIONS);
         let default = tilewire_channel::ListenOptions::new().max_connections(connections);
-        let options = self.settings.listen_options.unwrap_or(default);
-        self.hub.bind_with(address, options)
+        let options = self
+            .settings
+            .listen_options
+            .unwrap_or(default)
+            .probation(true);
+        #[cfg(feature = "net")]
+        let listener = tilewire_net::SecureListener::bind_with(address, self.key(), options)?;
+        #[cfg(not(feature = "net"))]
+        let listener = tilewire_channel::TcpListener::bind_with(address, options)?;
+        let bound = listener.local_addr();
+        self.hub.attach(listener);
+        Ok(bound)
+    }
+
+    /// Names this server's [key](Settings::key), for an address of the form `HOST:PORT#FINGERPRINT`.
+    #[cfg(feature = "net")]
+    pub fn fingerprint(&mut self) -> tilewire_channel::Fingerprint {
+        self.key().fingerprint()
     }
 
     /// Frees every port that was bound. Those who are connected stay.
@@ -497,6 +515,11 @@ impl<G: Game> Server<G> {
         if let Err(error @ SaveError::Busy) = self.start_save() {
             log::warn!("an automatic save was skipped: {error}");
         }
+    }
+
+    #[cfg(feature = "net")]
+    fn key(&mut self) -> &tilewire_net::ServerKey {
+        (self.settings.key).get_or_insert_with(tilewire_net::ServerKey::load_default)
     }
 
     fn channel_of(&self, player: PlayerId) -> Option<&dyn Channel> {

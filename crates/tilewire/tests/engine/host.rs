@@ -3,12 +3,21 @@
 use std::net::TcpListener;
 
 use tilewire::channel::ListenOptions;
-use tilewire::{Client, Disconnect, Rates, Server, Settings};
+use tilewire::net::ServerKey;
+use tilewire::{Client, Disconnect, Identity, Rates, Server, Settings};
 
 use crate::game::{AIR, Action, Flaw, GROUND, Input, Mine};
 use crate::support::*;
 
-fn play_until(clients: &mut [&mut Client<Mine>], is_done: impl Fn(&Client<Mine>) -> bool) {
+/// So that no test keeps a key in the user's data folder.
+pub(crate) fn with_key(settings: Settings) -> Settings {
+    settings.key(ServerKey::generate())
+}
+
+pub(crate) fn play_until(
+    clients: &mut [&mut Client<Mine>],
+    is_done: impl Fn(&Client<Mine>) -> bool,
+) {
     wait_until(|| {
         for client in &mut *clients {
             client.update(ms(5), Input::default());
@@ -29,7 +38,7 @@ fn a_single_player_game_opens_to_the_network_and_closes_again() {
         )
         .unwrap()
     };
-    let host = open().spawn();
+    let host = open().with_settings(with_key(Settings::new())).spawn();
     let mut me = host.connect_local("me").unwrap();
     play_until(&mut [&mut me], |client| client.me().is_some());
 
@@ -38,7 +47,7 @@ fn a_single_player_game_opens_to_the_network_and_closes_again() {
         host.status().unwrap().tick,
         host.bind("127.0.0.1:0").unwrap(),
     );
-    let mut friend = Client::connect(Mine::default(), address, "friend");
+    let mut friend = Client::connect(Mine::default(), address, Identity::guest("friend"));
     play_until(&mut [&mut me, &mut friend], |client| {
         client.is_paused() && client.entities().count() == 2
     });
@@ -99,13 +108,13 @@ fn a_bound_port_keeps_the_listen_options_of_the_settings() {
         .max_per_address(1)
         .exempt_loopback(false);
     let host = server()
-        .with_settings(Settings::new().listen_options(options))
+        .with_settings(with_key(Settings::new().listen_options(options)))
         .spawn();
     let address = host.bind("127.0.0.1:0").unwrap();
-    let mut first = Client::connect(Mine::default(), address, "first");
+    let mut first = Client::connect(Mine::default(), address, Identity::guest("first"));
     play_until(&mut [&mut first], |client| client.me().is_some());
 
-    let mut second = Client::connect(Mine::default(), address, "second");
+    let mut second = Client::connect(Mine::default(), address, Identity::guest("second"));
     play_until(&mut [&mut second], |client| {
         client.disconnect_reason().is_some() || client.me().is_some()
     });

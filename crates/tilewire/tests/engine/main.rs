@@ -4,6 +4,7 @@ mod backups;
 mod changed_types;
 mod commands;
 mod disguise;
+mod encrypted;
 mod finite;
 mod forgery;
 mod game;

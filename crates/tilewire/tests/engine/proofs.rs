@@ -96,6 +96,44 @@ fn a_login_holds_no_secret_and_cannot_be_replayed_even_to_a_server_with_the_same
 }
 
 #[test]
+fn neither_end_lets_credentials_onto_a_link_that_is_not_private() {
+    let (open, private) = (Privacy::Open, Privacy::Private);
+    for identity in [
+        claim("ann", 1),
+        Identity::new("ann").with_password("sesame"),
+    ] {
+        let (sent, _) = through_a_mock(&mut server(), [open; 2], identity.clone());
+        assert_eq!(
+            sent.iter().map(|(id, _)| id.get()).collect::<Vec<_>>(),
+            [2, 1]
+        );
+        let error = visit(&mut server(), pair(open, IP), identity.clone())
+            .err()
+            .unwrap();
+        assert!(error.contains("this link is not private"), "{error}");
+        let (_, refusal) = through_a_mock(&mut server(), [private, open], identity);
+        assert_eq!(
+            refusal,
+            refused("credentials are taken only over a private link")
+        );
+    }
+    for guest in [Identity::guest("ann"), "ann".into()] {
+        assert!(
+            visit(&mut server(), pair(open, IP), guest.clone())
+                .unwrap()
+                .player()
+                .is_some()
+        );
+        let locked = &mut server().with_settings(Settings::new().password("sesame"));
+        let error = visit(locked, pair(open, IP), guest).err().unwrap();
+        assert!(
+            error.ends_with("only encrypted links and not plain TCP"),
+            "{error}"
+        );
+    }
+}
+
+#[test]
 fn a_guest_whose_link_died_comes_back_to_its_player_and_nobody_else_does() {
     let (mut harness, ann) = (lagged(server()), Identity::guest("ann"));
     let old = harness.join(ann.clone());

@@ -1,7 +1,8 @@
 use std::time::Duration;
 
 use clap::value_parser;
-use tilewire::channel::{Channel, Conditioned, Conditions, LocalChannel, TcpChannel};
+use tilewire::channel::{Channel, Conditioned, Conditions, LocalChannel};
+use tilewire::net::SecureChannel;
 use tilewire::{Client, Game, Identity};
 
 /// With this much latency and jitter, a client still logs in before the server gives up on it.
@@ -45,7 +46,7 @@ impl LinkArgs {
         identity: Identity,
         seed: u64,
     ) -> Client<G> {
-        let channel = TcpChannel::connect(tilewire_host::with_default_port(address));
+        let channel = SecureChannel::connect(tilewire_host::with_default_port(address));
         self.log_in(channel, identity, seed)
     }
 

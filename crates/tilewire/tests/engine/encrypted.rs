@@ -1,0 +1,162 @@
+//! A match over the encrypted link, as someone on the path sees it.
+
+use std::io::{Read, Write};
+use std::net::{SocketAddr, TcpListener, TcpStream, UdpSocket};
+use std::process::Command;
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use tilewire::channel::TcpChannel;
+use tilewire::net::ConnectOptions;
+use tilewire::{Client, ClientEvent, Host, Identity, Settings};
+
+use crate::game::{Input, Mine};
+use crate::host::{play_until, with_key};
+use crate::support::*;
+
+const NAME: &str = "Annabella";
+const PASSWORD: &str = "open sesame";
+const CHAT: &str = "meet me at the lift";
+
+type Tap = Arc<Mutex<Vec<u8>>>;
+
+fn serve(settings: Settings) -> (Host<Mine>, SocketAddr) {
+    let host = server().with_settings(with_key(settings)).spawn();
+    let address = host.bind("127.0.0.1:0").unwrap();
+    (host, address)
+}
+
+/// Passes one client's datagrams to the server and back, until both have been silent for a while.
+fn udp_relay(server: SocketAddr, tap: Tap) -> SocketAddr {
+    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+    socket.set_read_timeout(Some(ms(20_000))).unwrap();
+    let address = socket.local_addr().unwrap();
+    thread::spawn(move || {
+        let (mut buffer, mut client) = ([0; 65_536], server);
+        while let Ok((length, from)) = socket.recv_from(&mut buffer) {
+            tap.lock().unwrap().extend(&buffer[..length]);
+            let to = if from == server { client } else { server };
+            client = if from == server { client } else { from };
+            socket.send_to(&buffer[..length], to).ok();
+        }
+    });
+    address
+}
+
+/// The same for one TCP connection.
+fn tcp_relay(server: SocketAddr, tap: Tap) -> SocketAddr {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap();
+    let pump = |mut from: TcpStream, mut to: TcpStream, tap: Tap| {
+        let mut buffer = [0; 4096];
+        while let Ok(length @ 1..) = from.read(&mut buffer) {
+            tap.lock().unwrap().extend(&buffer[..length]);
+            to.write_all(&buffer[..length]).ok();
+        }
+    };
+    thread::spawn(move || {
+        let (client, server) = (
+            listener.accept().unwrap().0,
+            TcpStream::connect(server).unwrap(),
+        );
+        let back = (
+            server.try_clone().unwrap(),
+            client.try_clone().unwrap(),
+            tap.clone(),
+        );
+        thread::spawn(move || pump(back.0, back.1, back.2));
+        pump(client, server, tap);
+    });
+    address
+}
+
+/// Plays until the client has heard a line of chat. Returns which of the three texts were tapped.
+fn overheard(host: &Host<Mine>, mut client: Client<Mine>, tap: &Tap) -> [bool; 3] {
+    play_until(&mut [&mut client], |client| {
+        assert_eq!(client.disconnect_reason(), None);
+        client.me().is_some()
+    });
+    host.command(&format!("say {CHAT}")).unwrap();
+    wait_until(|| {
+        let events = client.update(ms(5), Input::default());
+        events
+            .iter()
+            .any(|it| matches!(it, ClientEvent::Said(text) if text == CHAT))
+    });
+    let bytes = tap.lock().unwrap();
+    assert!(bytes.len() > 500);
+    [NAME, PASSWORD, CHAT].map(|text| bytes.windows(text.len()).any(|it| it == text.as_bytes()))
+}
+
+#[test]
+fn a_relay_that_records_every_byte_learns_no_name_password_or_chat() {
+    let (host, server) = serve(Settings::new().password(PASSWORD));
+    let fingerprint = host.fingerprint().unwrap();
+    for (relay, uses_udp) in [(udp_relay as fn(_, _) -> _, true), (tcp_relay, false)] {
+        let tap = Tap::default();
+        let address = format!("{}#{fingerprint}", relay(server, tap.clone()));
+        let (ann, options) = (
+            claim(NAME, 1).with_password(PASSWORD),
+            ConnectOptions::new().udp(uses_udp),
+        );
+        let client = Client::connect_with(Mine::default(), address, ann, options);
+        assert_eq!(overheard(&host, client, &tap), [false; 3]);
+    }
+
+    // The same tap does hear a guest on plain TCP.
+    let ((host, server), tap) = (serve(Settings::new()), Tap::default());
+    let plain = TcpChannel::connect(tcp_relay(server, tap.clone()));
+    let guest = Client::over(Mine::default(), plain, NAME);
+    assert_eq!(overheard(&host, guest, &tap), [true, false, true]);
+}
+
+#[test]
+fn a_plain_client_is_told_why_a_server_with_a_password_refuses_it() {
+    let (_host, address) = serve(Settings::new().password(PASSWORD));
+    let identity = Identity::new(NAME).with_password(PASSWORD);
+    let mut client = Client::over(Mine::default(), TcpChannel::connect(address), identity);
+    play_until(&mut [&mut client], |it| it.disconnect_reason().is_some());
+    let reason = client.disconnect_reason().unwrap().to_string();
+    assert!(
+        reason.ends_with("only encrypted links and not plain TCP"),
+        "{reason}"
+    );
+}
+
+const SERVER: &str = "TILEWIRE_TEST_SERVER";
+
+/// Joins with a bare name, and prints where it stands or why it cannot.
+#[test]
+#[ignore = "started by the test below"]
+fn user() {
+    let Ok(address) = std::env::var(SERVER) else {
+        return;
+    };
+    let mut client = Client::connect(Mine::default(), address, "me");
+    play_until(&mut [&mut client], |it| {
+        it.me().is_some() || it.disconnect_reason().is_some()
+    });
+    match client.disconnect_reason() {
+        Some(reason) => println!("\n{reason}"),
+        None => println!("\nat {}", client.me().unwrap().position[0]),
+    }
+}
+
+#[test]
+fn a_bare_name_is_claimed_with_the_secret_in_the_users_data_folder() {
+    let ((host, address), folder) = (serve(Settings::new()), tempfile::tempdir().unwrap());
+    let join_as = |user: &str| {
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        command.args(["encrypted::user", "--exact", "--ignored", "--nocapture"]);
+        command.env(SERVER, address.to_string());
+        let output = command
+            .env("TILEWIRE_DATA", folder.path().join(user))
+            .output();
+        String::from_utf8(output.unwrap().stdout).unwrap()
+    };
+    assert!(join_as("ann").contains("\nat 100\n"));
+    assert!(join_as("ann").contains("\nat 100\n"));
+    assert!(join_as("bob").contains("the name me belongs to someone else"));
+    assert!(join_as("ann/secret").contains("there is no secret to claim the name with"));
+    assert!(!host.is_stopped());
+}
