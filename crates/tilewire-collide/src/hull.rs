@@ -40,14 +40,17 @@ impl Hull {
     }
 
     #[inline]
-    pub(crate) fn flipped_in_tile(self) -> Self {
+    pub(crate) const fn flipped_in_tile(self) -> Self {
         Self {
-            min: self.min.with_y(TILE - self.max.y),
-            max: self.max.with_y(TILE - self.min.y),
-            slope: self.slope.map(|Slope { normal, limit }| Slope {
-                normal: normal.with_y(-normal.y),
-                limit: limit - normal.y * TILE,
-            }),
+            min: I64Vec2::new(self.min.x, TILE - self.max.y),
+            max: I64Vec2::new(self.max.x, TILE - self.min.y),
+            slope: match self.slope {
+                Some(Slope { normal, limit }) => Some(Slope {
+                    normal: I64Vec2::new(normal.x, -normal.y),
+                    limit: limit - normal.y * TILE,
+                }),
+                None => None,
+            },
         }
     }
 }

@@ -29,13 +29,28 @@ pub enum Response {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct MoveOptions {
-    pub(crate) step_up: i64,
-    pub(crate) ground_snap: i64,
-    pub(crate) corner_correction: i64,
-    pub(crate) drop_through: bool,
+    pub(crate) aids: Aids,
     pub(crate) response: Response,
     pub(crate) max_tiles: u64,
     broken_rule: Option<&'static str>,
+}
+
+/// The options that bear on one slide. Distances are in units.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Aids {
+    pub(crate) step_up: i32,
+    pub(crate) ground_snap: i32,
+    pub(crate) corner_correction: i32,
+    pub(crate) drop_through: bool,
+}
+
+impl Aids {
+    pub(crate) const NONE: Self = Self {
+        step_up: 0,
+        ground_snap: 0,
+        corner_correction: 0,
+        drop_through: false,
+    };
 }
 
 impl MoveOptions {
@@ -50,10 +65,7 @@ impl MoveOptions {
     #[inline]
     pub const fn new() -> Self {
         Self {
-            step_up: 0,
-            ground_snap: 0,
-            corner_correction: 0,
-            drop_through: false,
+            aids: Aids::NONE,
             response: Response::Slide,
             max_tiles: Self::DEFAULT_MAX_TILES,
             broken_rule: None,
@@ -63,14 +75,14 @@ impl MoveOptions {
     /// A box that walks into a step up to this high gets onto it, and loses no speed.
     #[inline]
     pub const fn step_up(mut self, height: f64) -> Self {
-        self.step_up = self.aid(height, "step_up must be from 0 to 16 tiles");
+        self.aids.step_up = self.aid(height, "step_up must be from 0 to 16 tiles");
         self
     }
 
     /// A box that walks keeps to the ground: down every slope, and down steps up to this high.
     #[inline]
     pub const fn ground_snap(mut self, distance: f64) -> Self {
-        self.ground_snap = self.aid(distance, "ground_snap must be from 0 to 16 tiles");
+        self.aids.ground_snap = self.aid(distance, "ground_snap must be from 0 to 16 tiles");
         self
     }
 
@@ -79,14 +91,15 @@ impl MoveOptions {
     /// It is never moved against its own horizontal motion.
     #[inline]
     pub const fn corner_correction(mut self, width: f64) -> Self {
-        self.corner_correction = self.aid(width, "corner_correction must be from 0 to 16 tiles");
+        self.aids.corner_correction =
+            self.aid(width, "corner_correction must be from 0 to 16 tiles");
         self
     }
 
     /// While this is set, one-way tiles and one-way solids do not hold the box.
     #[inline]
     pub const fn drop_through(mut self, dropping: bool) -> Self {
-        self.drop_through = dropping;
+        self.aids.drop_through = dropping;
         self
     }
 
@@ -115,16 +128,15 @@ impl MoveOptions {
             .map_or(Ok(()), |rule| Err(Error::Invalid(rule)))
     }
 
-    /// Whether a move is one slide and no more.
+    /// Whether they are valid, and ask for a slide.
     #[inline]
-    pub(crate) fn is_plain(&self) -> bool {
-        self.response == Response::Slide
-            && self.step_up | self.ground_snap | self.corner_correction == 0
+    pub(crate) fn is_slide(&self) -> bool {
+        matches!(self.response, Response::Slide) && self.broken_rule.is_none()
     }
 
-    const fn aid(&mut self, tiles: f64, rule: &'static str) -> i64 {
+    const fn aid(&mut self, tiles: f64, rule: &'static str) -> i32 {
         self.require(tiles >= 0.0 && tiles <= Self::MAX_AID, rule);
-        (tiles * TILE as f64 + 0.5) as i64
+        (tiles * TILE as f64 + 0.5) as i32
     }
 
     const fn require(&mut self, holds: bool, rule: &'static str) {

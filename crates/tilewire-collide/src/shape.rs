@@ -129,12 +129,11 @@ impl Shape {
     ///
     /// A one-way tile gives its whole square or triangle, of which only the top face blocks.
     #[inline]
-    pub(crate) fn hull(self, y_axis: YAxis) -> Option<Hull> {
-        let upright = HULLS[usize::from(self.index())]?;
-        Some(match y_axis {
-            YAxis::Up => upright,
-            YAxis::Down => upright.flipped_in_tile(),
-        })
+    pub(crate) const fn hull(self, y_axis: YAxis) -> Option<Hull> {
+        match (HULLS[self.index() as usize], y_axis) {
+            (Some(upright), YAxis::Down) => Some(upright.flipped_in_tile()),
+            (hull, _) => hull,
+        }
     }
 }
 

@@ -12,11 +12,12 @@ use crate::contact::Contacts;
 use crate::error::Error;
 use crate::geometry::{Aabb, Position, Size};
 use crate::mover::Moved;
-use crate::mover::{Journey, Trail};
+use crate::mover::{Journey, Trail, is_clear_of_solids, short};
 use crate::options::MoveOptions;
 use crate::options::Response;
 use crate::solid::MovingSolid;
 use crate::tiles::Tiles;
+use crate::units::UNITS_PER_TILE;
 
 /// A box that flies under constant acceleration and collides with tiles.
 ///
@@ -259,18 +260,39 @@ impl Body {
         seconds: f64,
         options: &MoveOptions,
     ) -> Result<Moved, Error> {
-        self.check()?;
-        check_duration(seconds)?;
-        options.check()?;
-        if solids.is_empty() && options.is_plain() {
+        if options.is_slide() && is_clear_of_solids(solids, self.aabb, options.aids) {
+            // A floor that stops the least fall stops every fall, so the flight need not be known.
+            if self.only_falls(tiles, seconds)
+                && let Some(moved) = short::rest(tiles, self.aabb, options.aids.drop_through)
+            {
+                self.velocity = Vec2::new(self.velocity.x + self.acceleration.x, 0.0);
+                self.contacts = *moved.contacts();
+                return Ok(moved);
+            }
+            self.check()?;
+            check_duration(seconds)?;
             let mut step = self.begin_step(tiles, seconds);
-            if let Some(moved) = step.slide_shortly(tiles, self.aabb, options.drop_through) {
+            if let Some(moved) = step.slide_shortly(tiles, self.aabb, options.aids) {
                 return self.end_step(&step, moved);
             }
         }
         // By way of a local, so that the report above can stay in registers.
         let moved = self.travel(tiles, solids, seconds, options, None)?;
         Ok(moved)
+    }
+
+    /// Whether the body is still, and would fall straight down by between a unit and a tile.
+    #[inline(always)]
+    fn only_falls<T: Tiles + ?Sized>(&self, tiles: &T, seconds: f64) -> bool {
+        const TWO_UNITS: f64 = 2.0 / UNITS_PER_TILE as f64;
+        let bits =
+            self.velocity.x.to_bits() | self.velocity.y.to_bits() | self.acceleration.x.to_bits();
+        let speed = f64::from(self.acceleration.y) * -tiles.y_axis().up() as f64 * seconds;
+        // The shift drops the sign of a zero.
+        bits << 1 == 0
+            && self.remainder.0[1] == 0
+            && (TWO_UNITS..1.0).contains(&(speed * seconds))
+            && (0.0..f64::from(self.terminal_speed)).contains(&speed)
     }
 
     /// A step of any kind.

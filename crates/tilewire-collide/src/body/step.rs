@@ -7,7 +7,7 @@ use crate::contact::{Contact, Side};
 use crate::error::Error;
 use crate::geometry::Aabb;
 use crate::mover::{Journey, Moved, short};
-use crate::options::MoveOptions;
+use crate::options::{Aids, MoveOptions};
 use crate::tiles::Tiles;
 
 /// A body's motion during a step, apart from the body so that a failed step changes nothing.
@@ -28,11 +28,11 @@ impl Step {
         &mut self,
         tiles: &T,
         start: Aabb,
-        drop_through: bool,
+        aids: Aids,
     ) -> Option<Moved> {
         let flight = self.flight();
         let offset = self.remainder.carry(flight.single_piece(self.seconds)?);
-        let moved = short::slide(tiles, start, offset.ok()?, drop_through)?;
+        let moved = short::slide(tiles, start, offset.ok()?, aids)?;
         self.velocity = flight.velocity(self.seconds);
         self.lose_blocked_velocity(&moved);
         Some(moved)

@@ -36,7 +36,11 @@ impl Course {
 
     /// A fine height in units, rounded up. Ceilings are at whole units, so that is never in a solid.
     pub(super) fn round(&self, y: i128) -> i64 {
-        -(-y).div_euclid(2 * self.fineness) as i64
+        // Only the longest moves need the wide division, which is many times slower.
+        match i64::try_from(-y) {
+            Ok(depth) => -depth.div_euclid(2 * self.fineness as i64),
+            Err(_) => -(-y).div_euclid(2 * self.fineness) as i64,
+        }
     }
 
     pub(super) fn point(&self) -> I64Vec2 {
@@ -204,6 +208,19 @@ impl Corridor {
             }
         }
         kept
+    }
+
+    /// The face that leads the box from `x` to a place on `face` a unit further on. It is another
+    /// if the two meet just there.
+    pub(super) fn leading_to(&self, face: Face, x: i64) -> Face {
+        let [floor, ceiling] = self.bounds(x);
+        let nearest = if face.side == Side::Floor {
+            floor
+        } else {
+            ceiling
+        };
+        let meets = |other: &Face| other.edge.height(x + 1) == face.edge.height(x + 1);
+        nearest.copied().filter(meets).unwrap_or(face)
     }
 
     /// The fine height that the box has at `x`.

@@ -46,7 +46,7 @@ impl<'a, T: Tiles + ?Sized> Journey<'a, T> {
         let world = World {
             tiles,
             solids,
-            drop_through: options.drop_through,
+            drop_through: options.aids.drop_through,
             max_tiles: options.max_tiles,
         };
         let mut journey = Self {
@@ -68,7 +68,7 @@ impl<'a, T: Tiles + ?Sized> Journey<'a, T> {
                     Walk::default(),
                     trail,
                 )?;
-                if options.ground_snap > 0 && !rising {
+                if options.aids.ground_snap > 0 && !rising {
                     let still = probe(world.without_solids(), start, Offset::ZERO)?;
                     journey.was_shifted = shove.rides || still.contacts.floor().is_some();
                 }
@@ -104,15 +104,21 @@ impl<'a, T: Tiles + ?Sized> Journey<'a, T> {
         let offset = self.less_head_start(offset);
         let rising = offset.0.y * self.up() > 0;
         let walk = Walk {
-            step_up: self.options.step_up,
-            ground_snap: self.options.ground_snap,
+            step_up: self.options.aids.step_up,
+            ground_snap: self.options.aids.ground_snap,
             was_shifted: std::mem::take(&mut self.was_shifted),
         };
         if !rising {
             return self.leg(offset, walk);
         }
-        if self.options.corner_correction > 0 {
-            self.dodge_corner(offset)?;
+        if self.options.aids.corner_correction > 0 {
+            let unaided = probe(self.world, self.moved.aabb, offset)?;
+            if unaided.hits.ceiling().is_some() {
+                self.dodge_corner(offset)?;
+            } else if self.trail.is_none() {
+                self.moved.extend(&unaided, self.world.tiles.y_axis());
+                return Ok(());
+            }
         }
         self.leg(offset, Walk::default())
     }
@@ -134,10 +140,6 @@ impl<'a, T: Tiles + ?Sized> Journey<'a, T> {
 
     /// Moves the box aside, if a little of that lets it rise by `offset` without a bump.
     fn dodge_corner(&mut self, offset: Offset) -> Result<(), Error> {
-        let unaided = probe(self.world, self.moved.aabb, offset)?;
-        if unaided.hits.ceiling().is_none() {
-            return Ok(());
-        }
         let [left, right] = [-1, 1].map(|way| match way * offset.0.x {
             0.. => self.dodge(offset, way),
             _ => Ok(None),
@@ -155,7 +157,7 @@ impl<'a, T: Tiles + ?Sized> Journey<'a, T> {
     /// The least distance in the direction `way` from which the move does not bump.
     fn dodge(&self, offset: Offset, way: i64) -> Result<Option<i64>, Error> {
         let mut distance = 0;
-        while distance <= self.options.corner_correction {
+        while distance <= self.options.aids.corner_correction.into() {
             let aside = Offset(I64Vec2::new(distance * way, 0));
             let start = probe(self.world, self.moved.aabb, aside)?;
             if !start.hits.is_empty() {

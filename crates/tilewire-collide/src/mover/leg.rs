@@ -5,9 +5,9 @@ use crate::geometry::{Aabb, Offset};
 use crate::mover::moved::Moved;
 use crate::mover::short;
 use crate::mover::slide::{Slider, Trail, Walk};
-use crate::mover::world::World;
+use crate::mover::world::{World, is_clear_of_solids};
+use crate::options::Aids;
 use crate::tiles::Tiles;
-use crate::units::TILE;
 
 /// What would come of one plain slide.
 pub(super) fn probe<T: Tiles + ?Sized>(
@@ -29,11 +29,16 @@ pub(super) fn slide_on<T: Tiles + ?Sized>(
     trail: Trail<'_>,
 ) -> Result<(), Error> {
     let (start, y_axis) = (moved.aabb, world.tiles.y_axis());
-    let reach = [start.position().wide() - TILE, start.max().wide() + TILE];
+    let aids = Aids {
+        step_up: walk.step_up,
+        ground_snap: walk.ground_snap,
+        corner_correction: 0,
+        drop_through: world.drop_through,
+    };
     if trail.is_none()
-        && world.solids_touching(reach).next().is_none()
-        && let Some(leg) = short::slide(world.tiles, start, offset, world.drop_through)
-        && walk.step_up | walk.ground_snap == 0
+        && !walk.was_shifted
+        && is_clear_of_solids(world.solids, start, aids)
+        && let Some(leg) = short::slide(world.tiles, start, offset, aids)
     {
         moved.extend(&leg, y_axis);
     } else {

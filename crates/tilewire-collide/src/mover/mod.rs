@@ -20,12 +20,12 @@ pub(crate) use obstacle::Edge;
 pub(crate) use scene::Scene;
 pub(crate) use slide::Trail;
 pub use sweep_hit::SweepHit;
-pub(crate) use world::World;
+pub(crate) use world::{World, is_clear_of_solids};
 
 use crate::error::Error;
 use crate::geometry::{Aabb, Offset, Position};
 use crate::mover::slide::Slider;
-use crate::options::MoveOptions;
+use crate::options::{Aids, MoveOptions};
 use crate::solid::MovingSolid;
 use crate::tiles::Tiles;
 
@@ -54,18 +54,11 @@ pub fn move_box(
     offset: Offset,
     options: &MoveOptions,
 ) -> Result<Moved, Error> {
-    options.check()?;
-    if options.is_plain()
-        && let Some(moved) = short::slide(tiles, aabb, offset, options.drop_through)
-    {
-        return Ok(moved);
-    }
-    // By way of a local, so that the report above can stay in registers.
-    let moved = travel(tiles, &[], aabb, offset, options, None)?;
-    Ok(moved)
+    move_box_among(tiles, &[], aabb, offset, options)
 }
 
 /// As [`move_box`], while `solids` move too. They carry and push the box, and then it moves.
+#[inline]
 pub fn move_box_among(
     tiles: &(impl Tiles + ?Sized),
     solids: &[MovingSolid],
@@ -73,7 +66,15 @@ pub fn move_box_among(
     offset: Offset,
     options: &MoveOptions,
 ) -> Result<Moved, Error> {
-    travel(tiles, solids, aabb, offset, options, None)
+    if options.is_slide()
+        && is_clear_of_solids(solids, aabb, options.aids)
+        && let Some(moved) = short::slide(tiles, aabb, offset, options.aids)
+    {
+        return Ok(moved);
+    }
+    // By way of a local, so that the report above can stay in registers.
+    let moved = travel(tiles, solids, aabb, offset, options, None)?;
+    Ok(moved)
 }
 
 /// As [`move_box_among`], and replaces the contents of `path` with positions along the way.
@@ -103,7 +104,7 @@ pub fn sweep(
     aabb: Aabb,
     offset: Offset,
 ) -> Result<Option<SweepHit>, Error> {
-    if short::slide(tiles, aabb, offset, false).is_some_and(|moved| moved.hits.is_empty()) {
+    if short::slide(tiles, aabb, offset, Aids::NONE).is_some_and(|moved| moved.hits.is_empty()) {
         return Ok(None);
     }
     let (_, hit) = Slider::new(World::of_tiles(tiles), aabb, offset, None)?.sweep()?;

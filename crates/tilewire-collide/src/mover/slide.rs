@@ -19,8 +19,8 @@ pub(crate) type Trail<'a> = Option<&'a mut Vec<Position>>;
 /// The aids that keep a walker going, in units.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Walk {
-    pub(super) step_up: i64,
-    pub(super) ground_snap: i64,
+    pub(super) step_up: i32,
+    pub(super) ground_snap: i32,
     /// The box was on a floor until a moving solid shifted it, and still counts as on one.
     pub(super) was_shifted: bool,
 }
@@ -149,13 +149,17 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
         }
     }
 
+    fn snap(&self) -> i64 {
+        self.walk.ground_snap.into()
+    }
+
     fn clings(&self) -> bool {
         self.stands && self.walk.ground_snap > 0
     }
 
     /// Makes the box follow the corridor's floor, if that is within reach of the snap.
     fn keep_to_ground(&mut self, corridor: &mut Corridor) {
-        let (Course { x, y, .. }, snap) = (self.course, self.walk.ground_snap);
+        let (Course { x, y, .. }, snap) = (self.course, self.snap());
         if corridor.floor_within(x, y, self.course.fine(1)).is_none() {
             *corridor = self.corridor(self.course, snap);
         }
@@ -181,9 +185,7 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
                 .round(self.course.fine(floor.edge.height(end.x)));
             self.scene.frame.aabb_at(end.with_y(y)).is_ok()
         };
-        let floor = self
-            .floor_within(2 * self.walk.ground_snap + 1)
-            .filter(is_in_range);
+        let floor = self.floor_within(2 * self.snap() + 1).filter(is_in_range);
         floor.inspect(|&floor| self.land_on(floor)).is_some()
     }
 
@@ -249,6 +251,11 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
     fn follow(&mut self, corridor: &Corridor, guide: Guide) {
         let (from, end) = (self.course, corridor.end_of(guide));
         if let Guide::Along(face) = guide {
+            let face = if end == from.x + 1 {
+                corridor.leading_to(face, from.x)
+            } else {
+                face
+            };
             // A level floor does not hold back a box that goes along it.
             if self.motion.y != 0 || face.edge.rate != 0 {
                 self.hit_face(face);
@@ -278,7 +285,7 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
         }
         // The ground may step down just where the roof does.
         if self.clings()
-            && let Some(floor) = self.floor_within(2 * self.walk.ground_snap)
+            && let Some(floor) = self.floor_within(2 * self.snap())
             && self.course.fine(floor.edge.height(x)) < y
         {
             return self.land_on(floor);
@@ -347,7 +354,7 @@ impl<'a, T: Tiles + ?Sized> Slider<'a, T> {
         if !self.stands {
             return None;
         }
-        let highest = self.course.y + self.course.fine(2 * self.walk.step_up);
+        let highest = self.course.y + self.course.fine(2 * i64::from(self.walk.step_up));
         let mut y = wall.top.0;
         while y <= highest && self.face_before(y).is_none() {
             let corridor = self.corridor(Course { y, ..self.course }, 0);

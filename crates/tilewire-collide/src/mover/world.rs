@@ -1,7 +1,9 @@
 use glam::I64Vec2;
 
-use crate::options::MoveOptions;
+use crate::geometry::Aabb;
+use crate::options::{Aids, MoveOptions};
 use crate::solid::MovingSolid;
+use crate::units::TILE;
 
 /// Everything that can be in a box's way.
 pub(crate) struct World<'a, T: ?Sized> {
@@ -56,4 +58,21 @@ impl<'a, T: ?Sized> World<'a, T> {
             (end.position().wide().cmple(max) & min.cmple(end.max().wide())).all()
         })
     }
+}
+
+/// Whether no solid comes anywhere near a box that makes a short slide from `start`.
+#[inline(always)]
+pub(crate) fn is_clear_of_solids(solids: &[MovingSolid], start: Aabb, aids: Aids) -> bool {
+    solids.iter().all(|solid| {
+        let margin =
+            TILE + 2 + i64::from(aids.step_up + 2 * aids.ground_snap + aids.corner_correction);
+        let (from, to) = (solid.start(), solid.end());
+        let (min, max) = (
+            from.position().0.min(to.position().0),
+            from.max().0.max(to.max().0),
+        );
+        (min.as_i64vec2().cmpgt(start.max().wide() + margin)
+            | max.as_i64vec2().cmplt(start.position().wide() - margin))
+        .any()
+    })
 }

@@ -5,6 +5,7 @@ use tilewire_collide::{MoveOptions, Response, move_box, move_box_among, move_box
 
 use crate::random::{Random, for_seeds};
 use crate::scenes::*;
+use crate::walkers::{Ground, walker};
 
 /// Mostly slides, since only those have a shortcut.
 fn options(random: &mut Random) -> MoveOptions {
@@ -86,4 +87,51 @@ fn tracing_changes_no_step() {
             );
         }
     });
+}
+
+/// In the open, with long runs on slopes and much standing about, where the shortcut does the most.
+#[test]
+fn tracing_changes_no_step_on_open_ground() {
+    for_seeds(300, |random| {
+        let (options, rng) = (options(random), random.rng());
+        let step = rng.i32(0..=3);
+        let ground = Ground::new(rng, step);
+        let (mut body, speed, seconds) = walker(rng, &ground, 10);
+        let (seconds, mut path) = (rng.choice([seconds, 0.001]).unwrap(), Vec::new());
+        for _ in 0..100 {
+            match rng.u8(..30) {
+                0 => body.set_velocity_x(speed),
+                1 => body.set_velocity_x(-speed * rng.f32()),
+                2 => body.set_velocity_x(-0.0),
+                3 if body.on_floor() => body.set_velocity_y(19.0 * rng.f32()),
+                _ => {}
+            }
+            let (before, mut traced) = (body, body);
+            let expected = traced.step_traced(&ground, &[], seconds, &options, &mut path);
+            let moved = body.step(&ground, seconds, &options);
+            assert_eq!(
+                (moved, body),
+                (expected, traced),
+                "{before:?} with {options:?}"
+            );
+            assert_eq!(
+                body.velocity().map(f32::to_bits),
+                traced.velocity().map(f32::to_bits)
+            );
+        }
+    });
+}
+
+#[test]
+fn a_body_at_rest_falls_in_the_step_after_its_floor_is_dug_away() {
+    for floor in ["#", "◢", "=", "a"] {
+        let mut body = player(0.125, 1.0);
+        for _ in 0..60 {
+            body.step(&drawn(&[floor]), 1.0 / 60.0, &PLAIN).unwrap();
+        }
+        let rested = body;
+        body.step(&empty(), 1.0 / 60.0, &PLAIN).unwrap();
+        assert!(rested.on_floor() && !body.on_floor());
+        assert_eq!((body.position() - rested.position()).to_units(), [0, -51]);
+    }
 }

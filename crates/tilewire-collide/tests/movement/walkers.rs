@@ -33,11 +33,11 @@ const SURFACES: [(Shape, i32, i32, bool); Shape::ALL.len()] = [
 ];
 
 /// The row and the shape of the top tile in each column. It is level beyond both ends.
-struct Ground(Vec<(i32, Shape)>);
+pub(crate) struct Ground(Vec<(i32, Shape)>);
 
 impl Ground {
     /// Ground that starts at height 0, with steps of up to `step` half tiles.
-    fn new(rng: &mut Rng, step: i32) -> Self {
+    pub(crate) fn new(rng: &mut Rng, step: i32) -> Self {
         let (mut height, mut has_wall, mut tops) = (0, true, vec![(0, Shape::EMPTY)]);
         while tops.len() < COLUMNS || tops[tops.len() - 1].1 != Shape::SOLID {
             let (shape, left, right, is_wall) = rng.choice(SURFACES).unwrap();
@@ -63,7 +63,7 @@ impl Tiles for Ground {
 }
 
 /// A body of any size that has landed at `x`, and a speed and a step's duration for it.
-fn walker(rng: &mut Rng, tiles: &impl Tiles, x: i32) -> (Body, f32, f64) {
+pub(crate) fn walker(rng: &mut Rng, tiles: &impl Tiles, x: i32) -> (Body, f32, f64) {
     let size = [(); 2].map(|()| match rng.u8(..3) {
         0 => rng.i32(1365..4 * 4096),
         _ => rng

@@ -67,11 +67,12 @@ impl Span {
 
     #[inline(always)]
     pub(super) fn moved(self, by: i32) -> Self {
-        Self {
-            min: self.min + by,
-            max: self.max + by,
-            ..self
-        }
+        self.with_ends(self.min + by, self.max + by)
+    }
+
+    #[inline(always)]
+    pub(super) fn with_ends(self, min: i32, max: i32) -> Self {
+        Self { min, max, ..self }
     }
 
     /// The line that holds the coordinate `at`.
