@@ -133,7 +133,7 @@ fn tilewire(
 #[inline(always)]
 fn fly(rise: &mut f32, runner: &Runner, mover: impl FnOnce([f32; 2]) -> Touching) -> Touching {
     let from = if runner.jumps { JUMP_SPEED } else { *rise };
-    *rise = (from - GRAVITY * SECONDS).max(-TERMINAL_SPEED);
+    *rise = (from - GRAVITY * SECONDS).clamp(-TERMINAL_SPEED, f32::INFINITY);
     let touching = mover([runner.speed * SECONDS, *rise * SECONDS]);
     let is_stopped = if *rise > 0.0 {
         touching.ceiling
