@@ -1,7 +1,7 @@
 use crate::address::AddressGroup;
 use crate::limits::Limits;
 
-/// How many connections that have not been admitted each socket of a listener may have.
+/// How many connections that have not been admitted a socket of a listener may have.
 pub(crate) const MAX_STRANGERS: usize = 256;
 /// How much is read from a connection on probation.
 pub(crate) const PROBATION_BYTES: usize = 8 * 1024;
@@ -80,7 +80,7 @@ impl ListenOptions {
     /// that it has logged in. Default: `false`.
     ///
     /// Only the first 8 KiB of such a connection are read, and the rest waits. There are at most
-    /// 256 of them on each socket of the listener. Further newcomers wait until one is admitted,
+    /// 256 of them on TCP, and 128 on QUIC. Further newcomers wait until one is admitted,
     /// or has had its time and is dropped: 1 s if it is silent, and otherwise 4 s.
     #[must_use]
     pub fn probation(self, probation: bool) -> Self {

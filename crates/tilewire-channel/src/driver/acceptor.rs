@@ -7,6 +7,7 @@ use mio::Registry;
 use super::mailbox::Notifier;
 use super::transport::Transport;
 use super::turn::{Next, Turn};
+use crate::options::MAX_STRANGERS;
 
 /// A socket on which newcomers arrive. A listener may have several, under one set of caps.
 pub trait Acceptor: Send {
@@ -24,6 +25,11 @@ pub trait Acceptor: Send {
 
     /// Takes that newcomer, with an address that it has proved to have. `None` if it came to nothing.
     fn accept(&mut self, now: Instant) -> Option<(Box<dyn Transport>, IpAddr)>;
+
+    /// How many of its connections may be in their handshake or on probation at once.
+    fn max_strangers(&self) -> usize {
+        MAX_STRANGERS
+    }
 
     /// Called once, when the listener is dropped. Nothing is accepted after that.
     fn unbind(&mut self) {}

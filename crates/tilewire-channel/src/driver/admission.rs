@@ -12,7 +12,7 @@ use mio::Token;
 use super::connection::Status;
 use crate::address::AddressGroup;
 use crate::disconnect::Disconnect;
-use crate::options::{ListenOptions, MAX_STRANGERS};
+use crate::options::ListenOptions;
 
 /// How many more sockets than `max_connections` may be busy saying why they were closed.
 const EXTRA_CLOSING: usize = 256;
@@ -104,12 +104,12 @@ impl Admission {
     }
 
     /// If an acceptor has no room for another stranger: who is the next to go, and when.
-    pub(super) fn next_eviction(&self, acceptor: Token) -> Option<(Instant, Token)> {
+    pub(super) fn next_eviction(&self, acceptor: Token, room: usize) -> Option<(Instant, Token)> {
         let strangers = || {
             self.strangers()
                 .filter(|(_, slot)| slot.acceptor == acceptor)
         };
-        if self.slots.len() < MAX_STRANGERS || strangers().count() < MAX_STRANGERS {
+        if self.slots.len() < room || strangers().count() < room {
             return None;
         }
         strangers()
@@ -187,6 +187,7 @@ mod tests {
     use crate::clock::now;
 
     const ACCEPTOR: Token = Token(9999);
+    const ROOM: usize = 20;
 
     fn enter(
         admission: &mut Admission,
@@ -222,21 +223,21 @@ mod tests {
             has_spoken: true,
             ..Status::default()
         };
-        for token in 0..MAX_STRANGERS {
-            assert_eq!(admission.next_eviction(ACCEPTOR), None);
+        for token in 0..ROOM {
+            assert_eq!(admission.next_eviction(ACCEPTOR, ROOM), None);
             assert!(enter(&mut admission, token, "127.0.0.1", start).is_ok());
             if token != 7 {
                 admission.update(Token(token), spoken, start);
             }
         }
-        assert_eq!(admission.next_eviction(Token(9998)), None);
+        assert_eq!(admission.next_eviction(Token(9998), ROOM), None);
         assert_eq!(
-            admission.next_eviction(ACCEPTOR),
+            admission.next_eviction(ACCEPTOR, ROOM),
             Some((start + SILENT_GRACE, Token(7)))
         );
         admission.update(Token(7), spoken, start);
         assert_eq!(
-            admission.next_eviction(ACCEPTOR),
+            admission.next_eviction(ACCEPTOR, ROOM),
             Some((start + LOGIN_GRACE, Token(0)))
         );
         admission.update(
@@ -248,7 +249,7 @@ mod tests {
             start,
         );
         assert_eq!(
-            admission.next_eviction(ACCEPTOR),
+            admission.next_eviction(ACCEPTOR, ROOM),
             Some((start + CLOSED_GRACE, Token(9)))
         );
         admission.update(
@@ -259,7 +260,7 @@ mod tests {
             },
             start,
         );
-        assert_eq!(admission.next_eviction(ACCEPTOR), None);
+        assert_eq!(admission.next_eviction(ACCEPTOR, ROOM), None);
     }
 
     #[test]

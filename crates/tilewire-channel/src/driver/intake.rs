@@ -144,6 +144,7 @@ impl Intake {
 
     fn accept_up_to(&mut self, count: usize, index: usize, peers: &mut Peers) -> Next {
         let acceptor = self.ports[index].token;
+        let room = self.ports[index].acceptor.max_strangers();
         self.ports[index].is_full = false;
         for _ in 0..count {
             let now = clock::now();
@@ -151,7 +152,7 @@ impl Intake {
                 Next::Again => {}
                 later => return later,
             }
-            match self.admission.next_eviction(acceptor) {
+            match self.admission.next_eviction(acceptor, room) {
                 Some((due, _)) if due > now => {
                     self.ports[index].is_full = true;
                     return Next::At(due);

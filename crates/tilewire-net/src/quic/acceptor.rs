@@ -73,17 +73,8 @@ impl QuicAcceptor {
             newcomers,
         })
     }
-}
 
-impl Acceptor for QuicAcceptor {
-    fn register(&mut self, registry: &Registry, notifier: &Notifier) -> io::Result<()> {
-        self.reader.register(registry, notifier)
-    }
-
-    fn receive(&mut self, turn: &mut Turn<'_>) -> Next {
-        if !self.reader.is_current() {
-            return Next::Wait;
-        }
+    fn read_packets(&mut self, turn: &mut Turn<'_>) -> Next {
         let mut slots = self.slots.chunks_mut(SLOT_BYTES);
         let mut slots =
             [(); BATCH_SIZE].map(|()| IoSliceMut::new(slots.next().expect("a slot for each")));
@@ -107,6 +98,20 @@ impl Acceptor for QuicAcceptor {
             }
         }
         Next::Again
+    }
+}
+
+impl Acceptor for QuicAcceptor {
+    fn register(&mut self, registry: &Registry, notifier: &Notifier) -> io::Result<()> {
+        self.reader.register(registry, notifier)
+    }
+
+    fn receive(&mut self, turn: &mut Turn<'_>) -> Next {
+        if !self.reader.is_current() {
+            return Next::Wait;
+        }
+        let reading = self.read_packets(turn);
+        reading.min(self.reader.port.route_reports(turn))
     }
 
     fn poll_newcomer(&mut self, now: Instant) -> Next {
@@ -135,8 +140,10 @@ impl Acceptor for QuicAcceptor {
         let accepted = port.routing().endpoint.accept(incoming, now, answer, None);
         match accepted {
             Ok((handle, connection)) => {
-                let (session, path) =
-                    (Session::new(connection, now), ServerPath::new(port, handle));
+                let (session, path) = (
+                    Session::new(connection, now),
+                    ServerPath::new(port, handle, now),
+                );
                 Some((Box::new(QuicTransport::new(session, path, self.key)), ip))
             }
             Err(error) => {
@@ -144,6 +151,11 @@ impl Acceptor for QuicAcceptor {
                 None
             }
         }
+    }
+
+    /// Half as many as on TCP, since the system holds none of their state.
+    fn max_strangers(&self) -> usize {
+        128
     }
 
     fn unbind(&mut self) {

@@ -3,11 +3,13 @@
 //! It outlives its listener for as long as connections use it. A listener that binds the same
 //! address meanwhile takes it over, so that a host can close a game to newcomers and open it again.
 
+use std::collections::BTreeSet;
 use std::io::{self, ErrorKind, IoSliceMut};
 use std::net::SocketAddr;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use mio::net::UdpSocket;
 use mio::{Interest, Registry};
@@ -16,14 +18,20 @@ use quinn_udp::{RecvMeta, UdpSocketState};
 use socket2::{Domain, Socket, Type};
 use tilewire_channel::driver::{Next, Notifier, Turn};
 
-use super::config;
 use super::session::Session;
 use super::transport::Path;
+use super::{config, icmp};
 
 /// What the socket's buffers are asked to hold. The system may give less.
 const SOCKET_BUFFER_BYTES: usize = 4 << 20;
 /// More packets for one connection between two of its turns are dropped.
 const MAX_ROUTED_PACKETS: usize = 256;
+/// A report that a client's port is closed is believed once the client has been silent this long.
+/// Anyone can forge one, and a NAT that has rebound sends true ones about a client that lives.
+const REFUSAL_PATIENCE: Duration = Duration::from_secs(3);
+const REPORTS_PER_TURN: usize = 256;
+/// A report about any client makes the socket's next call fail, so a send gets several tries.
+const SEND_TRIES: usize = 8;
 
 /// The ports whose listeners are gone.
 static UNBOUND: Mutex<Vec<Arc<Port>>> = Mutex::new(Vec::new());
@@ -33,6 +41,8 @@ pub(super) struct Port {
     address: SocketAddr,
     socket: std::net::UdpSocket,
     state: UdpSocketState,
+    /// Set when a call has failed, which is how the socket announces an ICMP report.
+    may_have_reports: AtomicBool,
     routing: Mutex<Routing>,
 }
 
@@ -52,6 +62,10 @@ struct Route {
     notifier: Option<Notifier>,
     /// Each with its size.
     packets: Vec<(ConnectionEvent, usize)>,
+    /// Where the connection sends to.
+    peer: Option<SocketAddr>,
+    /// Whether that port was reported closed, since the last packet came.
+    is_refused: bool,
 }
 
 /// An acceptor's hold on a port.
@@ -97,10 +111,17 @@ impl Port {
             readers: 0,
             reader: None,
         };
+        let state = UdpSocketState::new((&socket).into())?;
+        if cfg!(target_os = "linux")
+            && let Err(error) = state.enable_transport_errors((&socket).into())
+        {
+            log::debug!("a killed client will be noticed only by its timeout: {error}");
+        }
         Ok(Self {
             address,
-            state: UdpSocketState::new((&socket).into())?,
+            state,
             socket: socket.into(),
+            may_have_reports: false.into(),
             routing: Mutex::new(routing),
         })
     }
@@ -121,7 +142,45 @@ impl Port {
             segment_size: None,
             src_ip,
         };
-        self.state.try_send((&self.socket).into(), &transmit).ok();
+        for _ in 0..SEND_TRIES {
+            let sent = self.state.try_send((&self.socket).into(), &transmit);
+            if !self.note_failure(&sent) {
+                return;
+            }
+        }
+    }
+
+    /// Tells the connections whose clients' ports were reported closed.
+    pub(super) fn route_reports(&self, turn: &mut Turn<'_>) -> Next {
+        if !self.may_have_reports.swap(false, Ordering::Relaxed) {
+            return Next::Wait;
+        }
+        let reports = std::iter::from_fn(|| icmp::next_closed_port(&self.socket).ok());
+        let reports: Vec<_> = reports.take(REPORTS_PER_TURN).collect();
+        let key = |address: &SocketAddr| (address.ip().to_canonical(), address.port());
+        let closed: BTreeSet<_> = reports.iter().flatten().map(key).collect();
+        for route in self.routing().routes.iter_mut().flatten() {
+            if route.peer.is_some_and(|peer| closed.contains(&key(&peer)))
+                && !std::mem::replace(&mut route.is_refused, true)
+                && let Some(notifier) = &route.notifier
+            {
+                turn.schedule(notifier);
+            }
+        }
+        if reports.len() < REPORTS_PER_TURN {
+            return Next::Wait;
+        }
+        self.may_have_reports.store(true, Ordering::Relaxed);
+        Next::Again
+    }
+
+    /// Says whether a call has failed, other than by a full or an empty buffer.
+    fn note_failure<T>(&self, result: &io::Result<T>) -> bool {
+        let has_failed = matches!(result, Err(error) if error.kind() != ErrorKind::WouldBlock);
+        if has_failed {
+            self.may_have_reports.store(true, Ordering::Relaxed);
+        }
+        has_failed
     }
 }
 
@@ -140,6 +199,7 @@ impl Routing {
         if let Some(notifier) = route.notifier.as_ref().filter(|_| route.packets.is_empty()) {
             turn.schedule(notifier);
         }
+        route.is_refused = false;
         if route.packets.len() < MAX_ROUTED_PACKETS {
             route.packets.push((packet, bytes));
         }
@@ -183,8 +243,10 @@ impl Reader {
         buffers: &mut [IoSliceMut<'_>],
         metas: &mut [RecvMeta],
     ) -> io::Result<usize> {
-        self.socket
-            .try_io(|| self.port.state.recv((&self.socket).into(), buffers, metas))
+        let receive = || self.port.state.recv((&self.socket).into(), buffers, metas);
+        let received = self.socket.try_io(receive);
+        self.port.note_failure(&received);
+        received
     }
 
     /// Offers the port to a later listener.
@@ -215,10 +277,13 @@ pub(super) struct ServerPath {
     handle: ConnectionHandle,
     /// Swapped with the route's, so that neither allocates.
     packets: Vec<(ConnectionEvent, usize)>,
+    /// What the route has as its peer.
+    peer: Option<SocketAddr>,
+    heard_at: Instant,
 }
 
 impl ServerPath {
-    pub(super) fn new(port: &Arc<Port>, handle: ConnectionHandle) -> Self {
+    pub(super) fn new(port: &Arc<Port>, handle: ConnectionHandle, now: Instant) -> Self {
         let mut routing = port.routing();
         if routing.routes.len() <= handle.0 {
             routing.routes.resize_with(handle.0 + 1, || None);
@@ -229,6 +294,8 @@ impl ServerPath {
             port: Arc::clone(port),
             handle,
             packets: Vec::new(),
+            peer: None,
+            heard_at: now,
         }
     }
 }
@@ -241,16 +308,33 @@ impl Path for ServerPath {
         Ok(())
     }
 
-    fn receive(&mut self, session: &mut Session, _: &mut Turn<'_>) -> io::Result<Next> {
+    fn receive(&mut self, session: &mut Session, turn: &mut Turn<'_>) -> io::Result<Next> {
+        let mut is_refused = false;
         if let Some(route) = &mut self.port.routing().routes[self.handle.0] {
             std::mem::swap(&mut route.packets, &mut self.packets);
+            is_refused = route.is_refused;
+        }
+        if !self.packets.is_empty() {
+            self.heard_at = turn.now;
         }
         for (packet, bytes) in self.packets.drain(..) {
             session.handle_packet(packet, bytes);
         }
         // A burst must not leave every connection with a large buffer.
         self.packets.shrink_to(8);
-        Ok(Next::Wait)
+
+        let peer = Some(session.connection.remote_address());
+        if std::mem::replace(&mut self.peer, peer) != peer {
+            if let Some(route) = &mut self.port.routing().routes[self.handle.0] {
+                (route.peer, route.is_refused) = (peer, false);
+            }
+            return Ok(Next::Wait);
+        }
+        match self.heard_at + REFUSAL_PATIENCE {
+            _ if !is_refused => Ok(Next::Wait),
+            due if due > turn.now => Ok(Next::At(due)),
+            _ => Err(io::Error::other("the client's port has closed")),
+        }
     }
 
     fn send(&mut self, transmit: &Transmit, packet: &[u8]) {

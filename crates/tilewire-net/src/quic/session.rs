@@ -15,7 +15,7 @@ use super::datagrams::{self, DatagramQueue};
 use super::pacer::StreamPacer;
 
 /// What a stranger may send in all. quinn keeps whole packets for the sake of one byte in them.
-const MAX_STRANGER_BYTES: usize = 40 * 1024;
+const MAX_STRANGER_BYTES: usize = 32 * 1024;
 const LOSS_INTERVAL: Duration = Duration::from_millis(250);
 
 /// One QUIC connection under one [`Protocol`], with no socket and no clock.

@@ -69,8 +69,9 @@ impl<P: Path> Transport for QuicTransport<P> {
         self.session.is_established().then_some(link)
     }
 
+    /// There is no connection before the peer has answered a Retry.
     fn has_heard_peer(&self) -> bool {
-        !self.session.connection.is_handshaking()
+        true
     }
 
     fn read(&mut self, protocol: &mut Protocol, turn: &mut Turn<'_>) -> io::Result<Next> {

@@ -101,6 +101,36 @@ fn a_port_that_closes_ends_the_link_before_its_timeout() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_killed_client_is_noticed_by_its_closed_port_and_its_neighbours_are_not_touched() {
+    let options = ListenOptions::new().limits(Limits::server().timeout(Duration::MAX));
+    let check = |any: &str| {
+        let Ok(mut listener) = SecureListener::bind_with(any, &ServerKey::generate(), options)
+        else {
+            return assert_eq!(any, "[::]:0", "only IPv6 may be missing");
+        };
+        let address = ([127, 0, 0, 1], listener.local_addr().port()).into();
+        let [mut killed, mut cut_off, mut moved] = [(); 3].map(|()| {
+            let relay = Relay::start(address, UDP_ONLY);
+            (connect(relay.address, true), accept(&mut listener), relay)
+        });
+        cut_off.2.set_udp_loss(1.0);
+        moved.2.rebind();
+        talk(&mut killed.0, &mut killed.1);
+        drop(killed.2);
+        let lost = Disconnect::ConnectionLost("the client's port has closed".into());
+        assert_eq!(receive(&mut killed.1), Err(lost));
+        cut_off.2.set_udp_loss(0.0);
+        talk(&mut cut_off.0, &mut cut_off.1);
+        talk(&mut moved.0, &mut moved.1);
+    };
+    std::thread::scope(|scope| {
+        scope.spawn(|| check("[::]:0"));
+        check("127.0.0.1:0");
+    });
+}
+
+#[test]
 fn each_address_of_a_name_is_tried() {
     let mut listener = listen(ListenOptions::new());
     for host in ["localhost", "0.0.0.0", "[::ffff:127.0.0.1]"] {

@@ -26,6 +26,7 @@ pub(crate) struct Relay {
 struct Shared {
     recorded: Vec<u8>,
     must_rebind: bool,
+    udp_loss: f64,
 }
 
 impl Relay {
@@ -40,8 +41,9 @@ impl Relay {
             address: udp.local_addr().unwrap(),
             shared: Arc::default(),
         };
+        relay.set_udp_loss(route.udp_loss);
         let [for_udp, for_tcp] = [(); 2].map(|()| Arc::downgrade(&relay.shared));
-        thread::spawn(move || relay_udp(udp, server, route.udp_loss, &for_udp));
+        thread::spawn(move || relay_udp(udp, server, &for_udp));
         thread::spawn(move || relay_tcp(&tcp, route.tcp.then_some(server), &for_tcp));
         relay
     }
@@ -55,13 +57,17 @@ impl Relay {
             .any(|seen| seen == bytes)
     }
 
+    pub(crate) fn set_udp_loss(&self, loss: f64) {
+        self.shared.lock().unwrap().udp_loss = loss;
+    }
+
     /// The client's packets come from a new port from now on, and the old one is closed.
     pub(crate) fn rebind(&self) {
         self.shared.lock().unwrap().must_rebind = true;
     }
 }
 
-fn relay_udp(front: UdpSocket, server: SocketAddr, loss: f64, shared: &Weak<Mutex<Shared>>) {
+fn relay_udp(front: UdpSocket, server: SocketAddr, shared: &Weak<Mutex<Shared>>) {
     let (mut poll, mut events) = (Poll::new().unwrap(), Events::with_capacity(4));
     let registry = poll.registry().try_clone().unwrap();
     let watch = |socket: UdpSocket| {
@@ -88,7 +94,7 @@ fn relay_udp(front: UdpSocket, server: SocketAddr, loss: f64, shared: &Weak<Mute
             while let Ok((count, sender)) = from.recv_from(&mut buffer) {
                 client = client.or(Some(sender));
                 shared.recorded.extend(&buffer[..count]);
-                if rng.f64() >= loss {
+                if rng.f64() >= shared.udp_loss {
                     onto.send_to(
                         &buffer[..count],
                         if is_to_server {
