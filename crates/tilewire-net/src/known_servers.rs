@@ -62,7 +62,7 @@ fn read(file: &mut File) -> io::Result<String> {
 }
 
 /// A damaged line for this server is an error, since passing over it would trust any key.
-fn find(text: &str, server: &str) -> io::Result<Option<Fingerprint>> {
+pub(crate) fn find(text: &str, server: &str) -> io::Result<Option<Fingerprint>> {
     let mut found = Ok(None);
     for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
         let mut words = line.split_whitespace();

@@ -20,6 +20,9 @@ mod channel;
 mod crypto;
 mod data_folder;
 mod dial;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 mod key;
 mod known_servers;
 mod listener;

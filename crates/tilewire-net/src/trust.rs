@@ -1,5 +1,6 @@
 //! Whether the server that answered is the one that was meant.
 
+use std::fmt::Display;
 use std::net::SocketAddr;
 use std::path::Path;
 
@@ -31,10 +32,15 @@ impl Target {
             Some((address, pinned)) => (address, Some(pinned.parse())),
             None => (text.trim(), None),
         };
-        let refuse = |error| Disconnect::Refused(format!("cannot connect to {text}: {error}"));
+        let refuse =
+            |cause: &dyn Display| Disconnect::Refused(format!("cannot connect to {text}: {cause}"));
+        // A resolver may stop at a space, and the file of known servers does.
+        if address.contains(|c: char| c.is_whitespace() || c == '\u{feff}') {
+            return Err(refuse(&"an address has no spaces"));
+        }
         Ok(Self {
             address: address.into(),
-            pinned: pinned.transpose().map_err(refuse)?,
+            pinned: pinned.transpose().map_err(|error| refuse(&error))?,
         })
     }
 
@@ -98,7 +104,7 @@ impl Target {
     }
 
     /// The address as it is remembered, the same for each way to spell it.
-    fn name(&self) -> String {
+    pub(crate) fn name(&self) -> String {
         if let Ok(literal) = self.address.parse::<SocketAddr>() {
             return SocketAddr::new(literal.ip().to_canonical(), literal.port()).to_string();
         }

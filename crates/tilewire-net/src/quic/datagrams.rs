@@ -14,7 +14,7 @@ const ID_BYTES: usize = 2;
 const MAX_WAIT: Duration = Duration::from_millis(50);
 const MAX_WAITING: usize = 1024;
 
-pub(super) fn parse(datagram: &[u8]) -> Option<Frame<'_>> {
+pub(crate) fn parse(datagram: &[u8]) -> Option<Frame<'_>> {
     let (id, payload) = datagram.split_first_chunk::<ID_BYTES>()?;
     Some(Frame::new(PacketId::new(u16::from_be_bytes(*id)), payload))
 }
