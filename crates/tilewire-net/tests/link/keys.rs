@@ -1,4 +1,5 @@
-use std::{fs, thread};
+use std::process::Command;
+use std::{env, fs, thread};
 
 use tilewire_channel::{Channel, Disconnect, Listener};
 use tilewire_net::{ConnectOptions, SecureChannel, SecureListener, ServerKey, is_changed_key};
@@ -22,6 +23,50 @@ fn servers_that_start_at_once_get_one_key_that_only_its_owner_can_read() {
         std::os::unix::fs::MetadataExt::mode(&fs::metadata(&path).unwrap()) & 0o777,
         0o600
     );
+}
+
+const AS_SERVER: &str = "TILEWIRE_TEST_AS_SERVER";
+
+/// Prints what is logged, and then the fingerprint of the default key.
+#[test]
+#[ignore = "started by the test below"]
+fn server() {
+    struct Print;
+    impl log::Log for Print {
+        fn enabled(&self, _: &log::Metadata<'_>) -> bool {
+            true
+        }
+        fn log(&self, record: &log::Record<'_>) {
+            eprintln!("{}", record.args());
+        }
+        fn flush(&self) {}
+    }
+    if env::var_os(AS_SERVER).is_some() {
+        log::set_logger(&Print).unwrap();
+        log::set_max_level(log::LevelFilter::Warn);
+        eprint!("{}", ServerKey::load_default().fingerprint());
+    }
+}
+
+#[test]
+fn the_default_key_lasts_or_else_the_log_says_that_it_is_temporary() {
+    let folder = tempfile::tempdir().unwrap();
+    let start_in = |data: &str| {
+        let mut command = Command::new(env::current_exe().unwrap());
+        command.args(["keys::server", "--exact", "--ignored", "--nocapture"]);
+        command.env("TILEWIRE_DATA", folder.path().join(data));
+        String::from_utf8(command.env(AS_SERVER, "1").output().unwrap().stderr).unwrap()
+    };
+    let starts = [start_in("data"), start_in("data")];
+    let kept = ServerKey::load_or_create(folder.path().join("data/server-key.pem")).unwrap();
+    assert_eq!(starts, [(); 2].map(|()| kept.fingerprint().to_string()));
+
+    let starts = [(); 2].map(|()| start_in("data/server-key.pem/no-folder"));
+    assert!(
+        starts[0].starts_with("the server's key is temporary"),
+        "{starts:?}"
+    );
+    assert_ne!(starts[0].lines().last(), starts[1].lines().last());
 }
 
 #[test]

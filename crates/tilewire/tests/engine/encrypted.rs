@@ -6,8 +6,8 @@ use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use tilewire::channel::TcpChannel;
-use tilewire::net::ConnectOptions;
+use tilewire::channel::{Channel, Listener, TcpChannel};
+use tilewire::net::{ConnectOptions, SecureChannel, SecureListener, ServerKey};
 use tilewire::{Client, ClientEvent, Host, Identity, Settings};
 
 use crate::game::{Input, Mine};
@@ -108,6 +108,32 @@ fn a_relay_that_records_every_byte_learns_no_name_password_or_chat() {
     let plain = TcpChannel::connect(tcp_relay(server, tap.clone()));
     let guest = Client::over(Mine::default(), plain, NAME);
     assert_eq!(overheard(&host, guest, &tap), [true, false, true]);
+}
+
+#[test]
+fn a_mock_server_that_passes_a_login_on_over_real_links_does_not_get_in() {
+    let (_host, real) = serve(Settings::new());
+    let mut mock = SecureListener::bind("127.0.0.1:0", &ServerKey::generate()).unwrap();
+    let mut client = Client::connect(Mine::default(), mock.local_addr(), claim(NAME, 1));
+    let (mut front, mut back, mut refusal) = (None, SecureChannel::connect(real), None);
+    let pass_on = |from: &mut dyn Channel, to: &mut dyn Channel| loop {
+        match from.receive() {
+            Ok(Some(message)) => to.send(message).map(|()| to.flush()).ok(),
+            other => break other.err(),
+        };
+    };
+    wait_until(|| {
+        client.update(ms(5), Input::default());
+        assert_eq!(client.player(), None);
+        front = front.take().or_else(|| mock.accept());
+        if let Some(front) = &mut front {
+            pass_on(front, &mut back);
+            refusal = pass_on(&mut back, front);
+        }
+        refusal.is_some()
+    });
+    let reason = refusal.unwrap().to_string();
+    assert!(reason.ends_with("not signed for this server"), "{reason}");
 }
 
 #[test]
