@@ -21,6 +21,9 @@ mod manual {
     #[doc = include_str!("../../../docs/lighting.md")]
     struct Lighting;
 
+    #[doc = include_str!("../../../docs/link.md")]
+    struct Link;
+
     #[doc = include_str!("../../../docs/prediction.md")]
     struct Prediction;
 

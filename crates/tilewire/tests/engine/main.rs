@@ -1,5 +1,6 @@
 //! The engine as a game uses it, on virtual time unless a test needs a socket.
 
+mod aioquic;
 mod backups;
 mod changed_types;
 mod commands;
