@@ -4,8 +4,11 @@ use std::time::Duration;
 
 use tilewire_codec::{EncodePacket, Frame};
 
-use crate::send::with_encoded;
-use crate::{Disconnect, Limits, Privacy, SendError, SendOptions, Stats};
+use crate::disconnect::Disconnect;
+use crate::limits::Limits;
+use crate::privacy::Privacy;
+use crate::send::{SendError, SendOptions, with_encoded};
+use crate::stats::Stats;
 
 /// One end of a link that carries messages, reliably and in order unless the sender says otherwise.
 /// No method blocks.

@@ -3,8 +3,10 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 use std::task::Waker;
 
+use crate::channel::Channel;
+use crate::disconnect::Disconnect;
+use crate::local::{LocalChannel, local_pair};
 use crate::lock::lock;
-use crate::{Channel, Disconnect, LocalChannel, local_pair};
 
 /// A source of new channels, which a server attaches to its [`Hub`](crate::Hub).
 ///
@@ -38,14 +40,14 @@ impl<L: Listener + ?Sized> Listener for Box<L> {
 
 /// Accepts channels from inside the process: the way in to a hub that runs on another thread.
 #[derive(Debug, Default)]
-pub struct LocalListener(Arc<Mutex<Lobby>>);
+pub struct LocalListener(Arc<Mutex<AcceptQueue>>);
 
 /// Connects to a [`LocalListener`] from any thread.
 #[derive(Clone, Debug)]
-pub struct LocalConnector(Arc<Mutex<Lobby>>);
+pub struct LocalConnector(Arc<Mutex<AcceptQueue>>);
 
 #[derive(Debug, Default)]
-struct Lobby {
+struct AcceptQueue {
     waiting: VecDeque<LocalChannel>,
     waker: Option<Waker>,
     is_closed: bool,
@@ -87,14 +89,14 @@ impl LocalConnector {
     /// [`Disconnect::ServerStopped`].
     pub fn connect(&self) -> LocalChannel {
         let (mut server, client) = local_pair();
-        let mut lobby = lock(&self.0);
-        if lobby.is_closed {
+        let mut queue = lock(&self.0);
+        if queue.is_closed {
             server.close(Disconnect::ServerStopped);
             return client;
         }
-        lobby.waiting.push_back(server);
-        let waker = lobby.waker.clone();
-        drop(lobby);
+        queue.waiting.push_back(server);
+        let waker = queue.waker.clone();
+        drop(queue);
         if let Some(waker) = waker {
             waker.wake();
         }

@@ -2,12 +2,17 @@ use std::sync::{Arc, Mutex};
 use std::task::Waker;
 use std::time::Duration;
 
+use tilewire_codec::Frame;
+
+use crate::channel::Channel;
+use crate::disconnect::Disconnect;
 use crate::inbox::copy_received;
+use crate::limits::Limits;
 use crate::lock::lock;
-use crate::{
-    Channel, Disconnect, Frame, Limits, LinkKind, MAX_UNRELIABLE_BYTES, Privacy, Protocol,
-    SendError, SendOptions, Stats,
-};
+use crate::privacy::Privacy;
+use crate::protocol::Protocol;
+use crate::send::{MAX_UNRELIABLE_BYTES, SendError, SendOptions};
+use crate::stats::{LinkKind, Stats};
 
 /// Two channels joined in memory, with [`Limits::client`].
 ///

@@ -7,7 +7,7 @@ use tilewire_channel::Fingerprint;
 use tilewire_channel::driver::{Transport, now};
 
 /// A server that has proved to have `key`. Nothing has been sent to it but the handshake.
-pub(crate) struct Reached {
+pub(crate) struct Established {
     pub(crate) transport: Box<dyn Transport>,
     pub(crate) peer: SocketAddr,
     pub(crate) key: Fingerprint,

@@ -29,9 +29,9 @@ impl SecureChannel {
         let link = Link::new(LinkKind::Other, Privacy::Pending, None);
         Self(NetChannel::dial(options.limits, link, move || {
             let target = Target::parse(&address)?;
-            let reached = dial(&target.address, &options)?;
-            target.check(reached.peer, reached.key, &options)?;
-            Ok(reached.transport)
+            let established = dial(&target.address, &options)?;
+            target.check(established.peer, established.key, &options)?;
+            Ok(established.transport)
         }))
     }
 }

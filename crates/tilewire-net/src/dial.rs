@@ -15,7 +15,7 @@ use tilewire_channel::driver::now;
 use tilewire_channel::tcp::{connect_failure, resolve};
 use tilewire_channel::{Disconnect, LinkKind};
 
-use crate::attempt::{Attempts, Reached};
+use crate::attempt::{Attempts, Established};
 use crate::options::ConnectOptions;
 use crate::{quic, tls};
 
@@ -29,9 +29,9 @@ const MAX_QUIC_ADDRESSES: usize = 4;
 /// Stands for a timeout that is turned off.
 const FOREVER: Duration = Duration::from_secs(365 * 24 * 3600);
 
-type Outcome = (LinkKind, io::Result<Reached>);
+type Outcome = (LinkKind, io::Result<Established>);
 
-pub(crate) fn dial(address: &str, options: &ConnectOptions) -> Result<Reached, Disconnect> {
+pub(crate) fn dial(address: &str, options: &ConnectOptions) -> Result<Established, Disconnect> {
     let timeout = options.limits.get_connect_timeout().min(FOREVER);
     let deadline = now() + timeout;
     let race = |addresses| Race::new(addresses, options.udp, deadline).run();
@@ -55,7 +55,7 @@ struct Race {
 enum Tls {
     Unstarted,
     Running,
-    Done(io::Result<Reached>),
+    Done(io::Result<Established>),
 }
 
 impl Race {
@@ -89,7 +89,7 @@ impl Race {
         }
     }
 
-    fn run(mut self) -> io::Result<Reached> {
+    fn run(mut self) -> io::Result<Established> {
         loop {
             let now = now();
             let mut next = self.attempts.deadline;
@@ -105,8 +105,8 @@ impl Race {
                 Tls::Unstarted if is_due(self.quic_preferred_until(FALLBACK_DELAY)) => {
                     self.start_tls()?
                 }
-                Tls::Done(Ok(reached)) if is_due(self.quic_preferred_until(Duration::ZERO)) => {
-                    return Ok(reached);
+                Tls::Done(Ok(established)) if is_due(self.quic_preferred_until(Duration::ZERO)) => {
+                    return Ok(established);
                 }
                 Tls::Done(Err(error)) if is_due(self.quic_awaited_until()) => return Err(error),
                 unchanged => self.tls = unchanged,
@@ -115,7 +115,7 @@ impl Race {
                 return Err(ErrorKind::TimedOut.into());
             }
             match self.outcomes.recv_timeout(next - now) {
-                Ok((LinkKind::Quic, Ok(reached))) => return Ok(reached),
+                Ok((LinkKind::Quic, Ok(established))) => return Ok(established),
                 Ok((LinkKind::Quic, Err(error))) => {
                     log::debug!("cannot connect by QUIC: {error}");
                     self.quic_failed += 1;
@@ -183,7 +183,7 @@ impl Race {
     fn spawn(
         &self,
         kind: LinkKind,
-        connect: impl FnOnce(&Attempts) -> io::Result<Reached> + Send + 'static,
+        connect: impl FnOnce(&Attempts) -> io::Result<Established> + Send + 'static,
     ) -> io::Result<()> {
         let (attempts, sender) = (Arc::clone(&self.attempts), self.sender.clone());
         let attempt = move || drop(sender.send((kind, connect(&attempts))));

@@ -10,7 +10,7 @@ use rustls::{ClientConnection, Connection};
 use tilewire_channel::tcp::{Handshake, Layer, TcpTransport, connect_any};
 use tilewire_channel::{Fingerprint, LinkKind, Privacy};
 
-use crate::attempt::{Attempts, Reached, is_timeout};
+use crate::attempt::{Attempts, Established, is_timeout};
 use crate::crypto::{CLIENT_CONFIG, fingerprint_of};
 
 /// What a peer may send before its first frame is whole: a handshake, and one record of any size.
@@ -104,7 +104,7 @@ impl Layer for Tls {
 }
 
 /// Connects to the first of `addresses` that answers, and blocks until the handshake is done.
-pub(crate) fn connect(addresses: &[SocketAddr], attempts: &Attempts) -> io::Result<Reached> {
+pub(crate) fn connect(addresses: &[SocketAddr], attempts: &Attempts) -> io::Result<Established> {
     let (mut stream, peer) = connect_any(addresses, attempts.time_left()?)?;
     stream.set_nodelay(true)?;
     let mut connection = ClientConnection::new(Arc::clone(&CLIENT_CONFIG), peer.ip().into())
@@ -125,7 +125,7 @@ pub(crate) fn connect(addresses: &[SocketAddr], attempts: &Attempts) -> io::Resu
     stream.set_nonblocking(true)?;
     let layer = Box::new(Tls::new(connection, key));
     let transport = Box::new(TcpTransport::new(TcpStream::from_std(stream), peer, layer));
-    Ok(Reached {
+    Ok(Established {
         transport,
         peer,
         key,

@@ -10,27 +10,27 @@ pub struct Conditions {
     pub(super) bytes_per_second: Option<u32>,
     pub(super) stall_one_in: u32,
     pub(super) stall: Duration,
-    pub(super) loss: Chance,
-    pub(super) bursts: Chance,
+    pub(super) loss: Probability,
+    pub(super) bursts: Probability,
     pub(super) burst: Duration,
-    pub(super) duplicates: Chance,
-    pub(super) reordering: Chance,
+    pub(super) duplicates: Probability,
+    pub(super) reordering: Probability,
     pub(super) reordering_delay: Duration,
     pub(super) seed: u64,
 }
 
 /// A probability in millionths.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Chance(u32);
+pub(super) struct Probability(u32);
 
-impl Chance {
+impl Probability {
     const CERTAIN: u32 = 1_000_000;
 
     fn new(fraction: f64) -> Self {
         Self((fraction.clamp(0.0, 1.0) * f64::from(Self::CERTAIN)).round() as u32)
     }
 
-    /// What cannot happen draws no number, and so leaves the luck of the rest as it is.
+    /// What cannot happen draws no number, and so leaves the other draws as they are.
     pub(super) fn happens(self, rng: &mut Rng) -> bool {
         self.0 > 0 && rng.u32(..Self::CERTAIN) < self.0
     }
@@ -74,14 +74,14 @@ impl Conditions {
     /// gone. A reliable one is sent again, which holds up those behind it for over a round trip.
     #[must_use]
     pub fn loss(mut self, fraction: f64) -> Self {
-        self.loss = Chance::new(fraction);
+        self.loss = Probability::new(fraction);
         self
     }
 
     /// With this probability a packet starts a burst, in which all are lost for `duration`.
     #[must_use]
     pub fn bursts(mut self, fraction: f64, duration: Duration) -> Self {
-        self.bursts = Chance::new(fraction);
+        self.bursts = Probability::new(fraction);
         self.burst = duration;
         self
     }
@@ -89,14 +89,14 @@ impl Conditions {
     /// Delivers an unreliable message twice, with this probability.
     #[must_use]
     pub fn duplicates(mut self, fraction: f64) -> Self {
-        self.duplicates = Chance::new(fraction);
+        self.duplicates = Probability::new(fraction);
         self
     }
 
     /// With this probability an unreliable message is late by `delay`, so that others overtake it.
     #[must_use]
     pub fn reordering(mut self, fraction: f64, delay: Duration) -> Self {
-        self.reordering = Chance::new(fraction);
+        self.reordering = Probability::new(fraction);
         self.reordering_delay = delay;
         self
     }

@@ -3,7 +3,7 @@ use std::sync::{Arc, Mutex};
 use std::task::Waker;
 use std::time::Duration;
 
-use super::Conditions;
+use super::conditions::Conditions;
 use crate::lock::lock;
 
 /// Changes a [`Conditioned`](crate::Conditioned) link from any thread, wherever its channel is.

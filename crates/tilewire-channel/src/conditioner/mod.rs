@@ -1,7 +1,7 @@
 mod conditions;
+mod delay_line;
 mod handle;
-mod lane;
-mod luck;
+mod loss_model;
 
 use std::net::SocketAddr;
 use std::task::Waker;
@@ -11,12 +11,17 @@ use fastrand::Rng;
 use tilewire_codec::{Frame, PacketId};
 
 pub use self::conditions::Conditions;
+use self::delay_line::DelayLine;
 pub use self::handle::ConditionerHandle;
-use self::lane::Lane;
+use crate::channel::Channel;
+use crate::disconnect::Disconnect;
 use crate::inbox::Inbox;
+use crate::limits::Limits;
+use crate::privacy::Privacy;
 use crate::protocol::{Datagrams, PING, PONG, Pinger, check_send};
 use crate::queue::MessageQueue;
-use crate::{Channel, Disconnect, Limits, Privacy, SendError, SendOptions, Stats};
+use crate::send::{SendError, SendOptions};
+use crate::stats::Stats;
 
 /// Makes any channel slow and lossy, in both directions, on the time that `poll` is given.
 ///
@@ -46,8 +51,8 @@ pub struct Conditioned<C: Channel> {
     /// Flushed, and waiting for room on the wire.
     waiting: MessageQueue,
     datagrams: Datagrams,
-    outbound: Lane,
-    inbound: Lane,
+    outbound: DelayLine,
+    inbound: DelayLine,
     /// Reliable messages that were taken to get at the datagrams behind them, and wait for room.
     overtaken: MessageQueue,
     inbox: Inbox,
@@ -71,8 +76,8 @@ impl<C: Channel> Conditioned<C> {
             handle: ConditionerHandle::new(conditions),
             staged: MessageQueue::default(),
             waiting: MessageQueue::default(),
-            outbound: Lane::new(rng.fork()),
-            inbound: Lane::new(rng.fork()),
+            outbound: DelayLine::new(rng.fork()),
+            inbound: DelayLine::new(rng.fork()),
             datagrams: Datagrams::default(),
             overtaken: MessageQueue::default(),
             inbox: Inbox::default(),

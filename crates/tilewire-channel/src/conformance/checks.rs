@@ -3,11 +3,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::Wake;
 use std::time::Duration;
 
-use tilewire_codec::Login;
+use tilewire_codec::{Frame, Login, PacketId};
 
 use super::pair::{Message, Pair};
+use crate::channel::Channel;
+use crate::disconnect::Disconnect;
+use crate::limits::Limits;
+use crate::local::local_pair;
 use crate::protocol::{PING, PONG};
-use crate::{Channel, Disconnect, Frame, Limits, PacketId, SendError, local_pair};
+use crate::send::SendError;
 
 type Connect<'a> = &'a mut dyn FnMut(Limits) -> Pair;
 type Check = (&'static str, fn(Connect<'_>));

@@ -8,7 +8,8 @@ mod checks;
 mod pair;
 
 use self::pair::Pair;
-use crate::{Channel, Limits};
+use crate::channel::Channel;
+use crate::limits::Limits;
 
 /// Runs every check, and prints the name of each as it starts.
 ///

@@ -1,8 +1,11 @@
 use std::thread;
 use std::time::Duration;
 
+use tilewire_codec::{Frame, PacketId};
+
+use crate::channel::Channel;
 use crate::clock::Clock;
-use crate::{Channel, Disconnect, Frame, PacketId};
+use crate::disconnect::Disconnect;
 
 const PATIENCE: Duration = Duration::from_secs(60);
 

@@ -4,13 +4,13 @@ use crate::protocol::Protocol;
 
 /// The memory that connections hold, in each direction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Held {
+pub(super) struct MemoryUse {
     pub(super) incoming: usize,
     pub(super) outgoing: usize,
 }
 
-impl Held {
-    pub(super) fn by(protocol: &Protocol) -> Self {
+impl MemoryUse {
+    pub(super) fn of(protocol: &Protocol) -> Self {
         Self {
             incoming: protocol.bytes_held_for_peer(),
             outgoing: protocol.queued_bytes(),
@@ -20,7 +20,7 @@ impl Held {
 
 /// The most that all the connections of a listener may hold together.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Budget(Held);
+pub(super) struct Budget(MemoryUse);
 
 /// The direction in which a budget is passed.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +34,7 @@ impl Budget {
     pub(super) fn new(options: &ListenOptions) -> Self {
         let limits = &options.limits;
         let message = limits.max_incoming_message_bytes.saturating_mul(2);
-        Self(Held {
+        Self(MemoryUse {
             incoming: options.max_total_incoming_bytes.max(message),
             outgoing: options
                 .max_total_queued_bytes
@@ -48,7 +48,7 @@ impl Budget {
         self.0.incoming / 4 / connections.max(1)
     }
 
-    pub(super) fn excess(self, total: Held) -> Option<Excess> {
+    pub(super) fn excess(self, total: MemoryUse) -> Option<Excess> {
         if total.incoming > self.0.incoming {
             Some(Excess::Incoming)
         } else {
@@ -58,7 +58,7 @@ impl Budget {
 }
 
 impl Excess {
-    pub(super) fn share_of(self, held: Held) -> usize {
+    pub(super) fn share_of(self, held: MemoryUse) -> usize {
         match self {
             Self::Incoming => held.incoming,
             Self::Outgoing => held.outgoing,

@@ -11,9 +11,9 @@ use crate::disconnect::Disconnect;
 use crate::lock::lock;
 
 /// `None` while no thread serves.
-static LOBBY: Mutex<Option<Lobby>> = Mutex::new(None);
+static QUEUE: Mutex<Option<HandoffQueue>> = Mutex::new(None);
 
-struct Lobby {
+struct HandoffQueue {
     notifier: Notifier,
     arrivals: Vec<(SharedConnection, Box<dyn Transport>)>,
 }
@@ -24,49 +24,49 @@ pub(super) fn serve(
     transport: Box<dyn Transport>,
 ) -> io::Result<()> {
     let arrival = (Arc::clone(connection), transport);
-    let mut lobby = lock(&LOBBY);
-    if let Some(lobby) = &mut *lobby {
-        lobby.arrivals.push(arrival);
-        lobby.notifier.notify();
+    let mut queue = lock(&QUEUE);
+    if let Some(queue) = &mut *queue {
+        queue.arrivals.push(arrival);
+        queue.notifier.notify();
         return Ok(());
     }
     let event_loop = EventLoop::new()?;
-    *lobby = Some(Lobby {
+    *queue = Some(HandoffQueue {
         notifier: event_loop.notifier(),
         arrivals: vec![arrival],
     });
-    drop(lobby);
-    let mut duty = Duty(event_loop);
-    if let Err(error) = duty.0.run_while(admit) {
-        duty.give_up(&error);
+    drop(queue);
+    let mut thread = ClientThread(event_loop);
+    if let Err(error) = thread.0.run_while(admit) {
+        thread.give_up(&error);
     }
     Ok(())
 }
 
-/// Takes in the arrivals. If that leaves nobody to serve, it closes the lobby and says so.
+/// Takes in the arrivals. If that leaves nobody to serve, it closes the queue and says so.
 fn admit(event_loop: &mut EventLoop) -> bool {
     loop {
-        let mut lobby = lock(&LOBBY);
-        let Some((connection, transport)) = lobby.as_mut().and_then(|it| it.arrivals.pop()) else {
-            lobby.take_if(|_| event_loop.peers.len() == 0);
-            return lobby.is_some();
+        let mut queue = lock(&QUEUE);
+        let Some((connection, transport)) = queue.as_mut().and_then(|it| it.arrivals.pop()) else {
+            queue.take_if(|_| event_loop.peers.len() == 0);
+            return queue.is_some();
         };
-        drop(lobby);
+        drop(queue);
         if let Err(error) = event_loop.peers.add(&connection, transport) {
             abort(&connection, Disconnect::ConnectionLost(error.to_string()));
         }
     }
 }
 
-/// The loop behind the lobby.
-struct Duty(EventLoop);
+/// The thread that serves all the clients.
+struct ClientThread(EventLoop);
 
-impl Duty {
-    /// Closes the lobby, and ends every connection in it or behind it.
+impl ClientThread {
+    /// Closes the queue, and ends every connection that is in it or being served.
     fn give_up(&self, error: &io::Error) {
         log::error!("the clients' network thread cannot go on: {error}");
-        let lobby = lock(&LOBBY).take();
-        let arrivals = lobby.iter().flat_map(|lobby| &lobby.arrivals);
+        let queue = lock(&QUEUE).take();
+        let arrivals = queue.iter().flat_map(|queue| &queue.arrivals);
         let served = self.0.peers.connections();
         for connection in arrivals.map(|(connection, ..)| connection).chain(served) {
             if thread::panicking() {
@@ -77,8 +77,8 @@ impl Duty {
     }
 }
 
-impl Drop for Duty {
-    /// A waker that panics must not leave later clients waiting in the lobby for ever.
+impl Drop for ClientThread {
+    /// A waker that panics must not leave later clients waiting in the queue for ever.
     fn drop(&mut self) {
         if thread::panicking() {
             self.give_up(&io::Error::other("a waker panicked"));

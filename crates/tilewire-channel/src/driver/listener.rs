@@ -3,8 +3,8 @@ use std::sync::Arc;
 use std::task::Waker;
 use std::{io, thread};
 
+use super::accept_queue::AcceptQueue;
 use super::acceptor::Acceptor;
-use super::arrivals::Arrivals;
 use super::channel::NetChannel;
 use super::event_loop::EventLoop;
 use super::mailbox::Notifier;
@@ -17,7 +17,7 @@ use crate::options::ListenOptions;
 #[derive(Debug)]
 pub struct NetListener {
     address: SocketAddr,
-    arrivals: Arc<Arrivals>,
+    accept_queue: Arc<AcceptQueue>,
     notifier: Notifier,
 }
 
@@ -28,16 +28,16 @@ impl NetListener {
         acceptors: Vec<Box<dyn Acceptor>>,
         options: ListenOptions,
     ) -> io::Result<Self> {
-        let arrivals = Arc::default();
+        let accept_queue = Arc::default();
         let mut event_loop = EventLoop::new()?;
-        event_loop.listen(acceptors, Arc::clone(&arrivals), options)?;
+        event_loop.listen(acceptors, Arc::clone(&accept_queue), options)?;
         let notifier = event_loop.notifier();
         thread::Builder::new()
             .name("tilewire-listen".into())
             .spawn(move || event_loop.run())?;
         Ok(Self {
             address,
-            arrivals,
+            accept_queue,
             notifier,
         })
     }
@@ -50,11 +50,11 @@ impl NetListener {
 
 impl Listener for NetListener {
     fn accept(&mut self) -> Option<Box<dyn Channel + Send>> {
-        Some(Box::new(NetChannel::new(self.arrivals.pop()?)))
+        Some(Box::new(NetChannel::new(self.accept_queue.pop()?)))
     }
 
     fn set_waker(&mut self, waker: &Waker) {
-        self.arrivals.set_waker(waker);
+        self.accept_queue.set_waker(waker);
     }
 
     fn local_addr(&self) -> Option<SocketAddr> {
@@ -64,9 +64,9 @@ impl Listener for NetListener {
 
 impl Drop for NetListener {
     fn drop(&mut self) {
-        self.arrivals.unbind();
+        self.accept_queue.unbind();
         self.notifier.notify();
-        self.arrivals.wait_for_release();
+        self.accept_queue.wait_for_release();
         while let Some(mut channel) = self.accept() {
             channel.close(Disconnect::ServerStopped);
         }

@@ -8,15 +8,15 @@
 //! A [`Transport`] carries one connection, and an [`Acceptor`] brings in new ones. [`NetChannel`] and
 //! [`NetListener`] put them on a thread, under the same caps, limits and fair turns as TCP.
 
+mod accept_loop;
+mod accept_queue;
 pub(crate) mod acceptor;
 mod admission;
-mod arrivals;
 mod budget;
 pub(crate) mod channel;
 mod clients;
 mod connection;
 mod event_loop;
-mod intake;
 pub(crate) mod listener;
 pub(crate) mod mailbox;
 mod peers;

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use mio::{Registry, Token};
 
-use super::budget::{Budget, Held};
+use super::budget::{Budget, MemoryUse};
 use super::connection::{SharedConnection, Status, abort, release};
 use super::mailbox::{Mailbox, Notifier};
 use super::transport::Transport;
@@ -25,13 +25,13 @@ pub(super) struct Peers {
     pub(super) schedule: Schedule,
     buffer: Box<[u8]>,
     pub(super) budget: Option<Budget>,
-    total: Held,
+    total: MemoryUse,
 }
 
 struct Peer {
     connection: SharedConnection,
     status: Status,
-    held: Held,
+    held: MemoryUse,
 }
 
 /// What became of a connection in its turn.
@@ -99,7 +99,7 @@ impl Peers {
             schedule: Schedule::default(),
             buffer: vec![0; 64 * 1024].into(),
             budget: None,
-            total: Held::default(),
+            total: MemoryUse::default(),
         }
     }
 
@@ -140,7 +140,7 @@ impl Peers {
         let peer = Peer {
             connection: Arc::clone(connection),
             status: Status::default(),
-            held: Held::default(),
+            held: MemoryUse::default(),
         };
         self.peers.insert(token, peer);
         self.schedule.ready.push(token);
@@ -150,7 +150,7 @@ impl Peers {
     /// Gives up on a connection.
     pub(super) fn abort(&mut self, token: Token, reason: Disconnect) {
         if let Some(mut peer) = self.peers.remove(&token) {
-            peer.account(Held::default(), &mut self.total);
+            peer.account(MemoryUse::default(), &mut self.total);
             self.schedule.cancel(token, lock(&peer.connection).timer);
             abort(&peer.connection, reason);
         }
@@ -181,7 +181,7 @@ impl Peers {
             ready: &mut self.schedule.ready,
         });
         self.schedule.set(token, &mut connection.timer, next, now);
-        let (after, held) = (connection.status(), Held::by(&connection.protocol));
+        let (after, held) = (connection.status(), MemoryUse::of(&connection.protocol));
         let is_finished = connection.protocol.is_finished();
         release(connection);
 
@@ -203,7 +203,7 @@ impl Peers {
         budget.excess(self.total)?;
         // The game may have received since their last turns.
         for peer in self.peers.values_mut() {
-            let held = Held::by(&lock(&peer.connection).protocol);
+            let held = MemoryUse::of(&lock(&peer.connection).protocol);
             peer.account(held, &mut self.total);
         }
         let excess = budget.excess(self.total)?;
@@ -228,7 +228,7 @@ impl Peers {
 }
 
 impl Peer {
-    fn account(&mut self, held: Held, total: &mut Held) {
+    fn account(&mut self, held: MemoryUse, total: &mut MemoryUse) {
         total.incoming = total.incoming - self.held.incoming + held.incoming;
         total.outgoing = total.outgoing - self.held.outgoing + held.outgoing;
         self.held = held;

@@ -2,7 +2,7 @@ use std::fmt;
 
 use tilewire_codec::Frame;
 
-use crate::Disconnect;
+use crate::disconnect::Disconnect;
 
 /// Names a connection of a hub. Ids count up from 1, and are never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

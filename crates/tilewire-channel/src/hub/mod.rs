@@ -1,5 +1,3 @@
-#[cfg(feature = "tcp")]
-mod bind;
 mod event;
 mod signal;
 
@@ -9,15 +7,22 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::task::Waker;
 use std::time::Duration;
+#[cfg(feature = "tcp")]
+use std::{io, net::ToSocketAddrs};
 
 use tilewire_codec::{EncodePacket, Frame};
 
 pub use self::event::{ConnectionId, Event, ListenerId, UnknownConnection};
 use self::signal::Signal;
+use crate::channel::Channel;
 use crate::clock::Clock;
+use crate::disconnect::Disconnect;
+use crate::listener::Listener;
+use crate::local::{LocalChannel, local_pair};
 use crate::queue::copy_message;
-use crate::send::with_encoded;
-use crate::{Channel, Disconnect, Listener, LocalChannel, SendError, local_pair};
+use crate::send::{SendError, with_encoded};
+#[cfg(feature = "tcp")]
+use crate::{options::ListenOptions, tcp::listener::TcpListener};
 
 type BoxedChannel = Box<dyn Channel + Send>;
 
@@ -100,6 +105,35 @@ impl Hub {
     pub fn detach(&mut self, id: ListenerId) -> bool {
         self.accept();
         self.listeners.remove(&id).is_some()
+    }
+
+    /// Opens the hub to the network, as [`TcpListener::bind`] does, and returns the address with its
+    /// real port. A hub may be bound to several addresses.
+    #[cfg(feature = "tcp")]
+    pub fn bind(&mut self, address: impl ToSocketAddrs) -> io::Result<SocketAddr> {
+        self.bind_with(address, ListenOptions::new())
+    }
+
+    /// [`bind`](Self::bind) with other caps and limits.
+    #[cfg(feature = "tcp")]
+    pub fn bind_with(
+        &mut self,
+        address: impl ToSocketAddrs,
+        options: ListenOptions,
+    ) -> io::Result<SocketAddr> {
+        let listener = TcpListener::bind_with(address, options)?;
+        let bound = listener.local_addr();
+        self.attach(listener);
+        Ok(bound)
+    }
+
+    /// Drops every listener that has a network address. The ports are free on return, and those
+    /// who are connected stay.
+    #[cfg(feature = "tcp")]
+    pub fn unbind(&mut self) {
+        self.accept();
+        self.listeners
+            .retain(|_, listener| listener.local_addr().is_none());
     }
 
     /// The network addresses that the hub listens on.

@@ -3,7 +3,7 @@
 use tilewire_codec::{DecodeError, Frame, PacketId, Reader, decode};
 
 use super::violation::Violation;
-use crate::Disconnect;
+use crate::disconnect::Disconnect;
 
 const CLOSE: u8 = 0;
 pub(crate) const PING: u8 = 1;

@@ -20,8 +20,11 @@ pub(crate) use self::ping::Pinger;
 use self::reassembly::Reassembly;
 use self::violation::Violation;
 use self::watchdog::{RateLimiter, Watchdog};
+use crate::disconnect::Disconnect;
 use crate::inbox::Inbox;
-use crate::{Disconnect, Limits, SendError, SendOptions, Stats};
+use crate::limits::Limits;
+use crate::send::{SendError, SendOptions};
+use crate::stats::Stats;
 
 /// One end of the wire protocol, with no socket and no clock: frames, fragments, pings, closing,
 /// deadlines and limits. A [`Channel`](crate::Channel) over a byte stream is this and some I/O.

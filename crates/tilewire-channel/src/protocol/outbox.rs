@@ -1,8 +1,9 @@
 use tilewire_codec::{Frame, PacketId};
 
 use super::control;
+use crate::limits::Limits;
 use crate::queue::{ByteQueue, clear_for_reuse};
-use crate::{Limits, SendError};
+use crate::send::SendError;
 
 /// Frames on their way out: staged until a flush, then ready to be written.
 #[derive(Debug, Default)]

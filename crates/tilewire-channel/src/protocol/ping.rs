@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use crate::Stats;
+use crate::stats::Stats;
 
 /// Decides when to ping, and turns the answers into a round trip and its jitter, as TCP does.
 #[derive(Debug)]

@@ -1,6 +1,6 @@
 use tilewire_codec::{FrameError, PacketId};
 
-use crate::Disconnect;
+use crate::disconnect::Disconnect;
 
 /// What a peer did wrong. The text goes back to it in the close frame.
 #[derive(Debug, thiserror::Error)]

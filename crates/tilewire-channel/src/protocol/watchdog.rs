@@ -2,8 +2,7 @@ use std::mem;
 use std::time::Duration;
 
 use super::violation::Violation;
-use crate::Limits;
-use crate::limits::PacketRate;
+use crate::limits::{Limits, PacketRate};
 
 /// The two deadlines by which the peer must be heard: at all, and about a message that it began.
 #[derive(Debug, Default)]
@@ -11,11 +10,11 @@ pub(super) struct Watchdog {
     silence_deadline: Option<Duration>,
     /// Set from a sign of life until the next poll gives it a time.
     has_seen_life: bool,
-    begun: Option<Begun>,
+    begun: Option<PartialMessage>,
 }
 
 #[derive(Debug)]
-struct Begun {
+struct PartialMessage {
     deadline: Duration,
     bytes: usize,
 }
@@ -38,7 +37,7 @@ impl Watchdog {
             return;
         }
         let latest = now.saturating_add(limits.frame_timeout);
-        let begun = self.begun.get_or_insert(Begun {
+        let begun = self.begun.get_or_insert(PartialMessage {
             deadline: latest,
             bytes: 0,
         });

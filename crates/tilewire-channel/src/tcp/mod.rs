@@ -5,7 +5,7 @@ mod acceptor;
 mod channel;
 mod dial;
 pub(crate) mod layer;
-mod listener;
+pub(crate) mod listener;
 pub(crate) mod transport;
 
 pub use self::acceptor::{TcpAcceptor, bind_any};

@@ -14,10 +14,11 @@ use rustls::pki_types::CertificateDer;
 use socket2::SockRef;
 use tilewire_channel::driver::{Next, Notifier, Turn, now};
 
-use super::config::{self, CLIENT_WINDOW};
+use super::config;
 use super::session::Session;
+use super::sizes::CLIENT_WINDOW;
 use super::transport::{Path, QuicTransport};
-use crate::attempt::{Attempts, Reached, is_timeout};
+use crate::attempt::{Attempts, Established, is_timeout};
 use crate::crypto::fingerprint_of;
 
 const PACKETS_PER_TURN: usize = 64;
@@ -42,7 +43,7 @@ struct ClientPath {
 }
 
 /// Blocks until the handshake with `server` is done.
-pub(crate) fn connect(server: SocketAddr, attempts: &Attempts) -> io::Result<Reached> {
+pub(crate) fn connect(server: SocketAddr, attempts: &Attempts) -> io::Result<Established> {
     let server = match server.ip().to_canonical() {
         ip if ip.is_ipv4() => SocketAddr::new(ip, server.port()),
         _ => server,
@@ -105,7 +106,7 @@ pub(crate) fn connect(server: SocketAddr, attempts: &Attempts) -> io::Result<Rea
         failure: None,
     };
     let transport = Box::new(QuicTransport::new(session, path, key));
-    Ok(Reached {
+    Ok(Established {
         transport,
         peer: server,
         key,

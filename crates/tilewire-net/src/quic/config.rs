@@ -5,15 +5,9 @@ use quinn_proto::crypto::rustls::{QuicClientConfig, QuicServerConfig};
 use quinn_proto::{AckFrequencyConfig, ClientConfig, Endpoint, ServerConfig, TransportConfig};
 
 use super::congestion::Congestion;
+use super::sizes::{CLIENT_WINDOW, SERVER_WINDOW, STRANGER_WINDOW};
 use crate::crypto::CLIENT_CONFIG;
 
-/// Every packet fits the smallest path that QUIC allows, so none is lost for its size.
-pub(super) const PACKET_BYTES: u64 = 1200;
-/// How much of the stream may be on its way to a client, to a server, and to a server that has not
-/// admitted its sender yet. It is held in memory if it comes out of order.
-pub(super) const CLIENT_WINDOW: u32 = 1024 * 1024;
-pub(super) const SERVER_WINDOW: u32 = 64 * 1024;
-const STRANGER_WINDOW: u32 = 8 * 1024;
 /// quinn is handed about one packet's datagrams at a time, so that the rest can expire.
 const DATAGRAM_BUFFER_BYTES: usize = 1800;
 

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use quinn_proto::RttEstimator;
 use quinn_proto::congestion::{Controller, ControllerFactory};
 
-use super::config::{CLIENT_WINDOW, PACKET_BYTES};
+use super::sizes::{CLIENT_WINDOW, PACKET_BYTES};
 
 /// Two full packets can be in flight, since quinn keeps room for one more.
 const MIN_WINDOW: f64 = 2.5 * PACKET_BYTES as f64;

@@ -7,7 +7,7 @@ use bytes::{BufMut, Bytes, BytesMut};
 use quinn_proto::Connection;
 use tilewire_channel::{Frame, MAX_UNRELIABLE_BYTES, PacketId};
 
-use super::config::PACKET_BYTES;
+use super::sizes::PACKET_BYTES;
 
 const ID_BYTES: usize = 2;
 /// A datagram that has waited this long for room on the link is dropped, since a newer one follows.

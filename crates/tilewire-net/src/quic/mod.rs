@@ -13,6 +13,7 @@ mod icmp;
 mod pacer;
 mod port;
 mod session;
+mod sizes;
 #[cfg(test)]
 mod tests;
 mod transport;

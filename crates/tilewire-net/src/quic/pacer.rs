@@ -1,6 +1,6 @@
 use std::time::{Duration, Instant};
 
-use super::config::PACKET_BYTES;
+use super::sizes::PACKET_BYTES;
 
 /// The datagrams' rate is the higher of the last two periods of this length.
 const RATE_PERIOD: Duration = Duration::from_millis(200);

@@ -9,10 +9,10 @@ use quinn_proto::{
 use tilewire_channel::driver::Next;
 use tilewire_channel::{Loss, Protocol};
 
-use super::config::SERVER_WINDOW;
 use super::congestion::Congestion;
 use super::datagrams::{self, DatagramQueue};
 use super::pacer::StreamPacer;
+use super::sizes::SERVER_WINDOW;
 
 /// What a stranger may send in all. quinn keeps whole packets for the sake of one byte in them.
 const MAX_STRANGER_BYTES: usize = 32 * 1024;

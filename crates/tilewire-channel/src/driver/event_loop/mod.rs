@@ -6,11 +6,11 @@ use std::{mem, thread};
 use mio::event::Event;
 use mio::{Events, Poll, Token};
 
+use super::accept_loop::AcceptLoop;
+use super::accept_queue::AcceptQueue;
 use super::acceptor::Acceptor;
-use super::arrivals::Arrivals;
 use super::budget::Budget;
 use super::connection::abort;
-use super::intake::Intake;
 use super::mailbox::{MAILBOX, Mailbox, Notifier, Request};
 use super::peers::{Change, Peers};
 use crate::clock;
@@ -33,7 +33,7 @@ pub(super) struct EventLoop {
     poll: Poll,
     mailbox: Arc<Mailbox>,
     pub(super) peers: Peers,
-    intake: Option<Intake>,
+    accept_loop: Option<AcceptLoop>,
     /// Those who are served in this turn.
     due: Vec<Token>,
     requests: Vec<(Token, Request)>,
@@ -49,7 +49,7 @@ impl EventLoop {
             peers: Peers::new(poll.registry().try_clone()?, Arc::clone(&mailbox)),
             poll,
             mailbox,
-            intake: None,
+            accept_loop: None,
             due: Vec::new(),
             requests: Vec::new(),
             has_outrun_flushes: false,
@@ -59,13 +59,13 @@ impl EventLoop {
     pub(super) fn listen(
         &mut self,
         acceptors: Vec<Box<dyn Acceptor>>,
-        arrivals: Arc<Arrivals>,
+        accept_queue: Arc<AcceptQueue>,
         options: ListenOptions,
     ) -> io::Result<()> {
         let registry = self.poll.registry();
-        self.intake = Some(Intake::new(
+        self.accept_loop = Some(AcceptLoop::new(
             acceptors,
-            arrivals,
+            accept_queue,
             options,
             registry,
             &mut self.peers,
@@ -80,8 +80,9 @@ impl EventLoop {
     }
 
     pub(super) fn run(mut self) {
-        let has_work =
-            |it: &mut Self| it.peers.len() > 0 || it.intake.as_ref().is_some_and(Intake::has_ports);
+        let has_work = |it: &mut Self| {
+            it.peers.len() > 0 || it.accept_loop.as_ref().is_some_and(AcceptLoop::has_ports)
+        };
         if let Err(error) = self.run_while(has_work) {
             log::error!("the listener's network thread cannot go on: {error}");
             for connection in self.peers.connections() {
@@ -104,8 +105,8 @@ impl EventLoop {
     /// Serves each socket that is ready, once.
     fn turn(&mut self, events: &mut Events) -> io::Result<()> {
         self.wait(events)?;
-        if let Some(intake) = &mut self.intake {
-            intake.receive(&mut self.peers, false);
+        if let Some(accept_loop) = &mut self.accept_loop {
+            accept_loop.receive(&mut self.peers, false);
         }
         let mut due = mem::take(&mut self.due);
         mem::swap(&mut due, &mut self.peers.schedule.ready);
@@ -116,33 +117,33 @@ impl EventLoop {
             self.keep_reading(index);
         }
         self.due = due;
-        if let Some(intake) = &mut self.intake {
-            intake.accept(&mut self.peers);
+        if let Some(accept_loop) = &mut self.accept_loop {
+            accept_loop.accept(&mut self.peers);
         }
         Ok(())
     }
 
     fn serve(&mut self, token: Token) {
         let change = self.peers.serve(token);
-        let Some(intake) = &mut self.intake else {
+        let Some(accept_loop) = &mut self.accept_loop else {
             return;
         };
         match change {
-            Some(change) => intake.follow(token, change, &mut self.peers),
+            Some(change) => accept_loop.follow(token, change, &mut self.peers),
             // An acceptor that asked for another turn gets it in the next.
-            None if intake.owns(token) => self.peers.schedule.ready.push(token),
+            None if accept_loop.owns(token) => self.peers.schedule.ready.push(token),
             None => {}
         }
         while let Some(dropped) = self.peers.shed() {
-            intake.follow(dropped, Change::Removed, &mut self.peers);
+            accept_loop.follow(dropped, Change::Removed, &mut self.peers);
         }
     }
 
     fn keep_reading(&mut self, served: usize) {
         if (served + 1).is_multiple_of(SERVED_BETWEEN_READS)
-            && let Some(intake) = &mut self.intake
+            && let Some(accept_loop) = &mut self.accept_loop
         {
-            intake.receive(&mut self.peers, true);
+            accept_loop.receive(&mut self.peers, true);
         }
     }
 
@@ -150,7 +151,7 @@ impl EventLoop {
     fn wait(&mut self, events: &mut Events) -> io::Result<()> {
         let is_crowded = self.peers.len() > CROWD;
         self.mailbox
-            .set_takes_writes(is_crowded && self.intake.is_some());
+            .set_takes_writes(is_crowded && self.accept_loop.is_some());
         let timeout = if self.peers.schedule.ready.is_empty() {
             if self.has_outrun_flushes {
                 thread::sleep(GATHER);

@@ -5,13 +5,14 @@ use std::{mem, net};
 
 use mio::Interest;
 use mio::net::TcpStream;
+use tilewire_codec::{Frame, PacketId};
 
 use super::*;
 use crate::driver::connection::{Connection, SharedConnection};
 use crate::driver::turn::Next;
+use crate::limits::Limits;
 use crate::tcp::TcpTransport;
 use crate::tcp::layer::Plain;
-use crate::{Frame, Limits, PacketId};
 
 struct Link {
     token: Token,

@@ -10,15 +10,15 @@ const LOSS_DETECTION: Duration = Duration::from_millis(25);
 /// A reliable packet gets through at last, even where all are lost. The waits double each time.
 const MAX_RESENDS: u32 = 10;
 
-/// The seeded fate of the packets in one direction.
+/// Draws the losses and delays of the packets in one direction, from a seed.
 #[derive(Debug)]
-pub(super) struct Luck {
+pub(super) struct LossModel {
     rng: Rng,
     burst_until: Duration,
     pub(super) loss: Loss,
 }
 
-impl Luck {
+impl LossModel {
     pub(super) fn new(rng: Rng) -> Self {
         Self {
             rng,

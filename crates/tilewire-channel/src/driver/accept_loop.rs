@@ -7,9 +7,9 @@ use std::time::Instant;
 
 use mio::{Registry, Token};
 
+use super::accept_queue::AcceptQueue;
 use super::acceptor::Acceptor;
 use super::admission::Admission;
-use super::arrivals::Arrivals;
 use super::connection::Connection;
 use super::mailbox::MAILBOX;
 use super::peers::{Change, Peers};
@@ -23,10 +23,10 @@ use crate::options::{ListenOptions, PROBATION_BYTES};
 
 const ACCEPTS_PER_TURN: usize = 64;
 
-pub(super) struct Intake {
+pub(super) struct AcceptLoop {
     ports: Vec<Port>,
     admission: Admission,
-    arrivals: Arc<Arrivals>,
+    accept_queue: Arc<AcceptQueue>,
     options: ListenOptions,
     is_bound: bool,
 }
@@ -40,10 +40,10 @@ struct Port {
     is_full: bool,
 }
 
-impl Intake {
+impl AcceptLoop {
     pub(super) fn new(
         acceptors: Vec<Box<dyn Acceptor>>,
-        arrivals: Arc<Arrivals>,
+        accept_queue: Arc<AcceptQueue>,
         options: ListenOptions,
         registry: &Registry,
         peers: &mut Peers,
@@ -64,7 +64,7 @@ impl Intake {
         Ok(Self {
             ports,
             admission: Admission::new(options),
-            arrivals,
+            accept_queue,
             options,
             is_bound: true,
         })
@@ -95,7 +95,7 @@ impl Intake {
 
     /// Takes in newcomers. It follows the connections' turns, which may have made room.
     pub(super) fn accept(&mut self, peers: &mut Peers) {
-        if self.is_bound && self.arrivals.has_unbound() {
+        if self.is_bound && self.accept_queue.has_unbound() {
             return self.unbind(peers);
         }
         if !self.is_bound {
@@ -139,7 +139,7 @@ impl Intake {
         }
         self.is_bound = false;
         self.ports.retain_mut(|port| port.acceptor.is_in_use());
-        self.arrivals.release();
+        self.accept_queue.release();
     }
 
     fn accept_up_to(&mut self, count: usize, index: usize, peers: &mut Peers) -> Next {
@@ -199,7 +199,7 @@ impl Intake {
         };
         let entered = loop {
             match self.admission.check_caps(token, clock::now()) {
-                Ok(()) => break self.arrivals.push(&connection, &self.options),
+                Ok(()) => break self.accept_queue.push(&connection, &self.options),
                 Err(refusal) => match refusal.evictable {
                     Some(stranger) => self.evict(stranger, peers),
                     None => break Err(refusal.reason),
@@ -239,10 +239,10 @@ impl Intake {
     }
 }
 
-impl Drop for Intake {
+impl Drop for AcceptLoop {
     /// The listener waits for this, also if the thread has failed.
     fn drop(&mut self) {
         self.ports.clear();
-        self.arrivals.release();
+        self.accept_queue.release();
     }
 }

@@ -4,11 +4,13 @@ use std::time::Duration;
 use fastrand::Rng;
 use tilewire_codec::{Frame, PacketId};
 
-use super::Conditions;
-use super::luck::Luck;
+use super::conditions::Conditions;
+use super::loss_model::LossModel;
+use crate::disconnect::Disconnect;
 use crate::protocol::wire_bytes;
 use crate::queue::MessageQueue;
-use crate::{Disconnect, Loss, SendOptions};
+use crate::send::SendOptions;
+use crate::stats::Loss;
 
 const SEGMENT_BYTES: usize = 1400;
 /// A datagram that would wait longer than this for bandwidth, or for a stall to end, is dropped.
@@ -16,8 +18,8 @@ const MAX_DATAGRAM_WAIT: Duration = Duration::from_millis(100);
 
 /// One direction of a bad link: what is in flight, and when each thing arrives.
 #[derive(Debug)]
-pub(super) struct Lane {
-    luck: Luck,
+pub(super) struct DelayLine {
+    loss_model: LossModel,
     messages: MessageQueue,
     /// One time for each message, in order, and then one for `end`.
     arrivals: VecDeque<Duration>,
@@ -37,7 +39,7 @@ pub(super) struct Lane {
     lent: Vec<u8>,
 }
 
-/// Bytes that travel together, and so share their luck.
+/// Bytes that travel together, and so share their delay.
 #[derive(Debug, Default)]
 struct Segment {
     left_at: Duration,
@@ -45,10 +47,10 @@ struct Segment {
     delay: Duration,
 }
 
-impl Lane {
+impl DelayLine {
     pub(super) fn new(rng: Rng) -> Self {
         Self {
-            luck: Luck::new(rng),
+            loss_model: LossModel::new(rng),
             messages: MessageQueue::default(),
             arrivals: VecDeque::new(),
             end: None,
@@ -68,7 +70,7 @@ impl Lane {
     }
 
     pub(super) fn loss(&self) -> Loss {
-        self.luck.loss
+        self.loss_model.loss
     }
 
     pub(super) fn has_ended(&self) -> bool {
@@ -104,13 +106,13 @@ impl Lane {
     ) {
         let start = now.max(self.datagrams_free_at).max(self.stalled_until);
         if start - now > MAX_DATAGRAM_WAIT {
-            return self.luck.loss.record(true);
+            return self.loss_model.loss.record(true);
         }
         let transmission = transmission(wire_bytes(message), conditions);
         self.datagrams_free_at = start.saturating_add(transmission);
         self.free_at = self.free_at.max(now).saturating_add(transmission);
         for delay in self
-            .luck
+            .loss_model
             .datagram_delays(now, conditions)
             .into_iter()
             .flatten()
@@ -194,7 +196,7 @@ impl Lane {
                 self.segment = Segment {
                     left_at: now,
                     room: SEGMENT_BYTES,
-                    delay: self.luck.segment_delay(now, conditions),
+                    delay: self.loss_model.segment_delay(now, conditions),
                 };
             }
             let carried = bytes.min(self.segment.room);

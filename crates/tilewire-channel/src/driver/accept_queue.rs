@@ -9,7 +9,7 @@ use crate::options::{ListenOptions, MAX_STRANGERS};
 
 /// What a listener shares with its network thread: the connections that wait for `accept`.
 #[derive(Debug, Default)]
-pub(super) struct Arrivals {
+pub(super) struct AcceptQueue {
     state: Mutex<State>,
     released: Condvar,
 }
@@ -22,7 +22,7 @@ struct State {
     is_released: bool,
 }
 
-impl Arrivals {
+impl AcceptQueue {
     pub(super) fn push(
         &self,
         connection: &SharedConnection,
