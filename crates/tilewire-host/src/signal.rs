@@ -74,9 +74,8 @@ impl StopSignal {
         }
         drop(state);
         match host.command("stop") {
-            Err(error) if is_running(host) => {
+            Err(_) if is_running(host) => {
                 if (self.lock().last_failed_save.replace(Instant::now())).is_none() {
-                    log::error!("{error}");
                     log::error!("stopping as soon as a save works; ask again to stop without one");
                 }
                 false

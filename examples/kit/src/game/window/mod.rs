@@ -136,9 +136,12 @@ impl Window {
         }
         let mut session = Session::<A>::new(client, role, self.shows_overlay);
         let mut last_frame = Instant::now();
-        while !(self.is_closing() && session.try_stop(&self.stop) || session.is_dismissed()) {
+        while !(self.is_closing() && session.try_stop(&self.stop)) {
             let now = Instant::now();
             session.run_frame(now - std::mem::replace(&mut last_frame, now));
+            if session.is_dismissed() {
+                self.stop.raise();
+            }
             next_frame().await;
         }
         session.finish()

@@ -197,7 +197,7 @@ impl<A: App> Session<A> {
                 &[&reason.to_string(), "Esc closes the window"],
             );
         } else if let Some(error) = &self.save_error {
-            let advice = "The window closes as soon as a save works. Close it again to do without.";
+            let advice = "The window closes as soon as a save works. Close it again to lose the unsaved play.";
             panel::notice("Not saved", &[error, advice]);
         } else if self.client.clock().is_none() {
             panel::notice("Connecting", &[]);
