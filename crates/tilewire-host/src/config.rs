@@ -18,6 +18,7 @@ pub(crate) struct ConfigFile {
     #[serde(default, deserialize_with = "password")]
     pub(crate) password: Option<String>,
     pub(crate) record: Option<PathBuf>,
+    pub(crate) key: Option<PathBuf>,
 }
 
 impl ConfigFile {

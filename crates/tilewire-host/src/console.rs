@@ -6,7 +6,9 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use crate::output::STDOUT;
+use tilewire::channel::Fingerprint;
+
+use crate::output::{STDERR, STDOUT};
 use crate::system;
 
 /// The rest of a longer line is skipped. What is kept is far too long to run as a command.
@@ -47,6 +49,12 @@ impl Console {
 /// Prints `listening on ADDR`, the line that scripts wait for.
 pub fn print_listening(address: SocketAddr) {
     STDOUT.print(&format!("listening on {address}"));
+}
+
+/// Prints `fingerprint HEX` on standard error, whatever the log's level. On standard output, a script
+/// would take it for the answer to its first command.
+pub fn print_fingerprint(fingerprint: Fingerprint) {
+    STDERR.print(&format!("fingerprint {fingerprint}"));
 }
 
 fn read_line(input: &mut impl BufRead) -> io::Result<Option<String>> {

@@ -55,6 +55,9 @@ pub enum HostError {
     /// This path starts with `~`, and the user has no home folder.
     #[error("{}: there is no home folder for `~` to stand for", .0.display())]
     NoHome(PathBuf),
+    /// The key file cannot be read or made, or holds no key.
+    #[error(transparent)]
+    Key(io::Error),
 }
 
 /// What `main` returns: 0, or 1 once the error is printed on standard error. It waits up to a

@@ -18,7 +18,7 @@ struct CommandLine {
 #[command(next_help_heading = "Server")]
 #[group(id = "tilewire_host")]
 struct Flags {
-    /// The address to listen on; port 0 picks a free one [default: 0.0.0.0:7777]
+    /// The address to listen on, for UDP and TCP; port 0 picks a free one [default: 0.0.0.0:7777]
     #[arg(long, value_name = "ADDR")]
     bind: Option<String>,
 
@@ -26,7 +26,7 @@ struct Flags {
     #[arg(long, value_name = "N")]
     max_players: Option<NonZeroUsize>,
 
-    /// What players must give to join. It crosses the network as plain text
+    /// What players must give to join
     #[arg(long)]
     password: Option<String>,
 
@@ -34,7 +34,12 @@ struct Flags {
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
 
-    /// A TOML file with bind, max_players, password and record. A flag overrides its key
+    /// The key by which clients know this server; it is made if it is missing [default:
+    /// server-key.pem in your data folder]
+    #[arg(long, value_name = "FILE")]
+    key: Option<PathBuf>,
+
+    /// A TOML file with bind, max_players, password, record and key. A flag overrides the file
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 }
@@ -46,6 +51,7 @@ impl Flags {
             max_players: self.max_players.or(options.max_players),
             password: self.password.or(options.password),
             record: self.record.or(options.record),
+            key: self.key.or(options.key),
             config: self.config.or(options.config),
         }
     }

@@ -13,7 +13,7 @@ mod serve;
 mod signal;
 mod system;
 
-pub use console::print_listening;
+pub use console::{print_fingerprint, print_listening};
 pub use error::{HostError, exit_code};
 pub use logging::init_logging;
 pub use options::{Options, expand_home, with_default_port};

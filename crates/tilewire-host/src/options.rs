@@ -3,6 +3,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::{env, fmt};
 
+use tilewire::net::ServerKey;
 use tilewire::{Game, Server, Settings};
 
 use crate::config::ConfigFile;
@@ -20,11 +21,14 @@ pub struct Options {
     pub bind: Option<String>,
     /// How many may play at once. Default: what the server's settings say.
     pub max_players: Option<NonZeroUsize>,
-    /// What players must give to join. It crosses the network as plain text.
+    /// What players must give to join.
     pub password: Option<String>,
     /// The file to record a replay in. An earlier replay there is kept under another name.
     pub record: Option<PathBuf>,
-    /// A TOML file with the other four, for those that are `None`.
+    /// The file with the key by which clients know the server, which is made if it is missing.
+    /// Default: what the server's settings say.
+    pub key: Option<PathBuf>,
+    /// A TOML file with the other five, for those that are `None`.
     pub config: Option<PathBuf>,
 }
 
@@ -35,6 +39,7 @@ impl fmt::Debug for Options {
             .field("bind", &self.bind)
             .field("max_players", &self.max_players)
             .field("record", &self.record)
+            .field("key", &self.key)
             .field("config", &self.config)
             .finish_non_exhaustive()
     }
@@ -59,6 +64,7 @@ impl Options {
             max_players: self.max_players.or(file.max_players),
             password: self.password.or(file.password),
             record: self.record.or(file.record).map(expand_home).transpose()?,
+            key: self.key.or(file.key).map(expand_home).transpose()?,
             config: None,
         })
     }
@@ -70,7 +76,13 @@ impl Options {
         resolved.map_err(|error| HostError::Address { address, error })
     }
 
-    /// Lays these options over the game's settings. An empty password is none.
+    /// Reads or makes the [`key`](Self::key) file, if there is one, for [`Settings::key`].
+    pub fn load_key(&self) -> Result<Option<ServerKey>, HostError> {
+        let key = self.key.as_ref().map(ServerKey::load_or_create);
+        key.transpose().map_err(HostError::Key)
+    }
+
+    /// Lays these options, but for the key, over the game's settings. An empty password is none.
     pub fn settings(&self, mut settings: Settings) -> Settings {
         if let Some(count) = self.max_players {
             settings = settings.max_players(count.get());
@@ -88,9 +100,12 @@ impl Options {
     }
 }
 
-/// `HOST[:PORT]` with port 7777 if it has none. An IPv6 address needs brackets only before a port.
+/// `HOST[:PORT][#FINGERPRINT]` with port 7777 if it has none. An IPv6 address needs brackets only
+/// before a port.
 pub fn with_default_port(address: &str) -> String {
-    if address.parse::<Ipv6Addr>().is_ok() {
+    if let Some((address, fingerprint)) = address.split_once('#') {
+        format!("{}#{fingerprint}", with_default_port(address))
+    } else if address.parse::<Ipv6Addr>().is_ok() {
         format!("[{address}]:{DEFAULT_PORT}")
     } else if address.ends_with(']') || !address.contains(':') {
         format!("{address}:{DEFAULT_PORT}")
@@ -118,6 +133,9 @@ fn an_address_gets_a_port_only_if_it_has_none() {
         ("::1", "[::1]:7777"),
         ("[::1]", "[::1]:7777"),
         ("[::1]:1", "[::1]:1"),
+        ("localhost#ab", "localhost:7777#ab"),
+        ("::1#ab", "[::1]:7777#ab"),
+        ("[::1]:1#ab", "[::1]:1#ab"),
     ] {
         assert_eq!(with_default_port(given), whole);
     }

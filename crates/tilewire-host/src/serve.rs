@@ -3,9 +3,9 @@ use std::process::ExitCode;
 use std::thread;
 use std::time::Duration;
 
-use tilewire::{Game, Host, Server};
+use tilewire::{Game, Host, Server, Settings};
 
-use crate::console::{Console, print_listening};
+use crate::console::{Console, print_fingerprint, print_listening};
 use crate::error::{HostError, exit_code};
 use crate::flags;
 use crate::logging::init_logging;
@@ -47,14 +47,16 @@ impl Options {
         let addresses = options.addresses()?;
         #[cfg(feature = "agones")]
         let sidecar = crate::agones::Sidecar::from_env()?;
+        let key = options.load_key()?;
         let server = open().map_err(HostError::Open)?;
         stop.finish_loading();
         let settings = options.settings(server.settings().clone());
-        let mut server = server.with_settings(settings);
+        let mut server = server.with_settings(key.into_iter().fold(settings, Settings::key));
 
         let bound = server.bind(&addresses[..]).map_err(HostError::Bind)?;
         // After binding, so that a start that fails leaves an earlier replay where it is.
         options.start_recording(&mut server)?;
+        print_fingerprint(server.fingerprint());
         let host = server.spawn();
         print_listening(bound);
 

@@ -14,6 +14,7 @@ use std::time::Duration;
 use std::{env, fs, thread};
 
 use libtest_mimic::{Arguments, Trial};
+use tilewire::net::SecureChannel;
 use tilewire::{Client, ClientEvent, Disconnect, Identity, Rates, Replay, Server, TileMap, World};
 
 use self::process::{PATIENCE, ServerProcess, stops};
@@ -53,6 +54,7 @@ fn main() -> ExitCode {
         a_file_gives_the_settings_and_a_flag_overrides_it,
         bad_settings_are_refused_before_the_world_is_made,
         a_port_in_use_leaves_the_replay_alone,
+        a_server_keeps_its_key_and_servers_share_a_key_file,
         no_error_shows_the_password,
         an_empty_password_opens_no_server,
         a_file_may_be_utf_16_and_name_the_home_folder,
@@ -107,8 +109,13 @@ fn run_until(
     panic!("still waiting; the link: {:?}", client.disconnect_reason());
 }
 
+/// Unlike `Client::connect`, this leaves the user's data folder alone.
+fn connect(address: &str, identity: impl Into<Identity>) -> Client<Tally> {
+    Client::over(Tally, SecureChannel::connect(address), identity)
+}
+
 fn join(server: &ServerProcess, identity: impl Into<Identity>) -> Client<Tally> {
-    let mut client = Client::connect(Tally, &server.address, identity);
+    let mut client = connect(&server.address, identity);
     run_until(&mut client, |client, _| client.body().is_some());
     client
 }
@@ -165,7 +172,7 @@ fn a_file_gives_the_settings_and_a_flag_overrides_it(folder: &Path) {
                 password = 'sesame'\r\nrecord = 'game.replay'\r\n";
     fs::write(folder.join("server.toml"), file).unwrap();
     let mut server = start(folder, &["--config", "server.toml", "--max-players", "1"]);
-    let refused = |identity: Identity| farewell(Client::connect(Tally, &server.address, identity));
+    let refused = |identity: Identity| farewell(connect(&server.address, identity));
     assert!(refused("eve".into()).to_string().contains("password"));
     let _ann = join(&server, Identity::new("ann").with_password("sesame"));
     let bob = Identity::new("bob").with_password("sesame");
@@ -194,6 +201,27 @@ fn bad_settings_are_refused_before_the_world_is_made(folder: &Path) {
     let error = refusal(folder, &["--bind", "127.0.0.1:99999"]);
     assert!(error.contains("listen on 127.0.0.1:99999"), "{error}");
     assert!(!folder.join("world").exists());
+}
+
+fn a_server_keeps_its_key_and_servers_share_a_key_file(folder: &Path) {
+    let key_with = |flags: &[&str]| start(folder, &[&ANY_PORT, flags].concat()).fingerprint();
+    let own = key_with(&[]);
+    assert_eq!(key_with(&[]), own);
+    let shared = key_with(&["--key", "fleet.pem"]);
+    assert_ne!(shared, own);
+
+    fs::write(folder.join("a.toml"), "key = 'fleet.pem'").unwrap();
+    let server = start(folder, &[ANY_PORT, ["--config", "a.toml"]].concat());
+    let at = |key: &str| connect(&format!("{}#{key}", server.address), "ann");
+    assert!(farewell(at(&own)).to_string().contains(&shared));
+    run_until(&mut at(&shared), |client, _| client.body().is_some());
+
+    let error = refusal(folder, &[ANY_PORT, ["--key", "a.toml"]].concat());
+    assert!(error.contains("a.toml") && error.contains("key"), "{error}");
+    assert_eq!(
+        fs::read(folder.join("a.toml")).unwrap(),
+        b"key = 'fleet.pem'"
+    );
 }
 
 fn no_error_shows_the_password(folder: &Path) {
@@ -273,7 +301,8 @@ fn stop_keeps_a_server_that_cannot_save_until_it_is_forced(folder: &Path) {
 fn players_cannot_forge_the_log(folder: &Path) {
     let forgery = "\x1b[2J\r\nforged\u{9b}\u{202e}";
     let mut server = start(folder, &ANY_PORT);
-    let refused = farewell(Client::connect(Tally, &server.address, forgery));
+    server.fingerprint();
+    let refused = farewell(connect(&server.address, Identity::guest(forgery)));
     assert!(matches!(refused, Disconnect::Refused(_)), "{refused}");
     let mut ann = join(&server, "ann");
     ann.act(forgery.into()).unwrap();

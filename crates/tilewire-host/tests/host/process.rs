@@ -57,6 +57,13 @@ impl ServerProcess {
         }
     }
 
+    /// Takes the log up to the line with the fingerprint, and returns that.
+    pub(crate) fn fingerprint(&self) -> String {
+        let mut log = std::iter::repeat_with(|| self.log.recv_timeout(PATIENCE).unwrap());
+        let found = log.find_map(|line| line.strip_prefix("fingerprint ").map(String::from));
+        found.unwrap()
+    }
+
     pub(crate) fn wait_for_log(&self, text: &str) {
         while !self.log.recv_timeout(PATIENCE).expect(text).contains(text) {}
     }

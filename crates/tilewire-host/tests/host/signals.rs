@@ -8,11 +8,9 @@ use std::thread;
 use std::time::Duration;
 
 use libtest_mimic::Trial;
-use tilewire::Client;
 
 use crate::process::{PATIENCE, ServerProcess, lines_of, signal};
-use crate::tally::Tally;
-use crate::{ANY_PORT, SERVE, command, join, run_until, spoil_the_world, start, trials};
+use crate::{ANY_PORT, SERVE, command, connect, join, run_until, spoil_the_world, start, trials};
 
 pub(crate) fn trials() -> Vec<Trial> {
     trials![
@@ -140,7 +138,7 @@ fn unread_pipes_hold_up_neither_the_tick_nor_the_stop(folder: &Path) {
     let typed = b"flood\nflood\nflood\nadd 3\nmark\n";
     server.0.stdin.as_mut().unwrap().write_all(typed).unwrap();
     eventually(|| File::open(folder.join("mark")).ok());
-    let mut client = Client::connect(Tally, address, "ann");
+    let mut client = connect(address, "ann");
     run_until(&mut client, |client, _| client.body().is_some());
     signal(&server.0, "TERM");
     assert_eq!(server.exit_code(), Some(0));
@@ -165,7 +163,7 @@ fn a_background_job_serves_and_takes_commands_in_the_foreground(folder: &Path) {
             break address.trim().to_owned();
         }
     };
-    let mut client = Client::connect(Tally, address, "ann");
+    let mut client = connect(&address, "ann");
     run_until(&mut client, |client, _| {
         client.render_time() > Duration::from_secs(1)
     });
