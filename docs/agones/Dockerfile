@@ -13,7 +13,7 @@ RUN install -d -o 1000 -g 1000 /data
 USER 1000:1000
 WORKDIR /data
 # The user has no home folder, and what a server keeps by default belongs on the volume.
-ENV XDG_DATA_HOME=/data
-EXPOSE 7777/tcp
+ENV TILEWIRE_DATA=/data
+EXPOSE 7777/udp 7777/tcp
 # With no shell in between, SIGTERM reaches the server, which then saves.
 ENTRYPOINT ["server", "serve"]

@@ -10,8 +10,8 @@ spec:
         - name: default
           portPolicy: Dynamic
           containerPort: 7777
-          # The default is UDP.
-          protocol: TCP
+          # UDP for QUIC, and TCP for players whose network blocks that.
+          protocol: TCPUDP
       health:
         # Longer than it takes to make or load the world: no health is sent before that.
         initialDelaySeconds: 30
@@ -28,7 +28,7 @@ spec:
             - name: server
               # Replace this with the name under which you pushed the image.
               image: tilewire-sandbox:0.1.0
-              args: [--world, /data/world, --max-players, "32"]
+              args: [--world, /data/world, --key, /key/key.pem, --max-players, "32"]
               resources:
                 requests:
                   cpu: 500m
@@ -38,7 +38,14 @@ spec:
               volumeMounts:
                 - name: data
                   mountPath: /data
+                - name: key
+                  mountPath: /key
+                  readOnly: true
           volumes:
             # It ends with the pod, and so does the world.
             - name: data
               emptyDir: {}
+            - name: key
+              secret:
+                secretName: tilewire-key
+                defaultMode: 0440
