@@ -46,7 +46,7 @@ struct Flags {
 impl Flags {
     fn world_folder(&self) -> Result<PathBuf, &'static str> {
         let name = format!("seed-{}-{}", self.seed, self.size);
-        let usual = || Some(game::data_folder()?.join("sandbox").join(name));
+        let usual = || Some(tilewire::net::data_folder()?.join("sandbox").join(name));
         let folder = self.world.clone().or_else(usual);
         folder.ok_or("there is no home folder to keep the world in; give --world DIR or --no-save")
     }

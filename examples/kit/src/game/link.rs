@@ -2,12 +2,40 @@ use std::time::Duration;
 
 use clap::value_parser;
 use tilewire::channel::{Channel, Conditioned, Conditions, LocalChannel};
-use tilewire::net::SecureChannel;
-use tilewire::{Client, Game, Identity};
+use tilewire::net::{ConnectOptions, SecureChannel, is_changed_key};
+use tilewire::{Client, Disconnect, Game, Identity};
+use tilewire_host::with_default_port;
 
 /// With this much latency and jitter, a client still logs in before the server gives up on it.
 const MAX_MILLIS: i64 = 1000;
 const MAX_LOSS_PERCENT: f64 = 50.0;
+
+/// The flag that says which server to believe.
+#[derive(Clone, Copy, clap::Args)]
+#[command(about = None, long_about = None)]
+pub(super) struct TrustArgs {
+    /// Accepts a key that is not the one that the server had before, and remembers it. Ask the
+    /// server's operator first
+    #[arg(long)]
+    accept_changed_key: bool,
+}
+
+impl TrustArgs {
+    /// Starts an encrypted link to `HOST[:PORT][#FINGERPRINT]`.
+    pub(super) fn connect(self, address: &str) -> SecureChannel {
+        let options = ConnectOptions::new().accept_changed_key(self.accept_changed_key);
+        SecureChannel::connect_with(with_default_port(address), options)
+    }
+}
+
+/// Why a link ended, with the flag that helps, if there is one.
+pub(super) fn explain(reason: &Disconnect) -> String {
+    if is_changed_key(reason) {
+        format!("{reason}, or once with --accept-changed-key")
+    } else {
+        reason.to_string()
+    }
+}
 
 /// The flags that make a link worse than it is.
 #[derive(Clone, Copy, clap::Args)]
@@ -39,17 +67,6 @@ pub(super) struct LinkArgs {
 }
 
 impl LinkArgs {
-    /// Starts to log in at `HOST[:PORT]`. `seed` chooses the jitter and the losses.
-    pub(super) fn connect<G: Game + Default>(
-        self,
-        address: &str,
-        identity: Identity,
-        seed: u64,
-    ) -> Client<G> {
-        let channel = SecureChannel::connect(tilewire_host::with_default_port(address));
-        self.log_in(channel, identity, seed)
-    }
-
     /// Starts to log in at a server in this process.
     pub(super) fn connect_local<G: Game + Default>(
         self,
@@ -63,13 +80,14 @@ impl LinkArgs {
         self.log_in(channel, identity, 0)
     }
 
-    fn log_in<G: Game + Default>(
+    /// `seed` chooses the jitter and the losses.
+    pub(super) fn log_in<G: Game + Default>(
         self,
         channel: impl Channel + Send + Sync + 'static,
         identity: Identity,
         seed: u64,
     ) -> Client<G> {
-        // A conditioner times its pings by the frame, and a bare TCP link times them exactly.
+        // A conditioner times its pings by the frame, and a bare link times them exactly.
         if self.latency == 0 && self.jitter == 0 && self.loss == 0.0 {
             return Client::over(G::default(), channel, identity);
         }

@@ -19,5 +19,5 @@ mod window;
 
 pub use app::{App, Bot, Failure, Screen};
 pub use cli::main;
-pub use paths::{data_folder, path_parser};
+pub use paths::path_parser;
 pub use window::{Chat, MAX_CHAT_CHARS, Viewport, text};

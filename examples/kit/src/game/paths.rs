@@ -2,11 +2,6 @@ use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 
-/// Where the user's secret and worlds are kept, if the user has such a place.
-pub fn data_folder() -> Option<PathBuf> {
-    Some(dirs::data_dir()?.join("tilewire"))
-}
-
 /// Parses a flag's path, in which `~` is the home folder even where the shell leaves it alone.
 pub fn path_parser() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(tilewire_host::expand_home)

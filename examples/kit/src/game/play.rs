@@ -3,11 +3,11 @@
 use std::env;
 use std::path::PathBuf;
 
-use tilewire::{Identity, Secret, Server};
+use tilewire::{Identity, Secret, Server, Settings};
 use tilewire_host::Options;
 
-use super::link::{self, LinkArgs};
-use super::paths::{data_folder, path_parser};
+use super::link::{self, LinkArgs, TrustArgs};
+use super::paths::path_parser;
 use super::window::{LocalServer, Role, WindowArgs};
 use super::{App, Failure};
 
@@ -31,8 +31,8 @@ pub(super) struct Play<A: App> {
 
 #[derive(clap::Args)]
 pub(super) struct Join {
-    /// The server. The default port is 7777
-    #[arg(value_name = "HOST[:PORT]")]
+    /// The server. The default port is 7777, and a fingerprint says which key it must have
+    #[arg(value_name = "HOST[:PORT][#FINGERPRINT]")]
     address: String,
 
     /// The server's password
@@ -42,6 +42,9 @@ pub(super) struct Join {
     /// Asks for at most this many updates per second [default: as many as the server sends]
     #[arg(long, visible_alias = "cl-updaterate", value_name = "HZ")]
     update_rate: Option<std::num::NonZeroU32>,
+
+    #[command(flatten)]
+    trust: TrustArgs,
 
     #[command(flatten)]
     player: PlayerArgs,
@@ -61,7 +64,7 @@ struct PlayerArgs {
     name: Option<String>,
 
     /// The file that proves that the name is yours; it is made if it is missing [default:
-    /// tilewire/secret in your data folder]
+    /// secret in your data folder]
     #[arg(long, value_name = "FILE", value_parser = path_parser())]
     secret: Option<PathBuf>,
 }
@@ -72,10 +75,15 @@ impl<A: App> Play<A> {
         let addresses = options.addresses()?;
         self.window.open::<A>(async move |window| {
             let identity = self.player.identity(None)?;
+            let settings = options.settings(A::settings());
+            let settings = options
+                .load_key()?
+                .into_iter()
+                .fold(settings, Settings::key);
             let Some(server) = window.load(|progress| self.app.server(progress)).await else {
                 return Ok(());
             };
-            let mut server: Server<_> = server?.with_settings(options.settings(A::settings()));
+            let mut server: Server<_> = server?.with_settings(settings);
             options.start_recording(&mut server)?;
             let client = self.link.connect_local(server.local_channel(), identity);
             let server = LocalServer::new(server.spawn(), addresses);
@@ -88,7 +96,8 @@ impl Join {
     pub(super) fn run<A: App>(self) -> Result<(), Failure> {
         self.window.open::<A>(async move |window| {
             let identity = self.player.identity(self.password.as_deref())?;
-            let mut client = self.link.connect(&self.address, identity, 0);
+            let channel = self.trust.connect(&self.address);
+            let mut client = self.link.log_in(channel, identity, 0);
             if let Some(rate) = self.update_rate {
                 // A link that has failed already says why on the screen.
                 client.limit_update_rate(rate.get()).ok();
@@ -102,9 +111,9 @@ impl PlayerArgs {
     fn identity(self, password: Option<&str>) -> Result<Identity, Failure> {
         let user = || env::var("USER").or_else(|_| env::var("USERNAME")).ok();
         let name = self.name.or_else(user).unwrap_or_else(|| "player".into());
-        let usual = || Some(data_folder()?.join("secret"));
-        let path = self.secret.or_else(usual);
-        let path = path.ok_or("there is no home folder to keep a secret in; give --secret FILE")?;
-        Ok(link::identity(name, password).with_secret(Secret::load_or_create(path)?))
+        let secret = self
+            .secret
+            .map_or_else(Secret::load_default, Secret::load_or_create)?;
+        Ok(link::identity(name, password).with_secret(secret))
     }
 }

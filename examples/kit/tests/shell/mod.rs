@@ -26,7 +26,6 @@ fn command(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(BINARY);
     command.args(arguments.split_whitespace());
     command.current_dir(folder).env_remove("DISPLAY");
-    command.env("XDG_DATA_HOME", folder.join("data"));
     command.env("TILEWIRE_DATA", folder.join("data/tilewire"));
     command
 }
@@ -108,6 +107,36 @@ fn bots_that_stay_to_the_end_are_not_disconnected() {
     let (code, report, error) = run(&folder, &format!("{bots} --seconds 60"));
     assert_eq!((code, figure(&report, "connected")), (1, 0.0));
     assert!(error.contains("password"), "{error}");
+}
+
+#[test]
+fn bots_use_the_encrypted_link_and_check_a_fingerprint_unless_they_are_plain() {
+    let folder = folder("links");
+    let mut server = serve(&folder, "");
+    let (address, key) = (server.address.clone(), server.fingerprint());
+    let bots = |flags: &str| format!("bots --count 1 --seconds 120 --connect {address}{flags}");
+    // A machine too loaded to finish QUIC's handshake in time falls back to TLS.
+    for (flags, links) in [
+        (format!("#{key} --loss 10"), &["quic", "tls"][..]),
+        (" --plain".into(), &["tcp"]),
+    ] {
+        let mut command = command(&folder, &bots(&flags));
+        let mut bot = command.stdout(Stdio::null()).spawn().unwrap();
+        wait_for(&mut server, "players", 1.0);
+        server.ask("list\n");
+        let row = server.next_line();
+        assert!(links.iter().any(|link| row.contains(link)), "{row}");
+        server.ask(format!("kick bot{}-1\n", bot.id()));
+        bot.wait().unwrap();
+    }
+    for (flags, cause) in [
+        (format!("#{}", "0".repeat(64)), &*key),
+        ("#123".into(), "fingerprint"),
+        (format!("#{key} --plain"), "cannot check a fingerprint"),
+    ] {
+        let (code, _, error) = run(&folder, &bots(&flags));
+        assert!(code == 1 && error.contains(cause), "{error}");
+    }
 }
 
 #[test]

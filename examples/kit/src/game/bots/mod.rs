@@ -8,11 +8,12 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use clap::value_parser;
+use tilewire::channel::TcpChannel;
 use tilewire::{Client, ClientEvent};
-use tilewire_host::StopSignal;
+use tilewire_host::{StopSignal, with_default_port};
 
 use self::report::{Outcome, Report};
-use super::link::{self, LinkArgs};
+use super::link::{self, LinkArgs, TrustArgs};
 use super::{App, Bot, Failure};
 
 const MAX_BOTS: i64 = 10_000;
@@ -22,9 +23,16 @@ const BOTS_PER_THREAD: usize = 128;
 
 #[derive(clap::Args)]
 pub(super) struct Bots {
-    /// The server. The default port is 7777
-    #[arg(long, value_name = "HOST[:PORT]")]
+    /// The server. The default port is 7777, and a fingerprint says which key it must have
+    #[arg(long, value_name = "HOST[:PORT][#FINGERPRINT]")]
     connect: String,
+
+    #[command(flatten)]
+    trust: TrustArgs,
+
+    /// Uses plain TCP instead of the encrypted link
+    #[arg(long, conflicts_with_all = ["password", "accept_changed_key"])]
+    plain: bool,
 
     /// How many bots
     #[arg(long, value_name = "N", default_value_t = 8)]
@@ -61,6 +69,9 @@ pub(super) struct Bots {
 
 impl Bots {
     pub(super) fn run<A: App>(self) -> Result<(), Failure> {
+        if self.plain && self.connect.contains('#') {
+            return Err("plain TCP cannot check a fingerprint; leave out one of the two".into());
+        }
         // A connection takes several files, and the usual soft limit is 1,024.
         rlimit::increase_nofile_limit(u64::MAX)?;
         let started = Instant::now();
@@ -120,8 +131,15 @@ impl Bots {
         };
         let identity = link::identity(name, self.password.as_deref());
         let seed = self.seed.rotate_left(32) ^ number as u64;
+        let client = if self.plain {
+            let channel = TcpChannel::connect(with_default_port(&self.connect));
+            self.link.log_in(channel, identity, seed)
+        } else {
+            let channel = self.trust.connect(&self.connect);
+            self.link.log_in(channel, identity, seed)
+        };
         Player {
-            client: self.link.connect(&self.connect, identity, seed),
+            client,
             brain: A::Bot::new(seed),
             last_frame: Instant::now(),
             played: None,

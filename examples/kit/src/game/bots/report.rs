@@ -5,6 +5,8 @@ use std::time::Duration;
 use serde::Serialize;
 use tilewire::{ClientStats, Disconnect};
 
+use crate::game::link::explain;
+
 /// How one bot fared.
 pub(super) struct Outcome {
     /// For how long it was in the game, if it got in.
@@ -99,7 +101,7 @@ fn count_reasons(outcomes: &[Outcome]) -> BTreeMap<String, usize> {
     let mut reasons = BTreeMap::new();
     for bot in outcomes {
         let reason = match (&bot.ended, bot.played) {
-            (Some(reason), _) => reason.to_string(),
+            (Some(reason), _) => explain(reason),
             (None, None) => "no answer before the end".to_owned(),
             (None, Some(_)) => continue,
         };

@@ -27,13 +27,15 @@ impl<G: Game> LocalServer<G> {
             self.host.unbind().ok();
             return "Closed to the LAN; those who have joined stay".into();
         }
-        match self.host.bind(&self.addresses[..]) {
-            Ok(bound) => {
+        match (self.host.bind(&self.addresses[..]), self.host.fingerprint()) {
+            (Ok(bound), Ok(fingerprint)) => {
                 self.bound = Some(bound);
+                tilewire_host::print_fingerprint(fingerprint);
                 tilewire_host::print_listening(bound);
-                format!("Open to the LAN on {bound}")
+                format!("Open to the LAN on {bound}\nFingerprint {fingerprint}")
             }
-            Err(error) => format!("Not open to the LAN: {error}"),
+            (Err(error), _) => format!("Not open to the LAN: {error}"),
+            (_, Err(stopped)) => format!("Not open to the LAN: {stopped}"),
         }
     }
 

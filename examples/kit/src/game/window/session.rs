@@ -6,6 +6,7 @@ use tilewire_host::StopSignal;
 
 use super::overlay::Overlay;
 use super::{Chat, LocalServer, Spectator, panel, spectator};
+use crate::game::link::explain;
 use crate::game::{App, Failure, Screen};
 
 const PLAYER_KEYS: &[(&str, &str)] = &[("Enter", "chat")];
@@ -87,7 +88,7 @@ impl<A: App> Session<A> {
             server.stop()?;
         }
         match self.client.disconnect_reason() {
-            Some(reason) if self.client.player().is_none() => Err(reason.to_string().into()),
+            Some(reason) if self.client.player().is_none() => Err(explain(reason).into()),
             _ => Ok(()),
         }
     }
@@ -192,10 +193,7 @@ impl<A: App> Session<A> {
 
     fn draw_notice(&self) {
         if let Some(reason) = self.client.disconnect_reason() {
-            panel::notice(
-                "Disconnected",
-                &[&reason.to_string(), "Esc closes the window"],
-            );
+            panel::notice("Disconnected", &[&explain(reason), "Esc closes the window"]);
         } else if let Some(error) = &self.save_error {
             let advice = "The window closes as soon as a save works. Close it again to lose the unsaved play.";
             panel::notice("Not saved", &[error, advice]);
