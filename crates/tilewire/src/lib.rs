@@ -54,6 +54,8 @@ pub use storage::SaveError;
 pub use tilewire_channel::Disconnect;
 pub use tilewire_codec::{Decode, Encode, Packet, PacketSet};
 pub use tilewire_collide::{Aabb, Body, MoveOptions, Shape};
+#[cfg(feature = "level")]
+pub use tilewire_level as level;
 #[cfg(feature = "net")]
 pub use tilewire_net as net;
 pub use tilewire_tick::Rates;

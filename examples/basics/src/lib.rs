@@ -18,6 +18,9 @@ mod manual {
     #[doc = include_str!("../../../docs/hosting.md")]
     struct Hosting;
 
+    #[doc = include_str!("../../../docs/levels.md")]
+    struct Levels;
+
     #[doc = include_str!("../../../docs/lighting.md")]
     struct Lighting;
 
