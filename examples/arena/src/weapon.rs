@@ -60,7 +60,7 @@ impl Loadout {
 /// tiles in both directions.
 pub fn line_of_fire(terrain: &Terrain<Arena>, from: Position, aim: Aim) -> Ray {
     let walls = YDown(|tile: TilePos| match terrain.shape(tile) {
-        Shape::ONE_WAY => Shape::EMPTY,
+        shape if shape.is_one_way() => Shape::EMPTY,
         shape => shape,
     });
     let [x, y] = aim.times(RANGE).map(f64::from);

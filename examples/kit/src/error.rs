@@ -2,9 +2,8 @@ use std::{fmt, io};
 
 use crate::Level;
 
-/// Why a map cannot be used. Its text names the file, the cause and an LDtk file's layers.
-#[derive(Debug, thiserror::Error)]
-#[error("{map}: {cause}")]
+/// Why a map cannot be used. Its text names the file, the cause and an editor file's layers.
+#[derive(Debug)]
 pub struct MapError {
     map: String,
     cause: Cause,
@@ -19,6 +18,22 @@ impl MapError {
     }
 }
 
+impl fmt::Display for MapError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let cause = match &self.cause {
+            Cause::WithLayers { cause, .. } => cause,
+            cause => cause,
+        };
+        match cause {
+            // It names its own file, which may be one that the map needs.
+            Cause::Load(_) => self.cause.fmt(f),
+            _ => write!(f, "{}: {}", self.map, self.cause),
+        }
+    }
+}
+
+impl std::error::Error for MapError {}
+
 /// Names that come from a file are shown escaped, so that they cannot steer a terminal.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Cause {
@@ -26,7 +41,7 @@ pub(crate) enum Cause {
     Read(#[from] io::Error),
     #[error("the file is larger than the limit of {} MiB", crate::file::MAX_BYTES >> 20)]
     FileTooLarge,
-    #[error("it is not UTF-8 text; a map is an LDtk file or a text map, saved as UTF-8")]
+    #[error("it is not UTF-8 text; a map is an LDtk or Tiled file or a text map, saved as UTF-8")]
     NotText,
     #[error(
         "{width} by {height} tiles is past the limit of {} a side and {} in all",
@@ -54,35 +69,20 @@ pub(crate) enum Cause {
         column: usize,
         found: char,
     },
-    #[error("--level, --layer and --solid are for LDtk files, and this is a text map")]
-    LdtkFlagOnText,
+    #[error("--level, --layer and --solid are for LDtk and Tiled files, and this is a text map")]
+    EditorFlagOnText,
 
-    #[error("not a valid LDtk file: {0}")]
-    Json(#[from] serde_json::Error),
-    #[error("it is JSON, but has no LDtk levels")]
-    NoLevels,
-    #[error("no level is called {wanted:?}; the levels are: {known}")]
-    UnknownLevel { wanted: String, known: String },
-    #[error("level {level:?} is kept in {path:?}: {cause}")]
-    LevelFile {
-        level: String,
-        path: std::path::PathBuf,
-        cause: Box<Self>,
-    },
-    #[error("level {0:?} has no IntGrid layer to take its walls from")]
-    NoIntGrid(String),
-    #[error("no IntGrid layer is called {0:?}")]
-    UnknownLayer(String),
-    #[error("layer {layer:?} has {values} values in intGridCsv for {width} by {height} cells")]
-    WrongCellCount {
-        layer: String,
-        values: usize,
-        width: usize,
-        height: usize,
-    },
-    #[error("--solid: layer {layer:?} has no value {wanted:?}; its values are: {known}")]
+    #[error(transparent)]
+    Load(#[from] tilewire_level::Error),
+    #[error("{0}\nchoose the walls with --layer or --solid")]
+    Shapes(#[from] tilewire_level::ShapeError),
+    #[error("level {0:?} has no {1} layer to take its walls from")]
+    NoLayer(String, &'static str),
+    #[error("no {1} layer is called {0:?}")]
+    UnknownLayer(String, &'static str),
+    #[error("--solid: {place} has no value {wanted:?}; its values are: {known}")]
     UnknownValue {
-        layer: String,
+        place: String,
         wanted: String,
         known: String,
     },

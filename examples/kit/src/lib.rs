@@ -1,10 +1,10 @@
 #![doc = include_str!("../README.md")]
 
+mod editor;
 mod error;
 mod file;
 #[cfg(feature = "game")]
 pub mod game;
-mod ldtk;
 mod level;
 mod map_args;
 mod rate_args;

@@ -3,26 +3,27 @@ use std::path::{Path, PathBuf};
 use tilewire_collide::Size;
 
 use crate::error::{Cause, MapError};
-use crate::{Level, file, ldtk, spawns, text};
+use crate::{Level, editor, file, spawns, text};
 
 /// The flags that choose a level.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Map", about = None, long_about = None)]
 pub struct MapArgs {
-    /// An LDtk project or level file, or a text map [default: a built-in level]
+    /// An LDtk project or level, a Tiled map or world, or a text map [default: a built-in level]
     #[arg(long, value_name = "FILE")]
     pub map: Option<PathBuf>,
 
-    /// The LDtk level: its name, World/Name, or its number from 0 [default: the first with room]
+    /// The level: its name, World/Name, or its number from 0 [default: the first with room]
     #[arg(long, requires = "map")]
     pub level: Option<String>,
 
-    /// The IntGrid layer with the walls [default: one named like "collisions", or else the first]
+    /// The layer with the walls [default: in LDtk, the IntGrid layer named like "collisions", or else
+    /// the first; in Tiled, whatever has collision shapes]
     #[arg(long, requires = "map")]
     pub layer: Option<String>,
 
-    /// The IntGrid values that are solid, as numbers or names, such as 1,stone [default: all but
-    /// 0 and those named like water or ladder]
+    /// The IntGrid values or Tiled tiles that are solid, by number, name, group or class, such as
+    /// 1,stone [default: all of the layer but water and ladders]
     #[arg(long, requires = "map", value_name = "VALUES", value_delimiter = ',')]
     pub solid: Vec<String>,
 }
@@ -48,11 +49,18 @@ impl MapArgs {
 
     fn load_file(&self, path: &Path, player: Size) -> Result<Level, Cause> {
         let text = file::read_text(path)?;
-        let named_ldtk = path
-            .extension()
-            .is_some_and(|end| end == "ldtk" || end == "ldtkl");
-        if named_ldtk || text.trim_start().starts_with('{') {
-            ldtk::load(path, &text, self, player)
+        let named_for_editor = path.extension().is_some_and(|end| {
+            ["ldtk", "ldtkl", "tmx", "tmj", "world"]
+                .iter()
+                .any(|known| end.eq_ignore_ascii_case(known))
+        });
+        if named_for_editor || text.trim_start().starts_with(['{', '<']) {
+            let choice = editor::Choice {
+                layer: self.layer.as_deref(),
+                solid: &self.solid,
+                player,
+            };
+            editor::load(path, &text, self.level.as_deref(), choice)
         } else {
             self.load_text(
                 &path.file_stem().unwrap_or_default().to_string_lossy(),
@@ -64,7 +72,7 @@ impl MapArgs {
 
     fn load_text(&self, name: &str, text: &str, player: Size) -> Result<Level, Cause> {
         if self.level.is_some() || self.layer.is_some() || !self.solid.is_empty() {
-            return Err(Cause::LdtkFlagOnText);
+            return Err(Cause::EditorFlagOnText);
         }
         let level = text::parse(name, text)?;
         if !level.has_room(player) {

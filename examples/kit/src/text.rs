@@ -19,10 +19,26 @@ const GLYPHS: [(char, Shape); 8] = [
 
 pub(crate) const LEGEND: &str = r"'#' (solid), '.' or space (empty), '-' or '=' (one-way), '/' and '\' (slopes), '_' (half tile)";
 
-/// The character for `shape` in a text map, or `?` if the format has none.
+/// The shapes that only an editor's file can have.
+const LIKENESSES: [(char, Shape); 11] = [
+    ('"', Shape::HALF_TOP),
+    ('[', Shape::HALF_LEFT),
+    (']', Shape::HALF_RIGHT),
+    ('/', Shape::CEILING_RISING_RIGHT),
+    ('\\', Shape::CEILING_RISING_LEFT),
+    ('_', Shape::GENTLE_RISING_RIGHT_LOW),
+    ('/', Shape::GENTLE_RISING_RIGHT_HIGH),
+    ('_', Shape::GENTLE_RISING_LEFT_LOW),
+    ('\\', Shape::GENTLE_RISING_LEFT_HIGH),
+    ('/', Shape::ONE_WAY_RISING_RIGHT),
+    ('\\', Shape::ONE_WAY_RISING_LEFT),
+];
+
+/// The character for `shape` in a text map or, if the format has none, one that looks like it.
 pub fn glyph(shape: Shape) -> char {
     GLYPHS
         .iter()
+        .chain(&LIKENESSES)
         .find(|entry| entry.1 == shape)
         .map_or('?', |entry| entry.0)
 }

@@ -62,6 +62,42 @@ fn values_are_solid_but_for_water_and_ladders() {
 }
 
 #[test]
+fn only_what_is_water_or_a_ladder_is_passable() {
+    for (name, drawn) in [
+        ("underwater_rock", "#"),
+        ("water_pipe", "#"),
+        ("WaterloggedWall", "#"),
+        ("bladder", "#"),
+        ("WATER", " "),
+        ("DeepWater2", " "),
+        ("ladder_top", " "),
+        ("one_way", "-"),
+    ] {
+        let mut project = project(&[level("One", "00|00|10")]);
+        project["defs"]["layers"][2]["intGridValues"][0]["identifier"] = name.into();
+        assert_eq!(
+            picture(&open(&project, &[]).unwrap()),
+            format!("  |  |{drawn} "),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn solid_takes_a_group_of_values() {
+    let mut project = project(&[level("One", EACH_VALUE)]);
+    let layer = &mut project["defs"]["layers"][2];
+    layer["intGridValuesGroups"] = json!([{ "uid": 7, "identifier": "walls" }]);
+    layer["intGridValues"][0]["groupUid"] = 7.into();
+    layer["intGridValues"][2]["groupUid"] = 7.into();
+    assert_eq!(
+        picture(&open(&project, &["--solid", "walls"]).unwrap()),
+        "     | # # "
+    );
+    assert_refused(open(&project, &["--solid", "wal"]), "1 (stone, in walls)");
+}
+
+#[test]
 fn the_layer_is_the_one_asked_for_or_named_like_collisions_or_the_first() {
     let mut project = project(&[level("One", EACH_VALUE)]);
     assert_eq!(open(&project, &[]).unwrap().name(), "One, layer Collisions");
@@ -125,7 +161,7 @@ fn levels_may_be_in_their_own_files() {
     let stub =
         json!({ "identifier": "One", "layerInstances": null, "externalRelPath": "v1.2/One.ldtkl" });
     fs::write(&project_path, project(&[stub]).to_string()).unwrap();
-    assert_refused(load_path(&project_path, &[]), "One.ldtkl\": cannot read it");
+    assert_refused(load_path(&project_path, &[]), "One.ldtkl: cannot read it");
 
     fs::create_dir(folder.path().join("v1.2")).unwrap();
     fs::write(&level_path, level("One", EACH_VALUE).to_string()).unwrap();
@@ -146,7 +182,18 @@ fn levels_may_be_in_their_own_files() {
         assert_eq!(picture(&load_path(&link, &[]).unwrap()), "     | #  #");
     }
 
+    for broken in ["{\"defs\": {", "{}", ""] {
+        fs::write(&project_path, broken).unwrap();
+        assert_refused(load_path(&level_path, &[]), "v1.2.ldtk: not a valid LDtk");
+    }
+
     fs::remove_file(&project_path).unwrap();
+    assert!(
+        load_path(&level_path, &[])
+            .unwrap()
+            .name()
+            .contains("without its project")
+    );
     assert_eq!(
         picture(&load_path(&level_path, &[]).unwrap()),
         "     | ####"
@@ -184,15 +231,6 @@ fn a_refusal_names_its_cause_and_the_layers() {
             "no value \"9\"; its values are: 1 (stone), 2 (Ladders)",
         ),
         (
-            with("", json!([layer("Things", "Entities", "")])),
-            "\"One\" has no IntGrid layer",
-        ),
-        (
-            with("/2/__cHei", 3.into()),
-            "has 10 values in intGridCsv for 5 by 3 cells",
-        ),
-        (with("/2/__cHei", u32::MAX.into()), "past the limit"),
-        (
             with("/2/intGridCsv", json!(vec![1; 10])),
             "no room for a player",
         ),
@@ -200,6 +238,15 @@ fn a_refusal_names_its_cause_and_the_layers() {
         assert_refused(result.clone(), cause);
         assert_refused(result, LAYERS);
     }
+    assert_refused(
+        with("/2/__cHei", 3.into()),
+        "layer \"Collisions\": it has 10 values in intGridCsv for 5 by 3 cells",
+    );
+    assert_refused(
+        with("", json!([layer("Things", "Entities", "")])),
+        "\"One\" has no IntGrid layer to take its walls from\nthe file's layers are: Things",
+    );
+    assert_refused(with("/2/__cHei", u32::MAX.into()), "past the limit");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod flags;
 mod ldtk;
 mod text;
+mod tiled;
 
 use std::ffi::OsStr;
 use std::path::Path;

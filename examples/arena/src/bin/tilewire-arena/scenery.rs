@@ -4,6 +4,7 @@ use macroquad::prelude::*;
 use tilewire::collide::{TilePos, Tiles};
 use tilewire::{Client, Shape, Terrain};
 use tilewire_arena::{Arena, Lift, Tile};
+use tilewire_level::shape_corners;
 
 use crate::paint::{GOLD, ICE, INK, block, glow, gradient, line, mix, noise, point};
 
@@ -40,21 +41,20 @@ fn tile(terrain: &Terrain<Arena>, x: i32, y: i32) {
     match terrain.shape(TilePos::new(x, y)) {
         Shape::EMPTY => {}
         Shape::ONE_WAY => girder(at),
-        Shape::FLOOR_RISING_RIGHT => slope(at + Vec2::Y, at + Vec2::X),
-        Shape::FLOOR_RISING_LEFT => slope(at + Vec2::ONE, at),
         Shape::HALF_BOTTOM => {
             block(at, [0.0, 0.5, 1.0, 0.5], PLATE);
             tread(at + vec2(0.0, 0.5));
         }
-        _ => wall(terrain, x, y),
+        Shape::SOLID => wall(terrain, x, y),
+        shape => plate(at, shape),
     }
 }
 
 fn wall(terrain: &Terrain<Arena>, x: i32, y: i32) {
     let at = ivec2(x, y).as_vec2();
     let is_open = |right, down| match terrain.tile([x + right, y + down]) {
-        Some(Tile::Crate | Tile::Plain(Shape::EMPTY | Shape::ONE_WAY)) => true,
-        Some(Tile::Plain(_)) | None => false,
+        Some(Tile::Plain(shape)) => shape == Shape::EMPTY || shape.is_one_way(),
+        tile => tile == Some(Tile::Crate),
     };
     block(at, [0.0, 0.0, 1.0, 1.0], STEEL);
     let plate = mix(STEEL, PLATE, 0.4 + 0.6 * noise(x, y));
@@ -88,10 +88,24 @@ fn tread(at: Vec2) {
     block(at, [0.0, 0.0, 1.0, TREAD_WIDTH], TREAD);
 }
 
-fn slope(foot: Vec2, top: Vec2) {
-    draw_triangle(foot, top, vec2(top.x, foot.y), PLATE);
+/// Any other shape, with a tread on each edge that faces up.
+fn plate(at: Vec2, shape: Shape) {
+    let corners = Vec::from_iter(
+        shape_corners(shape)
+            .into_iter()
+            .map(|corner| at + point(corner)),
+    );
+    for pair in corners.windows(2).skip(1) {
+        draw_triangle(corners[0], pair[0], pair[1], PLATE);
+    }
     let inset = vec2(0.0, TREAD_WIDTH / 2.0);
-    line(foot + inset, top + inset, TREAD_WIDTH, TREAD);
+    for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+        // The top of a ceiling is against the tile above it.
+        let is_ceiling = from.y == at.y && to.y == at.y && to.x - from.x == 1.0;
+        if from.x < to.x && !is_ceiling {
+            line(from + inset, to + inset, TREAD_WIDTH, TREAD);
+        }
+    }
 }
 
 fn girder(at: Vec2) {

@@ -3,6 +3,7 @@
 use macroquad::prelude::*;
 use tilewire::collide::Tiles;
 use tilewire::{Client, Game, Shape};
+use tilewire_level::shape_corners;
 
 use super::Viewport;
 
@@ -39,21 +40,10 @@ fn draw_tiles<G: Game>(client: &Client<G>, viewport: Viewport) {
         if shape(tile) != Shape::EMPTY && !is_buried() {
             let middle = viewport.to_screen::<G>((tile.as_dvec2() + 0.5).into());
             let on_screen =
-                |&corner| middle + (Vec2::from(corner) - 0.5) * viewport.pixels_per_tile;
-            let corners: Vec<_> = outline(shape(tile)).iter().map(on_screen).collect();
+                |corner| middle + (DVec2::from(corner).as_vec2() - 0.5) * viewport.pixels_per_tile;
+            let corners = Vec::from_iter(shape_corners(shape(tile)).into_iter().map(on_screen));
             draw_outline(&corners, TILE_COLOR);
         }
-    }
-}
-
-/// The corners of a shape that a level can hold, from its tile's top left on the screen.
-fn outline(shape: Shape) -> &'static [[f32; 2]] {
-    match shape {
-        Shape::ONE_WAY => &[[0.0, 0.0], [1.0, 0.0]],
-        Shape::FLOOR_RISING_RIGHT => &[[0.0, 1.0], [1.0, 0.0], [1.0, 1.0]],
-        Shape::FLOOR_RISING_LEFT => &[[0.0, 0.0], [1.0, 1.0], [0.0, 1.0]],
-        Shape::HALF_BOTTOM => &[[0.0, 0.5], [1.0, 0.5], [1.0, 1.0], [0.0, 1.0]],
-        _ => &[[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]],
     }
 }
 
