@@ -93,6 +93,12 @@ impl AcceptLoop {
         }
     }
 
+    pub(super) fn set_corked(&mut self, is_corked: bool) {
+        for port in &mut self.ports {
+            port.acceptor.set_corked(is_corked);
+        }
+    }
+
     /// Takes in newcomers. It follows the connections' turns, which may have made room.
     pub(super) fn accept(&mut self, peers: &mut Peers) {
         if self.is_bound && self.accept_queue.has_unbound() {

@@ -26,6 +26,10 @@ pub trait Acceptor: Send {
     /// Takes that newcomer, with an address that it has proved to have. `None` if it came to nothing.
     fn accept(&mut self, now: Instant) -> Option<(Box<dyn Transport>, IpAddr)>;
 
+    /// Set while the thread writes for many connections in a row. A socket that they share may hold
+    /// their packets back until it is cleared.
+    fn set_corked(&mut self, _is_corked: bool) {}
+
     /// How many of its connections may be in their handshake or on probation at once.
     fn max_strangers(&self) -> usize {
         MAX_STRANGERS

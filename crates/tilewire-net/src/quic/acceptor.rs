@@ -147,10 +147,14 @@ impl Acceptor for QuicAcceptor {
                 Some((Box::new(QuicTransport::new(session, path, self.key)), ip))
             }
             Err(error) => {
-                port.send(&error.response?, answer);
+                port.socket.send(&error.response?, answer);
                 None
             }
         }
+    }
+
+    fn set_corked(&mut self, is_corked: bool) {
+        self.reader.port.socket.set_corked(is_corked);
     }
 
     /// Half as many as on TCP, since the system holds none of their state.
@@ -163,7 +167,7 @@ impl Acceptor for QuicAcceptor {
             let answer = &mut self.newcomers.answer;
             answer.clear();
             let refusal = self.reader.port.routing().endpoint.refuse(incoming, answer);
-            self.reader.port.send(&refusal, answer);
+            self.reader.port.socket.send(&refusal, answer);
         }
         self.reader.unbind();
     }
@@ -207,7 +211,7 @@ impl Newcomers {
             None => None,
         };
         if let Some(answer) = answer {
-            reader.port.send(&answer, &self.answer);
+            reader.port.socket.send(&answer, &self.answer);
         }
     }
 

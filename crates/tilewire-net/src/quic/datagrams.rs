@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use bytes::{BufMut, Bytes, BytesMut};
+use bytes::Bytes;
 use quinn_proto::Connection;
 use tilewire_channel::{Frame, MAX_UNRELIABLE_BYTES, PacketId};
 
@@ -31,8 +31,6 @@ pub(super) struct DatagramQueue {
     waiting: VecDeque<(Instant, Bytes)>,
     /// When the last one that quinn was given had been queued.
     last_fed: Option<Instant>,
-    /// Its memory is used again once the datagrams that were cut from it have left.
-    spare: BytesMut,
 }
 
 impl DatagramQueue {
@@ -40,10 +38,9 @@ impl DatagramQueue {
         if self.waiting.len() == MAX_WAITING {
             self.waiting.pop_front();
         }
-        self.spare.reserve(ID_BYTES + message.payload.len());
-        self.spare.put_u16(message.id.get());
-        self.spare.put_slice(message.payload);
-        self.waiting.push_back((now, self.spare.split().freeze()));
+        // New memory is likely in the cache, and a buffer of the connection's own is not.
+        let datagram = [&message.id.get().to_be_bytes(), message.payload].concat();
+        self.waiting.push_back((now, datagram.into()));
     }
 
     /// Tops quinn up to about one packet's worth, and says how many bytes that took.

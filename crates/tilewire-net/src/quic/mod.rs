@@ -9,11 +9,13 @@ pub(crate) mod client;
 mod config;
 mod congestion;
 pub(crate) mod datagrams;
-mod icmp;
+#[cfg(target_os = "linux")]
+mod linux;
 mod pacer;
 mod port;
 mod session;
 mod sizes;
+mod socket;
 #[cfg(test)]
 mod tests;
 mod transport;

@@ -6,7 +6,6 @@
 use std::collections::BTreeSet;
 use std::io::{self, ErrorKind, IoSliceMut};
 use std::net::SocketAddr;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -14,24 +13,19 @@ use std::time::{Duration, Instant};
 use mio::net::UdpSocket;
 use mio::{Interest, Registry};
 use quinn_proto::{ConnectionEvent, ConnectionHandle, Endpoint, EndpointEvent, Transmit};
-use quinn_udp::{RecvMeta, UdpSocketState};
-use socket2::{Domain, Socket, Type};
+use quinn_udp::RecvMeta;
 use tilewire_channel::driver::{Next, Notifier, Turn};
 
+use super::config;
 use super::session::Session;
+use super::socket::ServerSocket;
 use super::transport::Path;
-use super::{config, icmp};
 
-/// What the socket's buffers are asked to hold. The system may give less.
-const SOCKET_BUFFER_BYTES: usize = 4 << 20;
 /// More packets for one connection between two of its turns are dropped.
 const MAX_ROUTED_PACKETS: usize = 256;
 /// A report that a client's port is closed is believed once the client has been silent this long.
 /// Anyone can forge one, and a NAT that has rebound sends true ones about a client that lives.
 const REFUSAL_PATIENCE: Duration = Duration::from_secs(3);
-const REPORTS_PER_TURN: usize = 256;
-/// A report about any client makes the socket's next call fail, so a send gets several tries.
-const SEND_TRIES: usize = 8;
 
 /// The ports whose listeners are gone.
 static UNBOUND: Mutex<Vec<Arc<Port>>> = Mutex::new(Vec::new());
@@ -39,10 +33,7 @@ static UNBOUND: Mutex<Vec<Arc<Port>>> = Mutex::new(Vec::new());
 #[derive(Debug)]
 pub(super) struct Port {
     address: SocketAddr,
-    socket: std::net::UdpSocket,
-    state: UdpSocketState,
-    /// Set when a call has failed, which is how the socket announces an ICMP report.
-    may_have_reports: AtomicBool,
+    pub(super) socket: ServerSocket,
     routing: Mutex<Routing>,
 }
 
@@ -72,7 +63,6 @@ struct Route {
 #[derive(Debug)]
 pub(super) struct Reader {
     pub(super) port: Arc<Port>,
-    /// A second handle on the socket, since each network thread registers its own.
     socket: UdpSocket,
     number: u64,
 }
@@ -97,13 +87,7 @@ impl Port {
     }
 
     fn bind(address: SocketAddr) -> io::Result<Self> {
-        let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
-        if address.is_ipv6() {
-            socket.set_only_v6(false)?;
-        }
-        socket.set_recv_buffer_size(SOCKET_BUFFER_BYTES).ok();
-        socket.set_send_buffer_size(SOCKET_BUFFER_BYTES).ok();
-        socket.bind(&address.into())?;
+        let socket = ServerSocket::bind(address)?;
         let routing = Routing {
             endpoint: config::endpoint(None),
             routes: Vec::new(),
@@ -111,17 +95,9 @@ impl Port {
             readers: 0,
             reader: None,
         };
-        let state = UdpSocketState::new((&socket).into())?;
-        if cfg!(target_os = "linux")
-            && let Err(error) = state.enable_transport_errors((&socket).into())
-        {
-            log::debug!("a killed client will be noticed only by its timeout: {error}");
-        }
         Ok(Self {
             address,
-            state,
-            socket: socket.into(),
-            may_have_reports: false.into(),
+            socket,
             routing: Mutex::new(routing),
         })
     }
@@ -130,35 +106,13 @@ impl Port {
         lock(&self.routing)
     }
 
-    pub(super) fn send(&self, transmit: &Transmit, packet: &[u8]) {
-        // On a machine with several addresses, an answer must come from the one that was asked.
-        let src_ip = transmit
-            .src_ip
-            .filter(|_| self.address.ip().is_unspecified());
-        let transmit = quinn_udp::Transmit {
-            destination: transmit.destination,
-            ecn: None,
-            contents: packet,
-            segment_size: None,
-            src_ip,
-        };
-        for _ in 0..SEND_TRIES {
-            let sent = self.state.try_send((&self.socket).into(), &transmit);
-            if !self.note_failure(&sent) {
-                return;
-            }
-        }
-    }
-
     /// Tells the connections whose clients' ports were reported closed.
     pub(super) fn route_reports(&self, turn: &mut Turn<'_>) -> Next {
-        if !self.may_have_reports.swap(false, Ordering::Relaxed) {
+        if !self.socket.may_have_reports() {
             return Next::Wait;
         }
-        let reports = std::iter::from_fn(|| icmp::next_closed_port(&self.socket).ok());
-        let reports: Vec<_> = reports.take(REPORTS_PER_TURN).collect();
         let key = |address: &SocketAddr| (address.ip().to_canonical(), address.port());
-        let closed: BTreeSet<_> = reports.iter().flatten().map(key).collect();
+        let closed: BTreeSet<_> = self.socket.take_closed_ports().iter().map(key).collect();
         for route in self.routing().routes.iter_mut().flatten() {
             if route.peer.is_some_and(|peer| closed.contains(&key(&peer)))
                 && !std::mem::replace(&mut route.is_refused, true)
@@ -167,20 +121,11 @@ impl Port {
                 turn.schedule(notifier);
             }
         }
-        if reports.len() < REPORTS_PER_TURN {
-            return Next::Wait;
+        if self.socket.may_have_reports() {
+            Next::Again
+        } else {
+            Next::Wait
         }
-        self.may_have_reports.store(true, Ordering::Relaxed);
-        Next::Again
-    }
-
-    /// Says whether a call has failed, other than by a full or an empty buffer.
-    fn note_failure<T>(&self, result: &io::Result<T>) -> bool {
-        let has_failed = matches!(result, Err(error) if error.kind() != ErrorKind::WouldBlock);
-        if has_failed {
-            self.may_have_reports.store(true, Ordering::Relaxed);
-        }
-        has_failed
     }
 }
 
@@ -213,7 +158,7 @@ impl Reader {
             Some(index) => unbound.swap_remove(index),
             None => Arc::new(Port::bind_when_free(address)?),
         };
-        let socket = UdpSocket::from_std(port.socket.try_clone()?);
+        let socket = port.socket.new_handle()?;
         let mut routing = port.routing();
         routing.readers += 1;
         if let Some(replaced) = routing.reader.take() {
@@ -243,10 +188,7 @@ impl Reader {
         buffers: &mut [IoSliceMut<'_>],
         metas: &mut [RecvMeta],
     ) -> io::Result<usize> {
-        let receive = || self.port.state.recv((&self.socket).into(), buffers, metas);
-        let received = self.socket.try_io(receive);
-        self.port.note_failure(&received);
-        received
+        self.port.socket.receive(&self.socket, buffers, metas)
     }
 
     /// Offers the port to a later listener.
@@ -338,7 +280,7 @@ impl Path for ServerPath {
     }
 
     fn send(&mut self, transmit: &Transmit, packet: &[u8]) {
-        self.port.send(transmit, packet);
+        self.port.socket.send(transmit, packet);
     }
 
     fn tell_endpoint(&mut self, event: EndpointEvent) -> Option<ConnectionEvent> {

@@ -184,6 +184,12 @@ impl EventLoop {
         }
     }
 
+    fn set_corked(&mut self, is_corked: bool) {
+        if let Some(accept_loop) = &mut self.accept_loop {
+            accept_loop.set_corked(is_corked);
+        }
+    }
+
     fn take_requests(&mut self) {
         let mut requests = mem::take(&mut self.requests);
         self.mailbox.empty_into(&mut requests);
@@ -192,11 +198,17 @@ impl EventLoop {
             match request {
                 Request::Turn => self.peers.schedule.ready.push(token),
                 Request::Write => {
+                    if writes == 0 {
+                        self.set_corked(true);
+                    }
                     self.peers.write(token);
                     self.keep_reading(writes);
                     writes += 1;
                 }
             }
+        }
+        if writes > 0 {
+            self.set_corked(false);
         }
         self.requests = requests;
         self.has_outrun_flushes = (1..CROWD).contains(&writes) && self.mailbox.is_empty();
