@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use mio::{Registry, Token};
 
@@ -15,6 +15,9 @@ use super::turn::{Next, Turn};
 use crate::clock;
 use crate::disconnect::Disconnect;
 use crate::lock::lock;
+
+/// A timer that is this near is moved when its deadline moves, and a later one is left to fire early.
+const NEAR_TIMER: Duration = Duration::from_millis(250);
 
 pub(super) struct Peers {
     registry: Registry,
@@ -48,8 +51,8 @@ pub(super) struct Schedule {
 }
 
 impl Schedule {
-    /// Arranges the next turn of one whose `timer` this is. A timer that fires early costs one idle
-    /// turn, which is less than moving it at every read.
+    /// Arranges the next turn of one whose `timer` this is. It only brings a timer forward, since
+    /// one that fires early costs just an idle turn.
     pub(super) fn set(
         &mut self,
         token: Token,
@@ -67,6 +70,14 @@ impl Schedule {
             }
             Next::At(_) | Next::Wait => {}
         }
+    }
+
+    /// As [`set`](Self::set), where `next` covers every deadline, so that the timer may also be put
+    /// off. QUIC's are a few ticks away and move with each packet, and would fire in vain all the time.
+    fn reset(&mut self, token: Token, timer: &mut Option<Instant>, next: Next, now: Instant) {
+        let stale = timer.take_if(|timer| Next::At(*timer) < next && *timer < now + NEAR_TIMER);
+        self.cancel(token, stale);
+        self.set(token, timer, next, now);
     }
 
     pub(super) fn cancel(&mut self, token: Token, timer: Option<Instant>) {
@@ -180,7 +191,7 @@ impl Peers {
             mailbox: &self.mailbox,
             ready: &mut self.schedule.ready,
         });
-        self.schedule.set(token, &mut connection.timer, next, now);
+        self.schedule.reset(token, &mut connection.timer, next, now);
         let (after, held) = (connection.status(), MemoryUse::of(&connection.protocol));
         let is_finished = connection.protocol.is_finished();
         release(connection);
