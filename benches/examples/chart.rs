@@ -13,7 +13,7 @@ use std::path::Path;
 use std::{env, fs};
 
 /// A group, the peers of which the fastest counts, and the least ratio of its time to ours that we aim for.
-const COMPARISONS: [(&str, &[&str], f64); 14] = [
+const COMPARISONS: [(&str, &[&str], f64); 15] = [
     ("body", &["rapier", "rapier_cuboids"], 25.0),
     ("body", &["naive"], 1.0 / 4.0),
     ("rest", &["naive"], 1.0),
@@ -26,6 +26,7 @@ const COMPARISONS: [(&str, &[&str], f64); 14] = [
     ("codec", &["speedy"], 1.0 / 1.1),
     ("broadcast", &["tokio"], 1.0),
     ("broadcast", &["tokio_worker"], 1.0),
+    ("link", &["renet"], 1.25),
     ("light", &["sweeps"], 2.0),
     ("relight", &["full"], 10.0),
 ];
