@@ -3,7 +3,6 @@
 use glam::{DVec2, I64Vec2};
 
 use crate::error::Error;
-use crate::geometry::Offset;
 use crate::units::{MAX_OFFSET, TILE};
 
 /// A unit is this many of the fractions that a [`Remainder`] counts.
@@ -59,13 +58,6 @@ impl Flight {
         })
     }
 
-    /// The displacement, if the first `duration` is just one of the [`pieces`](Self::pieces).
-    #[inline]
-    pub(super) fn single_piece(&self, duration: f64) -> Option<I64Vec2> {
-        let [at_apex, at_terminal] = self.bends().map(|time| (0.0 < time) & (time < duration));
-        (!(at_apex | at_terminal)).then(|| self.displacement(duration).ok())?
-    }
-
     #[inline]
     fn bends(&self) -> [f64; 2] {
         [-self.velocity.y / self.acceleration.y, self.terminal_time]
@@ -74,12 +66,11 @@ impl Flight {
     #[inline]
     fn displacement(&self, time: f64) -> Result<I64Vec2, Error> {
         let accelerating = self.time_accelerating(time);
-        let tiles =
-            self.velocity * time + self.acceleration * accelerating * (time - accelerating / 2.0);
+        let tiles = displacement(self.velocity, self.acceleration, time, accelerating);
         if !tiles.abs().cmple(DVec2::splat(MAX_OFFSET.into())).all() {
             return Err(Error::TooFar);
         }
-        Ok((tiles * (TILE * FRACTIONS) as f64).as_i64vec2())
+        Ok(to_fractions(tiles))
     }
 
     #[inline]
@@ -95,6 +86,55 @@ impl Flight {
     }
 }
 
+/// A flight of less than a tile that is just one of its [`pieces`](Flight::pieces).
+pub(super) struct Hop {
+    /// The displacement, in fractions of a unit.
+    pub(super) fractions: I64Vec2,
+    /// The velocity at the end.
+    pub(super) velocity: DVec2,
+}
+
+impl Hop {
+    /// The very numbers that [`Flight`] gives, found with no division. `None` if it may be of
+    /// another kind, or an argument is not valid.
+    #[inline(always)]
+    pub(super) fn new(
+        velocity: DVec2,
+        acceleration: DVec2,
+        terminal_speed: f32,
+        duration: f64,
+    ) -> Option<Self> {
+        let speed = velocity.y * 1.0_f64.copysign(acceleration.y);
+        let (gain, room) = (
+            acceleration.y.abs() * duration,
+            f64::from(terminal_speed) - speed,
+        );
+        let accelerating = DVec2::new(duration, if room == 0.0 { 0.0 } else { duration });
+        let has_no_bend = ((room == 0.0) | (gain < room)) & ((speed >= 0.0) | (gain < -speed));
+        let tiles = displacement(velocity, acceleration, duration, accelerating);
+        // A NaN or an infinity in any argument fails one of these.
+        let is_hop = has_no_bend
+            && terminal_speed > 0.0
+            && duration > 0.0
+            && tiles.abs().cmplt(DVec2::ONE).all();
+        is_hop.then(|| Self {
+            fractions: to_fractions(tiles),
+            velocity: velocity + acceleration * accelerating,
+        })
+    }
+}
+
+/// In tiles, after `time`, of which each axis has spent so much `accelerating`.
+#[inline(always)]
+fn displacement(velocity: DVec2, acceleration: DVec2, time: f64, accelerating: DVec2) -> DVec2 {
+    velocity * time + acceleration * accelerating * (time - accelerating / 2.0)
+}
+
+#[inline(always)]
+fn to_fractions(tiles: DVec2) -> I64Vec2 {
+    (tiles * (TILE * FRACTIONS) as f64).as_i64vec2()
+}
+
 /// The part of a body's motion that is too small for its position: at most half a unit each way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Remainder(pub(crate) [i32; 2]);
@@ -104,7 +144,7 @@ impl Remainder {
 
     /// Adds `fractions`, and takes out the nearest whole units.
     #[inline]
-    pub(super) fn carry(&mut self, fractions: I64Vec2) -> Result<Offset, Error> {
+    pub(super) fn carry(&mut self, fractions: I64Vec2) -> I64Vec2 {
         let total = fractions + I64Vec2::from(self.0.map(i64::from));
         // A half of either sign stays in the remainder, or a body at rest would go back and forth.
         let nearest = |total: i64| {
@@ -112,6 +152,6 @@ impl Remainder {
         };
         let units = I64Vec2::new(nearest(total.x), nearest(total.y));
         self.0 = (total - units * FRACTIONS).as_ivec2().into();
-        Offset::from_wide(units)
+        units
     }
 }

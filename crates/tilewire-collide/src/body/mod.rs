@@ -7,14 +7,13 @@ pub(crate) use flight::Remainder;
 
 use glam::Vec2;
 
+use crate::body::flight::Hop;
 use crate::body::step::Step;
-use crate::contact::Contacts;
+use crate::contact::{Contact, Contacts};
 use crate::error::Error;
-use crate::geometry::{Aabb, Position, Size};
-use crate::mover::Moved;
-use crate::mover::{Journey, Trail, is_clear_of_solids, short};
-use crate::options::MoveOptions;
-use crate::options::Response;
+use crate::geometry::{Aabb, Offset, Position, Size};
+use crate::mover::{Journey, Moved, Trail, is_clear_of_solids, short};
+use crate::options::{Aids, MoveOptions, Response};
 use crate::solid::MovingSolid;
 use crate::tiles::Tiles;
 use crate::units::UNITS_PER_TILE;
@@ -269,16 +268,45 @@ impl Body {
                 self.contacts = *moved.contacts();
                 return Ok(moved);
             }
-            self.check()?;
-            check_duration(seconds)?;
-            let mut step = self.begin_step(tiles, seconds);
-            if let Some(moved) = step.slide_shortly(tiles, self.aabb, options.aids) {
-                return self.end_step(&step, moved);
+            if let Some(outcome) = self.hop(tiles, seconds, &options.aids) {
+                return outcome;
             }
         }
         // By way of a local, so that the report above can stay in registers.
         let moved = self.travel(tiles, solids, seconds, options, None)?;
         Ok(moved)
+    }
+
+    /// What [`travel`](Self::travel) does, if that is one short slide.
+    #[inline(always)]
+    fn hop<T: Tiles + ?Sized>(
+        &mut self,
+        tiles: &T,
+        seconds: f64,
+        aids: &Aids,
+    ) -> Option<Result<Moved, Error>> {
+        let mut step = self.begin_step(tiles, seconds);
+        let hop = Hop::new(
+            step.velocity,
+            step.acceleration,
+            step.terminal_speed,
+            seconds,
+        )?;
+        step.velocity = hop.velocity;
+        let offset = Offset(step.remainder.carry(hop.fractions));
+        let on_slope = self.contacts.floor().is_some_and(Contact::is_slope);
+        short::slide_then(
+            tiles,
+            self.aabb,
+            offset,
+            aids,
+            on_slope,
+            #[inline(always)]
+            |moved| {
+                step.lose_blocked_velocity(&moved);
+                self.end_step(&step, moved)
+            },
+        )
     }
 
     /// Whether the body is still, and would fall straight down by between a unit and a tile.

@@ -5,9 +5,9 @@ use glam::DVec2;
 use crate::body::flight::{Flight, Remainder};
 use crate::contact::{Contact, Side};
 use crate::error::Error;
-use crate::geometry::Aabb;
-use crate::mover::{Journey, Moved, short};
-use crate::options::{Aids, MoveOptions};
+use crate::geometry::Offset;
+use crate::mover::{Journey, Moved};
+use crate::options::MoveOptions;
 use crate::tiles::Tiles;
 
 /// A body's motion during a step, apart from the body so that a failed step changes nothing.
@@ -22,22 +22,6 @@ pub(super) struct Step {
 }
 
 impl Step {
-    /// What [`slide`](Self::slide) does, if that is one short move.
-    #[inline(always)]
-    pub(super) fn slide_shortly<T: Tiles + ?Sized>(
-        &mut self,
-        tiles: &T,
-        start: Aabb,
-        aids: Aids,
-    ) -> Option<Moved> {
-        let flight = self.flight();
-        let offset = self.remainder.carry(flight.single_piece(self.seconds)?);
-        let moved = short::slide(tiles, start, offset.ok()?, aids)?;
-        self.velocity = flight.velocity(self.seconds);
-        self.lose_blocked_velocity(&moved);
-        Some(moved)
-    }
-
     #[inline]
     pub(super) fn slide<T: Tiles + ?Sized>(
         &mut self,
@@ -46,7 +30,7 @@ impl Step {
         let flight = self.flight();
         for piece in flight.pieces(self.seconds) {
             let (_, fractions) = piece?;
-            journey.slide(self.remainder.carry(fractions)?)?;
+            journey.slide(Offset::from_wide(self.remainder.carry(fractions))?)?;
         }
         self.velocity = flight.velocity(self.seconds);
         self.lose_blocked_velocity(&journey.moved);
@@ -96,7 +80,7 @@ impl Step {
         let mut began = 0.0;
         for piece in flight.pieces(self.seconds) {
             let (ends, fractions) = piece?;
-            if let Some(hit) = journey.sweep(self.remainder.carry(fractions)?)? {
+            if let Some(hit) = journey.sweep(Offset::from_wide(self.remainder.carry(fractions))?)? {
                 let time = began + (ends - began) * hit.time();
                 self.velocity = flight.velocity(time);
                 self.seconds -= time;
@@ -115,7 +99,7 @@ impl Step {
     }
 
     #[inline(always)]
-    fn lose_blocked_velocity(&mut self, moved: &Moved) {
+    pub(super) fn lose_blocked_velocity(&mut self, moved: &Moved) {
         // A slope stops x only where it meets a floor or a ceiling, and leaves no wall contact.
         let is_blocked = |side| {
             let hit = moved.hits().on(side);

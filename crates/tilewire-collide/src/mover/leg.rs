@@ -38,7 +38,7 @@ pub(super) fn slide_on<T: Tiles + ?Sized>(
     if trail.is_none()
         && !walk.was_shifted
         && is_clear_of_solids(world.solids, start, aids)
-        && let Some(leg) = short::slide(world.tiles, start, offset, aids)
+        && let Some(leg) = short::slide(world.tiles, start, offset, &aids)
     {
         moved.extend(&leg, y_axis);
     } else {

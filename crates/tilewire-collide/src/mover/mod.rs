@@ -68,7 +68,7 @@ pub fn move_box_among(
 ) -> Result<Moved, Error> {
     if options.is_slide()
         && is_clear_of_solids(solids, aabb, options.aids)
-        && let Some(moved) = short::slide(tiles, aabb, offset, options.aids)
+        && let Some(moved) = short::slide(tiles, aabb, offset, &options.aids)
     {
         return Ok(moved);
     }
@@ -104,7 +104,7 @@ pub fn sweep(
     aabb: Aabb,
     offset: Offset,
 ) -> Result<Option<SweepHit>, Error> {
-    if short::slide(tiles, aabb, offset, Aids::NONE).is_some_and(|moved| moved.hits.is_empty()) {
+    if short::slide(tiles, aabb, offset, &Aids::NONE).is_some_and(|moved| moved.hits.is_empty()) {
         return Ok(None);
     }
     let (_, hit) = Slider::new(World::of_tiles(tiles), aabb, offset, None)?.sweep()?;

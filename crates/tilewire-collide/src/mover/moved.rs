@@ -1,3 +1,5 @@
+use glam::IVec2;
+
 use crate::contact::{Contacts, Side};
 use crate::geometry::{Aabb, Position};
 use crate::y_axis::YAxis;
@@ -71,6 +73,17 @@ impl Moved {
             hits: Contacts::default(),
             started_inside: false,
             crushed: false,
+        }
+    }
+
+    /// A move that meets nothing, and is known to stay in range.
+    #[inline(always)]
+    pub(super) fn straight(start: Aabb, by: IVec2, y_axis: YAxis) -> Self {
+        let aabb = start.nudged(by);
+        let has_risen = i64::from(by.y) * y_axis.up() > 0;
+        Self {
+            peak: if has_risen { aabb } else { start }.position(),
+            ..Self::at(aabb)
         }
     }
 

@@ -1,7 +1,7 @@
 //! A traced move always takes the general sweep, and a plain one the shortcut where it can. Both
 //! must report the very same.
 
-use tilewire_collide::{MoveOptions, Response, move_box, move_box_among, move_box_traced};
+use tilewire_collide::{Body, MoveOptions, Response, move_box, move_box_among, move_box_traced};
 
 use crate::random::{Random, for_seeds};
 use crate::scenes::*;
@@ -119,6 +119,62 @@ fn tracing_changes_no_step_on_open_ground() {
                 traced.velocity().map(f32::to_bits)
             );
         }
+    });
+}
+
+/// The shortcut has its own test for a bend in the flight, and for numbers that are not valid.
+#[test]
+fn tracing_changes_no_step_with_extreme_numbers() {
+    const SIZES: [f32; 12] = [
+        0.0,
+        0.0,
+        0.0,
+        1e-45,
+        1.0,
+        2.0,
+        3.0,
+        64.0,
+        128.0,
+        f32::MAX,
+        f32::INFINITY,
+        f32::NAN,
+    ];
+    let (tiles, options) = (drawn(&["#◢"]), PLAIN.max_tiles(64));
+    for_seeds(20_000, |random| {
+        let rng = random.rng();
+        let [vx, vy, ax, ay, terminal] = [0.2, 1.0, 0.2, 1.0, 1.0].map(|chance| {
+            let size = if rng.f32() < chance {
+                rng.choice(SIZES).unwrap()
+            } else {
+                0.0
+            };
+            if rng.bool() { size } else { -size }
+        });
+        let durations = [
+            0.0,
+            -0.0,
+            5e-324,
+            1e-39,
+            1.0 / 64.0,
+            1.0 / 64.0,
+            -1.0 / 64.0,
+            f64::INFINITY,
+            f64::NAN,
+        ];
+        let seconds = rng.choice(durations).unwrap();
+        let before = Body::new(aabb(0.125, rng.choice([1.0, 5.0]).unwrap(), 0.75, 1.75))
+            .with_velocity([vx, vy])
+            .with_acceleration([ax, ay])
+            .with_terminal_speed(terminal);
+        let (mut plain, mut traced) = (before, before);
+        let moved = plain.step(&tiles, seconds, &options);
+        let expected = traced.step_traced(&tiles, &[], seconds, &options, &mut Vec::new());
+        // As text, in which zeros have signs and NaN equals itself.
+        assert_eq!(
+            format!("{:?}", (moved, plain)),
+            format!("{:?}", (expected, traced)),
+            "{before:?} for {seconds} s"
+        );
     });
 }
 

@@ -14,6 +14,7 @@ use crate::contact::{Contact, Contacts, Surface};
 use crate::geometry::{Aabb, TilePos};
 use crate::mover::moved::Moved;
 use crate::mover::short::outline::{FAR, OUTLINES};
+use crate::mover::short::top::Top;
 use crate::options::Aids;
 use crate::shape::Shape;
 use crate::tiles::Tiles;
@@ -25,15 +26,35 @@ const LARGEST: i32 = 4 * TILE;
 /// Far enough inside the range that no box or move here can leave it.
 const RANGE: i32 = (MAX_COORDINATE - 16) * TILE;
 
+/// What comes of a move in which only the floor has a part.
+#[derive(Clone, Copy)]
+pub(super) struct Stride {
+    /// How far the box goes along the map's y.
+    climb: i32,
+    contact: Option<Contact>,
+    hit: Option<Contact>,
+}
+
+impl Stride {
+    #[inline(always)]
+    pub(super) fn report(self, start: Aabb, run: i32, y_axis: YAxis) -> Moved {
+        Moved {
+            contacts: Contacts([self.contact, None, None, None]),
+            hits: Contacts([self.hit, None, None, None]),
+            ..Moved::straight(start, IVec2::new(run, self.climb), y_axis)
+        }
+    }
+}
+
 /// The move, or `None` if anything but the floor may have a part in it, or the box meets an edge or
 /// a tie exactly.
-#[inline(always)]
+#[inline(never)]
 pub(super) fn slide<T: Tiles + ?Sized>(
     tiles: &T,
     start: Aabb,
     motion: IVec2,
-    aids: Aids,
-) -> Option<Moved> {
+    aids: &Aids,
+) -> Option<Stride> {
     let view = View::new(tiles, start, motion, aids.drop_through)?;
     let (run, rise) = (view.run, view.rise);
     // Heights are multiplied by this, so that free flight is at a whole height at every x.
@@ -41,6 +62,8 @@ pub(super) fn slide<T: Tiles + ?Sized>(
     let round = |y: i32| -(-y).div_euclid(2 * fineness);
     let walks = rise <= 0;
     let snap = select_unpredictable(walks, 2 * aids.ground_snap, 0);
+    // The floors that are too deep to have been read may be in reach.
+    let snaps_deep = (snap - 2 * rise + 4 >= 2 * TILE) & (snap > 0);
 
     let (mut x, mut y, mut highest) = (0, 0, 0);
     let mut floor = view.floor(0, 0)?;
@@ -49,23 +72,21 @@ pub(super) fn slide<T: Tiles + ?Sized>(
     }
     // On a gentle slope, the box may rest half a unit above the surface.
     let mut stands = floor.here >= -1;
-    let (mut has_stood, mut last_hit) = (false, None);
+    let (mut has_stood, mut last_hit) = (false, Top::NONE);
     loop {
         has_stood |= stands;
-        // The floors that are too deep to have been read may be in reach.
-        if (snap - 2 * rise + 4 >= 2 * TILE) & (snap > 0) && has_stood && floor.is_missing() {
+        if select_unpredictable(has_stood & snaps_deep, floor.there, 0) <= -FAR {
             return None;
         }
         let (here, there) = (floor.here * fineness, floor.there * fineness);
         let free = y + 2 * rise * select_unpredictable(run == 0, 1, floor.end - x);
         let clings = stands & (snap > 0) & (y - here <= snap * fineness) & (run > 0);
-        let is_turned = (rise != 0) | (y != here) | (y != there);
-        if clings & !is_turned & (floor.top.rate != 0) {
+        let is_turned = rise | (y - here) | (y - there) != 0;
+        if !is_turned && clings && floor.top.rate() != 0 {
             return None;
         }
-        if select_unpredictable(clings, is_turned, free < there) {
-            last_hit = Some(floor.top);
-        }
+        let hits = select_unpredictable(clings, is_turned, free < there);
+        last_hit = Top::select(hits, floor.top, last_hit);
         y = select_unpredictable(clings, there, free.max(there));
         (x, stands, highest) = (floor.end, y == there, highest.max(y));
         if x == run {
@@ -82,7 +103,7 @@ pub(super) fn slide<T: Tiles + ?Sized>(
             floor = view.floor(x, y.div_euclid(2 * fineness))?;
             highest = highest.max(y);
         }
-        if floor.here * fineness > y || (floor.here * fineness == y && !stands) {
+        if floor.here * fineness + i32::from(!stands) > y {
             return None;
         }
     }
@@ -94,19 +115,14 @@ pub(super) fn slide<T: Tiles + ?Sized>(
     let (mut contact, mut hit) = (None, None);
     if snaps | (gap <= 1) {
         contact = Some(view.contact(floor.top.unless_tied()?));
-        hit = contact.filter(|_| snaps | last_hit.is_some());
-    } else if let Some(top) = last_hit {
-        hit = Some(view.contact(top.unless_shared().filter(|_| rise != 0)?));
+        hit = contact.filter(|_| snaps | (last_hit != Top::NONE));
+    } else if last_hit != Top::NONE {
+        hit = Some(view.contact(last_hit.unless_shared().filter(|_| rise != 0)?));
     }
-    if highest > 2 * height.max(0) * fineness {
-        return None;
-    }
-    let aabb = start.nudged(IVec2::new(motion.x, (height ^ view.flip.y) - view.flip.y));
-    Some(Moved {
-        peak: select_unpredictable(height > 0, aabb.position(), start.position()),
-        contacts: Contacts([contact, None, None, None]),
-        hits: Contacts([hit, None, None, None]),
-        ..Moved::at(aabb)
+    (highest <= 2 * height.max(0) * fineness).then_some(Stride {
+        climb: (height ^ view.flip.y) - view.flip.y,
+        contact,
+        hit,
     })
 }
 
@@ -117,17 +133,13 @@ pub(crate) fn rest<T: Tiles + ?Sized>(tiles: &T, start: Aabb, drop_through: bool
     let floor = view
         .floor(0, -1)
         .filter(|floor| (-1..=0).contains(&floor.there))?;
-    let contacts = Contacts([
-        Some(view.contact(floor.top.unless_tied()?)),
-        None,
-        None,
-        None,
-    ]);
-    Some(Moved {
-        contacts,
-        hits: contacts,
-        ..Moved::at(start)
-    })
+    let contact = Some(view.contact(floor.top.unless_tied()?));
+    let stride = Stride {
+        climb: 0,
+        contact,
+        hit: contact,
+    };
+    Some(stride.report(start, 0, tiles.y_axis()))
 }
 
 /// The map and the move, mirrored so that y is up and the box does not move left.
@@ -185,11 +197,13 @@ impl<'a, T: Tiles + ?Sized> View<'a, T> {
             head,
         };
 
-        let mut column = tail >> TILE_SHIFT;
-        let mut floor = self.floor_in(column, stretch)?;
-        while column < lead >> TILE_SHIFT {
-            column += 1;
-            floor.add(self.floor_in(column, stretch)?);
+        let (first, last) = (tail >> TILE_SHIFT, lead >> TILE_SHIFT);
+        let mut floor = self.floor_in(first, stretch)?;
+        if first < last {
+            floor.add(self.floor_in(last, stretch)?);
+            for column in first + 1..last {
+                floor.add(self.floor_in(column, stretch)?);
+            }
         }
         Some(floor)
     }
@@ -222,14 +236,13 @@ impl<'a, T: Tiles + ?Sized> View<'a, T> {
         let line = [0, length].map(|on| outline.left + outline.rate * (corner + on));
         let [here, there] = line.map(|line| 2 * (row * TILE - self.min.y) + line.min(outline.high));
         let off_middle = (tail + lead + 2 * length - 2 * column * TILE - TILE).abs();
-        let top = Top {
-            tile: IVec2::new(column, row),
-            rate: select_unpredictable(line[0] + line[1] < 2 * outline.high, outline.rate, 0),
-            merit: ((there + 1) >> 1 << Top::NEARNESS_BITS) + (1 << Top::NEARNESS_BITS)
-                - 1
-                - off_middle,
-            next_merit: i32::MIN,
-        };
+        let rate = select_unpredictable(line[0] + line[1] < 2 * outline.high, outline.rate, 0);
+        let top = Top::new(
+            (there + 1) >> 1,
+            off_middle,
+            IVec2::new(column, row) - self.origin(),
+            rate,
+        );
         Some(Floor {
             end: x + length,
             here,
@@ -244,11 +257,18 @@ impl<'a, T: Tiles + ?Sized> View<'a, T> {
         TilePos::new(column ^ self.flip.x, row ^ self.flip.y)
     }
 
+    /// No floor that the box can meet is left of this tile, or below it.
+    #[inline(always)]
+    fn origin(&self) -> IVec2 {
+        (self.min >> TILE_SHIFT) - IVec2::new(0, 8)
+    }
+
     #[inline(always)]
     fn contact(&self, top: Top) -> Contact {
-        let upwards = IVec2::new(-top.rate.signum(), 1 + (top.rate & 1));
+        let (tile, rate) = (self.origin() + top.tile(), top.rate());
+        let upwards = IVec2::new(-rate.signum(), 1 + (rate & 1));
         let facing = I64Vec2::from((upwards ^ self.flip) - self.flip);
-        Contact::new(Surface::Tile(self.tile(top.tile.x, top.tile.y)), facing)
+        Contact::new(Surface::Tile(self.tile(tile.x, tile.y)), facing)
     }
 }
 
@@ -281,58 +301,10 @@ struct Floor {
 
 impl Floor {
     #[inline(always)]
-    fn is_missing(&self) -> bool {
-        self.there <= -FAR
-    }
-
-    #[inline(always)]
     fn add(&mut self, other: Self) {
-        let Self {
-            here,
-            there,
-            top,
-            can_be_step,
-            ..
-        } = other;
-        self.here = self.here.max(here);
-        self.there = self.there.max(there);
-        self.can_be_step &= can_be_step;
-        let next_merit = self.top.next_merit.max(self.top.merit.min(top.merit));
-        let is_better = top.merit > self.top.merit;
-        self.top = Top {
-            tile: IVec2::new(
-                select_unpredictable(is_better, top.tile.x, self.top.tile.x),
-                select_unpredictable(is_better, top.tile.y, self.top.tile.y),
-            ),
-            rate: select_unpredictable(is_better, top.rate, self.top.rate),
-            merit: self.top.merit.max(top.merit),
-            next_merit,
-        };
-    }
-}
-
-/// The face that a box on the floor touches, at the end of a stretch.
-#[derive(Clone, Copy)]
-struct Top {
-    tile: IVec2,
-    rate: i32,
-    /// Its height in units, above its nearness to the box's middle; and that of the next best face.
-    merit: i32,
-    next_merit: i32,
-}
-
-impl Top {
-    const NEARNESS_BITS: u32 = 15;
-
-    /// Unless another face is as high and as near.
-    #[inline(always)]
-    fn unless_tied(self) -> Option<Self> {
-        (self.merit != self.next_merit).then_some(self)
-    }
-
-    /// Unless another face is as high.
-    #[inline(always)]
-    fn unless_shared(self) -> Option<Self> {
-        ((self.merit ^ self.next_merit) >> Self::NEARNESS_BITS != 0).then_some(self)
+        self.here = self.here.max(other.here);
+        self.there = self.there.max(other.there);
+        self.can_be_step &= other.can_be_step;
+        self.top.add(other.top);
     }
 }

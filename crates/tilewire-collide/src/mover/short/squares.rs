@@ -11,34 +11,21 @@ use crate::mover::moved::Moved;
 use crate::mover::short::corner::{self, Travel};
 use crate::mover::short::window::{Span, Window, keep};
 use crate::options::Aids;
-use crate::tiles::Tiles;
 use crate::units::UNITS_PER_TILE as TILE;
 use crate::y_axis::YAxis;
 
 /// The move, or `None` if another shape is near, or an aid may change it.
 #[inline(always)]
-pub(super) fn slide<T: Tiles + ?Sized>(
-    tiles: &T,
+pub(super) fn slide(
+    window: &Window,
+    [x, y]: [Span; 2],
     start: Aabb,
     motion: IVec2,
-    aids: Aids,
+    aids: &Aids,
+    y_axis: YAxis,
 ) -> Option<Moved> {
-    let (window, [x, y]) = Window::read(tiles, start, motion)?;
-    let y_down = tiles.y_axis() == YAxis::Down;
+    let y_down = y_axis == YAxis::Down;
     let falling = (motion.y > 0) == y_down;
-    let arrive = |travel: IVec2| {
-        let aabb = start.nudged(travel);
-        let has_risen = !falling & (travel.y != 0);
-        let peak = if has_risen { aabb } else { start }.position();
-        Moved {
-            peak,
-            ..Moved::at(aabb)
-        }
-    };
-    if window.is_empty() {
-        return Some(arrive(motion));
-    }
-
     let [walls, one_way] = window.cells()?;
     let floors = walls | keep(one_way, !aids.drop_through);
     let levels = walls | keep(floors, falling);
@@ -79,13 +66,15 @@ pub(super) fn slide<T: Tiles + ?Sized>(
         keep(wall, motion.x < 0),
         keep(wall, motion.x >= 0),
     ];
-    let contacts = window.contacts(touched, [x, y], tiles.y_axis());
+    let contacts = window.contacts(touched, [x, y], y_axis);
     Some(Moved {
         contacts,
-        hits: window
-            .contacts(hit, [x, y], tiles.y_axis())
-            .updated_by(&contacts),
-        ..arrive(IVec2::new(along_x.distance, along_y.distance))
+        hits: window.contacts(hit, [x, y], y_axis).updated_by(&contacts),
+        ..Moved::straight(
+            start,
+            IVec2::new(along_x.distance, along_y.distance),
+            y_axis,
+        )
     })
 }
 
