@@ -12,6 +12,7 @@ pub(super) struct Bands {
     /// From the least y to the greatest.
     bands: Vec<Extent>,
     entries: Vec<Entry>,
+    /// Until it is measured, it holds each entry's index, which is quicker to scatter than the entry.
     reach: Vec<i32>,
     cuts: Cuts,
     /// Each box's column, above its index.
@@ -36,10 +37,14 @@ impl Bands {
         };
         self.lay_out(boxes, min, max);
         self.sort_by_column(boxes, min, max);
-        self.fill(boxes);
-        self.reach.resize(2 * boxes.len(), 0);
+        self.deal(boxes.len());
+        self.entries.resize(2 * boxes.len(), boxes[0]);
         for &Extent { start, end, .. } in &self.bands {
-            measure_reach(&self.entries[start..end], &mut self.reach[start..end]);
+            let (entries, reach) = (&mut self.entries[start..end], &mut self.reach[start..end]);
+            for (entry, index) in entries.iter_mut().zip(&*reach) {
+                *entry = boxes[index.cast_unsigned() as usize];
+            }
+            measure_reach(entries, reach);
         }
     }
 
@@ -86,27 +91,28 @@ impl Bands {
         radix::sort(&mut self.keys, &mut self.spare, column_bits);
     }
 
+    /// Puts each box's index in each of its bands, from left to right.
     // On its own, its loop has enough registers.
     #[inline(never)]
-    fn fill(&mut self, boxes: &[Entry]) {
-        self.entries.resize(2 * boxes.len(), boxes[0]);
+    fn deal(&mut self, boxes: usize) {
+        self.reach.resize(2 * boxes, 0);
         // Any band's number is an index of this, so none needs checking.
         let mut ends = [0; MAX_BANDS];
         for (end, band) in ends.iter_mut().zip(&self.bands) {
             *end = band.start;
         }
-        let (entries, bands_of) = (&mut self.entries[..], self.cuts.bands_of_box());
+        let (indices, bands_of) = (&mut self.reach[..], self.cuts.bands_of_box());
         for &key in &self.keys {
-            let index = key as u32 as usize;
-            let (entry, [first, last]) = (boxes[index], bands_of(index));
+            let index = key as i32;
+            let [first, last] = bands_of(key as u32 as usize);
             // If these are one band, it is written twice, which costs less than a branch would.
             for (band, end) in [(first, ends[first]), (last, ends[last])] {
-                entries[end] = entry;
+                indices[end] = index;
                 ends[band] = end + 1;
             }
             if last > first + 1 {
                 for end in &mut ends[first + 1..last] {
-                    entries[*end] = entry;
+                    indices[*end] = index;
                     *end += 1;
                 }
             }
