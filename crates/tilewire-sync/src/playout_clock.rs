@@ -3,17 +3,23 @@ use std::time::Duration;
 use crate::offset::{Offset, duration};
 
 const MARGIN_SECONDS: f64 = 0.005;
+/// For how many seconds a gap between updates is remembered.
+const GAP_SECONDS: usize = 8;
+/// A longer gap is an outage, which no delay is planned for.
+const MAX_PLANNED_GAP: Duration = Duration::from_millis(250);
 
 /// The server time at which to draw what the server controls.
 ///
 /// It trails the updates by just enough that the next one is usually there before it is needed: the
-/// time between updates, plus their jitter. It never runs backward, and when updates stop it halts
-/// after a short extrapolation.
+/// time between updates, plus their jitter. While updates keep getting lost it trails by the gap that
+/// this leaves. It never runs backward, and when updates stop it halts after a short extrapolation.
 #[derive(Clone, Debug)]
 pub struct PlayoutClock {
     local: Duration,
     offset: Option<Offset>,
     latest_update: Duration,
+    /// The longest gap between two updates in each recent second, this one first.
+    gaps: [Duration; GAP_SECONDS],
     max_extrapolation: Duration,
     now: Duration,
 }
@@ -32,6 +38,7 @@ impl PlayoutClock {
             local: Duration::ZERO,
             offset: None,
             latest_update: Duration::ZERO,
+            gaps: Default::default(),
             max_extrapolation,
             now: Duration::ZERO,
         }
@@ -42,8 +49,16 @@ impl PlayoutClock {
         let local = self.local.as_secs_f64();
         let lateness = |needed_at: Duration| local - needed_at.as_secs_f64() + MARGIN_SECONDS;
         match &mut self.offset {
-            // An update is needed from the moment that the one before it has been drawn.
-            Some(offset) => offset.observe(lateness(self.latest_update)),
+            Some(offset) => {
+                let gap = server_time.saturating_sub(self.latest_update);
+                if gap <= MAX_PLANNED_GAP {
+                    self.gaps[0] = self.gaps[0].max(gap);
+                }
+                // An update is needed from the moment that the one before it has been drawn, and
+                // that one might have been lost.
+                let needed_at = server_time.saturating_sub(usual_gap(self.gaps));
+                offset.observe(lateness(needed_at.min(self.latest_update)));
+            }
             None => {
                 self.offset = Some(Offset::guess(lateness(server_time)));
                 self.now = server_time;
@@ -54,7 +69,12 @@ impl PlayoutClock {
 
     /// Lets real time pass.
     pub fn advance(&mut self, elapsed: Duration) {
+        let second = self.local.as_secs();
         self.local = self.local.saturating_add(elapsed);
+        if self.local.as_secs() > second {
+            self.gaps.rotate_right(1);
+            self.gaps[0] = Duration::ZERO;
+        }
         if let Some(offset) = &mut self.offset {
             offset.advance(elapsed);
             let wanted = duration(self.local.as_secs_f64() - offset.value());
@@ -79,6 +99,12 @@ impl PlayoutClock {
     pub fn buffered(&self) -> Duration {
         self.latest_update.saturating_sub(self.now)
     }
+}
+
+/// The longest that has come in two different seconds.
+fn usual_gap(mut gaps: [Duration; GAP_SECONDS]) -> Duration {
+    gaps.sort_unstable();
+    gaps[GAP_SECONDS - 2]
 }
 
 #[cfg(test)]
@@ -116,6 +142,20 @@ mod tests {
         assert!(!steady_least.is_zero() && !rough_least.is_zero());
         assert!(steady_mean < MS * 32, "{steady_mean:?}");
         assert!(rough_mean > steady_mean + MS * 15, "{rough_mean:?}");
+    }
+
+    #[test]
+    fn the_delay_covers_rare_losses_and_shrinks_when_they_end() {
+        let mut clock = PlayoutClock::default();
+        for now in 0..50_000 {
+            let is_lost = now < 30_000 && now % 3_000 == 1_000;
+            if now % 50 == 0 && !is_lost {
+                clock.on_update(MS * now);
+            }
+            clock.advance(MS);
+            assert!(now < 8_000 || !clock.buffered().is_zero(), "at {now} ms");
+        }
+        assert!(clock.buffered() < MS * 10, "{:?}", clock.buffered());
     }
 
     #[test]
