@@ -24,6 +24,24 @@ impl PlayerId {
     }
 }
 
+/// The index of `id` in a list that is sorted by id. It is quick for ids that rise in small steps,
+/// if `hint` is kept from one call to the next.
+#[inline]
+pub(crate) fn find_near<T>(
+    list: &[T],
+    hint: &mut usize,
+    id: EntityId,
+    id_of: impl Fn(&T) -> EntityId,
+) -> Option<usize> {
+    let mut near = list.iter().enumerate().skip(*hint).take(6);
+    let index = match near.find(|(_, item)| id_of(item) == id) {
+        Some((index, _)) => index,
+        None => list.binary_search_by_key(&id, id_of).ok()?,
+    };
+    *hint = index + 1;
+    Some(index)
+}
+
 impl fmt::Display for EntityId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)

@@ -23,7 +23,8 @@ pub struct Settings {
     pub(crate) key: Option<ServerKey>,
     pub(crate) actions_per_second: u32,
     pub(crate) chunk_queue_bytes: usize,
-    pub(crate) max_backlog_bytes: u64,
+    pub(crate) max_backlog_bytes: usize,
+    pub(crate) max_bytes_per_second: Option<u32>,
     pub(crate) autosave_interval: Duration,
     pub(crate) ping_share_interval: Option<Duration>,
     pub(crate) hash_interval_ticks: u32,
@@ -47,6 +48,7 @@ impl Settings {
             actions_per_second: 60,
             chunk_queue_bytes: 16 << 10,
             max_backlog_bytes: 16 << 20,
+            max_bytes_per_second: None,
             autosave_interval: Duration::from_secs(30),
             ping_share_interval: None,
             hash_interval_ticks: 1,
@@ -124,11 +126,19 @@ impl Settings {
         self
     }
 
-    /// How many bytes of events, to anyone, may pass while a client skips updates before it is
-    /// closed as too slow. Default: 16 MiB.
+    /// How many bytes of updates and chunks a client is sent in a second. What does not fit waits,
+    /// the farthest entities longest. Default: as many as its link is found to carry.
+    #[must_use]
+    pub fn max_bytes_per_second(mut self, bytes: u32) -> Self {
+        self.max_bytes_per_second = Some(bytes);
+        self
+    }
+
+    /// How many bytes of events may wait for a client before it is closed as too slow.
+    /// Default: 16 MiB.
     #[must_use]
     pub fn max_backlog_bytes(mut self, bytes: usize) -> Self {
-        self.max_backlog_bytes = bytes as u64;
+        self.max_backlog_bytes = bytes;
         self
     }
 

@@ -1,15 +1,13 @@
 //! The ticks and causes through which a server changes its world. A replay is a list of these calls.
 
-use std::time::Duration;
-
-use tilewire_codec::{Decode, Encode, Varint};
+use tilewire_codec::{Decode, Encode};
 use tilewire_tick::Rates;
 
 use crate::clock::Clock;
 use crate::commands::{CommandError, Commands};
 use crate::context::PlayerContext;
 use crate::game::Game;
-use crate::game_world::{Entity, Player, World};
+use crate::game_world::{Entity, Player, Viewpoint, World};
 use crate::ids::PlayerId;
 use crate::tick_order::{Phases, run_tick};
 
@@ -36,7 +34,8 @@ pub(crate) enum Cause<'a> {
 #[derive(Encode, Decode)]
 pub(crate) struct Orders<Input, Action> {
     pub(crate) inputs: Vec<HeldInput<Input>>,
-    pub(crate) actions: Vec<(PlayerId, Action)>,
+    /// One without a viewpoint has that of its player's input.
+    pub(crate) actions: Vec<(PlayerId, Action, Option<Viewpoint>)>,
 }
 
 pub(crate) type OrdersOf<G> = Orders<<G as Game>::Input, <G as Game>::Action>;
@@ -44,17 +43,15 @@ pub(crate) type OrdersOf<G> = Orders<<G as Game>::Input, <G as Game>::Action>;
 #[derive(Encode, Decode)]
 pub(crate) struct HeldInput<Input> {
     pub(crate) player: PlayerId,
-    /// How long before the tick's start lay the moment that the player saw.
-    #[wire(with = Varint)]
-    pub(crate) rewind_micros: u32,
+    pub(crate) viewpoint: Viewpoint,
     pub(crate) input: Input,
 }
 
 impl<Input> HeldInput<Input> {
-    pub(crate) fn new<G: Game>(player: PlayerId, input: Input, rewind: Duration) -> Self {
+    pub(crate) fn new<G: Game>(player: PlayerId, input: Input, viewpoint: Viewpoint) -> Self {
         Self {
             player,
-            rewind_micros: rewind.min(G::MAX_REWIND).as_micros() as u32,
+            viewpoint: viewpoint.within(G::MAX_REWIND),
             input,
         }
     }
@@ -126,7 +123,7 @@ impl<G: Game> Simulation<G> {
             let entity = self.world.entities.player_mut(held.player);
             if let Some(player) = entity.and_then(Entity::player_mut) {
                 player.input.clone_from(&held.input);
-                player.rewind = Duration::from_micros(held.rewind_micros.into());
+                player.viewpoint = held.viewpoint;
             }
         }
         run_tick(&mut WorldTick {
@@ -135,6 +132,11 @@ impl<G: Game> Simulation<G> {
             orders,
             on_denied,
         });
+        for held in &orders.inputs {
+            if let Some(viewpoint) = viewpoint_of(&mut self.world, held.player) {
+                viewpoint.updates = [0; 2];
+            }
+        }
         self.world.entities.finish_tick(&self.world.clock);
         // A world that is loaded at this point gets the same platforms.
         self.world.place_platforms();
@@ -144,7 +146,7 @@ impl<G: Game> Simulation<G> {
     fn settle(&mut self) {
         self.world.place_platforms();
         for entity in &mut self.world.entities.list {
-            entity.note_teleport(&self.world.clock);
+            entity.settle(&self.world.clock);
         }
     }
 
@@ -161,7 +163,7 @@ impl<G: Game> Simulation<G> {
             name: name.to_owned(),
             claimed,
             input: G::Input::default(),
-            rewind: Duration::ZERO,
+            viewpoint: Viewpoint::default(),
         }));
         entities.add_player(id, entities.last_entity);
         entities.last_player = id;
@@ -182,6 +184,10 @@ impl<G: Game> Simulation<G> {
     }
 }
 
+fn viewpoint_of<G: Game>(world: &mut World<G>, player: PlayerId) -> Option<&mut Viewpoint> {
+    Some(&mut world.entities.player_mut(player)?.player_mut()?.viewpoint)
+}
+
 /// The server's side of a tick.
 struct WorldTick<'a, G: Game, F> {
     game: &'a G,
@@ -200,10 +206,18 @@ impl<G: Game, F: FnMut(usize)> Phases for WorldTick<'_, G, F> {
     }
 
     fn run_actions(&mut self) {
-        for (index, (player, action)) in self.orders.actions.iter().enumerate() {
+        for (index, (player, action, own)) in self.orders.actions.iter().enumerate() {
+            let Some(viewpoint) = viewpoint_of(self.world, *player) else {
+                continue;
+            };
+            let held = *viewpoint;
+            *viewpoint = own.unwrap_or(held);
             let context = PlayerContext::on_server(self.world, *player);
             if context.is_some_and(|mut context| context.act(self.game, action).is_err()) {
                 (self.on_denied)(index);
+            }
+            if let Some(viewpoint) = viewpoint_of(self.world, *player) {
+                *viewpoint = held;
             }
         }
     }

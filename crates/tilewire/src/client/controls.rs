@@ -1,132 +1,77 @@
-use std::time::Duration;
+//! Latches what a player does in frames, until a tick takes it.
 
-use tilewire_channel::{Channel, SendError};
 use tilewire_codec::{EncodeError, decode_finite, encode};
-use tilewire_sync::{InputClock, KeyLatch};
+use tilewire_sync::KeyLatch;
 
-use super::ActError;
-use super::prediction::Prediction;
-use crate::clock::Clock;
-use crate::context::Stage;
+use super::event::ActError;
+use super::places::Drawn;
 use crate::game::{Data, Game};
 use crate::keys;
-use crate::protocol::ToServer;
-use crate::protocol::limits::{MAX_INPUT_BYTES, MAX_TICKS_AHEAD, MAX_WAITING_ACTIONS};
+use crate::protocol::limits::MAX_INPUT_BYTES;
 
-/// With no word from the server, the client's own player stops after this long.
-const MAX_PREDICTION: Duration = Duration::from_secs(2);
-/// Input is sent to arrive a third of a tick early, within these bounds.
-const MARGIN: [Duration; 2] = [Duration::from_millis(4), Duration::from_millis(15)];
-
-/// Turns frames into ticks of input and actions, at the times that the server needs them.
 pub(super) struct Controls<G: Game> {
-    pub(super) clock: InputClock,
     latch: KeyLatch,
-    /// The latest input that could be sent.
-    held: G::Input,
-    actions: Vec<G::Action>,
-    /// The server time that was on screen at the first of `actions`.
-    seen_at_action: Option<Duration>,
+    keys: u64,
+    /// The latest input that could be sent, and what was on the screen for it.
+    held: (G::Input, Drawn),
+    /// The same for the first frame since the last tick in which a key went down.
+    at_press: Option<(G::Input, Drawn)>,
+    pub(super) actions: Vec<(G::Action, Drawn)>,
     bytes: Vec<u8>,
+}
+
+/// What one tick gets.
+pub(super) struct Latched<'a, G: Game> {
+    /// As the server will decode it.
+    pub(super) input: G::Input,
+    pub(super) bytes: &'a [u8],
+    pub(super) keys: u64,
+    pub(super) drawn: Drawn,
 }
 
 impl<G: Game> Controls<G> {
     pub(super) fn new() -> Self {
         Self {
-            clock: InputClock::default(),
             latch: KeyLatch::default(),
-            held: G::Input::default(),
+            keys: 0,
+            held: Default::default(),
+            at_press: None,
             actions: Vec::new(),
-            seen_at_action: None,
             bytes: Vec::new(),
         }
     }
 
-    pub(super) fn on_transit(&mut self, transit_micros: i64, clock: &Clock) {
-        let margin = (clock.rates().duration_of(1) / 3).clamp(MARGIN[0], MARGIN[1]);
-        self.clock.on_transit(transit_micros, margin);
-    }
-
-    pub(super) fn act(
-        &mut self,
-        action: &G::Action,
-        seen: Duration,
-        prediction: &Prediction<G>,
-    ) -> Result<(), ActError> {
-        if prediction.waiting_actions() + self.actions.len() >= MAX_WAITING_ACTIONS {
-            return Err(ActError::TooMany);
-        }
-        self.actions.push(as_sent(action, &mut self.bytes)?);
-        self.seen_at_action.get_or_insert(seen);
+    pub(super) fn act(&mut self, action: &G::Action, drawn: Drawn) -> Result<(), ActError> {
+        self.actions
+            .push((as_sent(action, &mut self.bytes)?, drawn));
         Ok(())
     }
 
-    /// Sends and predicts each tick that is due. `seen` is the server time that is on screen.
-    pub(super) fn run_frame(
-        &mut self,
-        mut input: G::Input,
-        seen: Duration,
-        prediction: &mut Prediction<G>,
-        stage: &mut Stage<G>,
-        channel: &mut dyn Channel,
-    ) -> Result<(), SendError> {
-        self.latch.on_frame(keys::read::<G>(&mut input));
-        match as_sent(&input, &mut self.bytes) {
-            // The keys of an input with a NaN still count.
-            Err(ActError::Encode(_)) => input.clone_from(&self.held),
-            _ => self.held.clone_from(&input),
+    pub(super) fn on_frame(&mut self, mut input: G::Input, drawn: Drawn) {
+        let keys = keys::read::<G>(&mut input);
+        self.latch.on_frame(keys);
+        // The keys of an input with a NaN still count.
+        if !matches!(as_sent(&input, &mut self.bytes), Err(ActError::Encode(_))) {
+            self.held.0 = input;
         }
-
-        let epoch = stage.clock.epoch;
-        let ahead = epoch
-            .rates
-            .ticks_in(MAX_PREDICTION)
-            .clamp(2, MAX_TICKS_AHEAD);
-        let limit = prediction.first_unconfirmed_tick().saturating_add(ahead);
-        // A clock that is behind makes no input due, and only an input can get it set right.
-        let least = prediction
-            .next_tick()
-            .saturating_add(prediction.is_overtaken.into());
-        let end = epoch.tick_at(self.clock.now()).min(limit).max(least);
-        for tick in prediction.next_tick()..end {
-            let is_last = tick + 1 == end;
-            keys::write::<G>(&mut input, self.latch.for_tick(is_last));
-            // The earlier ticks of a long frame may be late already.
-            let seen = match self.seen_at_action.take_if(|_| is_last) {
-                Some(seen) => self
-                    .send_actions(tick, prediction, channel)
-                    .map(|()| seen)?,
-                None => seen,
-            };
-            let input = as_sent(&input, &mut self.bytes).map_err(EncodeError::invalid)?;
-            let rewind = epoch.start_of(tick).saturating_sub(seen);
-            channel.send_packet(&ToServer::Input {
-                tick,
-                stamp_micros: self.clock.stamp().as_micros() as u64,
-                rewind_micros: rewind.as_micros().try_into().unwrap_or(u32::MAX),
-                input: &self.bytes,
-            })?;
-            prediction.predict(input, stage);
+        self.held.1 = drawn;
+        if keys & !std::mem::replace(&mut self.keys, keys) != 0 {
+            // A shot goes where it was aimed when its key went down, however long the tick takes.
+            self.at_press.get_or_insert_with(|| self.held.clone());
         }
-        Ok(())
     }
 
-    fn send_actions(
-        &mut self,
-        tick: u64,
-        prediction: &mut Prediction<G>,
-        channel: &mut dyn Channel,
-    ) -> Result<(), SendError> {
-        for action in self.actions.drain(..) {
-            self.bytes.clear();
-            encode(&action, &mut self.bytes)?;
-            channel.send_packet(&ToServer::Action {
-                number: prediction.add_action(action),
-                tick,
-                action: &self.bytes,
-            })?;
-        }
-        Ok(())
+    /// `is_last` says that no other tick follows in this frame.
+    pub(super) fn for_tick(&mut self, is_last: bool) -> Result<Latched<'_, G>, EncodeError> {
+        let (mut input, drawn) = self.at_press.take().unwrap_or_else(|| self.held.clone());
+        let keys = self.latch.for_tick(is_last);
+        keys::write::<G>(&mut input, keys);
+        Ok(Latched {
+            input: as_sent(&input, &mut self.bytes).map_err(EncodeError::invalid)?,
+            bytes: &self.bytes,
+            keys,
+            drawn,
+        })
     }
 }
 

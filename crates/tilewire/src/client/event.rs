@@ -25,6 +25,10 @@ pub enum ClientEvent<G: Game> {
     Said(String),
     /// One of the game's own packets, with an id from 256 up.
     Packet(PacketId, Vec<u8>),
+    /// From this frame on the client shows another world, or its world afresh: the map, the
+    /// entities, their ids and the list of players may all differ. The events before this one are of
+    /// the old world.
+    WorldReplaced,
 }
 
 impl<G: Game<Event: std::fmt::Debug, Action: std::fmt::Debug>> std::fmt::Debug for ClientEvent<G> {
@@ -37,6 +41,7 @@ impl<G: Game<Event: std::fmt::Debug, Action: std::fmt::Debug>> std::fmt::Debug f
             Self::Joined(player) => write!(f, "Joined({player:?})"),
             Self::Left(player) => write!(f, "Left({player:?})"),
             Self::Said(text) => write!(f, "Said({text:?})"),
+            Self::WorldReplaced => f.write_str("WorldReplaced"),
             Self::Packet(id, payload) => write!(f, "Packet({id}, {payload:?})"),
         }
     }

@@ -1,53 +1,54 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use tilewire_codec::{DecodeError, Frame, PacketId, Reader, TileSet, decode};
+use tilewire_codec::{DecodeError, Reader, decode};
 use tilewire_world::{Chunk, ChunkPos, TileMap};
 
-use super::ClientEvent;
-use super::prediction::{Confirmed, Prediction};
+use super::event::ClientEvent;
+use super::players::Players;
+use super::prediction::Confirmed;
 use super::remote::RemoteEntities;
 use crate::clock::Clock;
 use crate::context::{Avatar, Stage};
 use crate::game::Game;
 use crate::game_world::Terrain;
-use crate::ids::PlayerId;
 use crate::names::printable;
-use crate::protocol::limits::{MAX_LISTED_PLAYERS, max_chunks};
-use crate::protocol::{PlayerInfo, ToClient, Update, delta};
+use crate::protocol::limits::{MAX_NOTICES_PER_UPDATE, MAX_VALUE_BYTES, max_chunks};
+use crate::protocol::{Batch, Edit, Head, Notice, Receipt, delta};
 
-/// The most that a server may send between two updates.
-const MAX_STAGED_BYTES: usize = 64 << 20;
-/// Past this many, events are handed over without waiting for their time.
+/// Past this many events, or this many bytes of them, the oldest are handed over before their time.
 const MAX_DELAYED_EVENTS: usize = 1 << 16;
+const MAX_DELAYED_BYTES: usize = 16 << 20;
 
-/// The client's copy of what the server has told it, with its own player predicted on top.
+/// What prediction starts from, and runs in.
+type OwnPlayer<'a, G> = (Confirmed<'a, G>, &'a mut Stage<G>);
+
+/// The client's copy of what the server has told it since a Welcome.
 pub(super) struct Mirror<G: Game> {
+    pub(super) room: String,
+    /// Predicted tile edits must be undone before the server's are made.
     pub(super) stage: Stage<G>,
     pub(super) entities: RemoteEntities<G>,
-    /// Sorted by id, and so by entity.
-    pub(super) players: Vec<PlayerInfo>,
-    pub(super) prediction: Option<Prediction<G>>,
-    pub(super) paused: bool,
-    loaded_chunks: usize,
-    /// The clock at the latest update.
+    pub(super) players: Players,
+    pub(super) is_paused: bool,
+    /// The clock at the latest head of an update, and what the server had had by then.
     pub(super) confirmed: Option<Clock>,
-    /// Frames that wait for their update: each one's id and length, and all their payloads.
-    staged: (Vec<(PacketId, usize)>, Vec<u8>),
-    /// Events, and the time at which each is to be seen.
-    delayed: VecDeque<(Duration, ClientEvent<G>)>,
-    // The baselines of the next deltas.
-    global: Vec<u8>,
-    body: Vec<u8>,
-    owned: Vec<u8>,
+    pub(super) receipt: Receipt,
+    /// The encodings of that receipt, the body, the owner-only state and the global state.
+    values: [Vec<u8>; 4],
+    pub(super) chunks_received: u64,
+    notices_received: u64,
+    edits_received: u64,
+    loaded_chunks: usize,
+    /// Events, each with the time at which it is to be seen and its size on the wire.
+    delayed: VecDeque<(Duration, usize, ClientEvent<G>)>,
+    delayed_bytes: usize,
 }
 
 impl<G: Game> Mirror<G> {
-    pub(super) fn new(game: G, map: TileMap<G::Tile>, mut players: Vec<PlayerInfo>) -> Self {
-        for player in &mut players {
-            player.name = printable(&player.name);
-        }
+    pub(super) fn new(game: G, map: TileMap<G::Tile>, room: &str) -> Self {
         Self {
+            room: printable(room),
             stage: Stage {
                 terrain: Terrain::new(game, map),
                 global: G::Global::default(),
@@ -55,198 +56,179 @@ impl<G: Game> Mirror<G> {
                 events: Vec::new(),
             },
             entities: RemoteEntities::new(),
-            players,
-            prediction: None,
-            paused: false,
-            loaded_chunks: 0,
+            players: Players::default(),
+            is_paused: false,
             confirmed: None,
-            staged: Default::default(),
+            receipt: Receipt::default(),
+            values: Default::default(),
+            chunks_received: 0,
+            notices_received: 0,
+            edits_received: 0,
+            loaded_chunks: 0,
             delayed: VecDeque::new(),
-            global: Vec::new(),
-            body: Vec::new(),
-            owned: Vec::new(),
+            delayed_bytes: 0,
         }
     }
 
-    /// Keeps a frame until the update that it belongs to.
-    pub(super) fn stage(&mut self, frame: Frame<'_>) -> Result<(), DecodeError> {
-        let (heads, payloads) = &mut self.staged;
-        heads.push((frame.id, frame.payload.len()));
-        payloads.extend_from_slice(frame.payload);
-        if size_of_val(&heads[..]) + payloads.len() > MAX_STAGED_BYTES {
-            return Err(DecodeError::invalid("too much was sent without an update"));
+    /// Applies all of an update but its entities.
+    pub(super) fn apply_head(
+        &mut self,
+        head: &Head<'_>,
+        ticks: u64,
+        events: &mut Vec<ClientEvent<G>>,
+    ) -> Result<(), DecodeError> {
+        if let Some(timing) = head.timing {
+            (self.stage.clock.epoch, self.is_paused) = (timing.epoch, timing.is_paused);
         }
+        self.confirmed = Some(Clock::at(self.stage.clock.epoch, ticks));
+        for (delta, value) in head.values.iter().zip(&mut self.values) {
+            if !delta.is_empty() {
+                delta::apply(&mut Reader::new(delta), value)?;
+            }
+            if value.len() > MAX_VALUE_BYTES {
+                return Err(DecodeError::invalid("a state is too large"));
+            }
+        }
+        let [has_receipt, _, _, has_global] = head.values.map(|delta| !delta.is_empty());
+        if has_receipt {
+            self.receipt = decode(&self.values[0])?;
+        }
+        if has_global {
+            self.stage.global = decode(&self.values[3])?;
+        }
+        let mut received = self.edits_received;
+        head.edits.receive(&mut received, |edit| self.edit(edit))?;
+        self.edits_received = received;
+        self.apply_notices(head.notices, events)
+    }
+
+    pub(super) fn apply_notices(
+        &mut self,
+        notices: Batch<'_>,
+        events: &mut Vec<ClientEvent<G>>,
+    ) -> Result<(), DecodeError> {
+        let (mut received, mut allowed) = (self.notices_received, 0..MAX_NOTICES_PER_UPDATE);
+        notices.receive(&mut received, |notice| match allowed.next() {
+            Some(_) => self.notice(notice, events),
+            None => Err(DecodeError::invalid("an update holds too many events")),
+        })?;
+        self.notices_received = received;
         Ok(())
     }
 
-    /// Moves on to the state after an update, and returns its game time. `now` is the input
-    /// clock's time.
-    pub(super) fn update(
-        &mut self,
-        update: &Update<'_>,
-        player: Option<PlayerId>,
-        now: Duration,
-        events: &mut Vec<ClientEvent<G>>,
-    ) -> Result<Duration, DecodeError> {
-        if let Some(prediction) = &mut self.prediction {
-            prediction.undo_edits(&mut self.stage);
-        }
-        let (mut heads, mut payloads) = std::mem::take(&mut self.staged);
-        let mut reader = Reader::new(&payloads);
-        for (id, length) in heads.drain(..) {
-            if let Some(packet) = Frame::new(id, reader.read_bytes(length)?).decode_known()? {
-                self.apply(packet, update.ticks, events)?;
-            }
-        }
-        payloads.clear();
-        self.staged = (heads, payloads);
+    pub(super) fn load_chunk(&mut self, pos: ChunkPos, bytes: &[u8]) -> Result<(), DecodeError> {
+        let layers = self.stage.terrain.map.layers();
+        let chunk = Chunk::decompress(bytes, layers, |id| id.try_into().ok());
+        self.chunks_received += 1;
+        self.set_chunk(pos, Some(chunk.map_err(DecodeError::invalid)?))
+    }
 
-        let clock = Clock::at(self.stage.clock.epoch, update.ticks);
-        self.confirmed = Some(clock);
-        self.entities.update(update.entities, clock.time())?;
-        apply_delta(update.body, &mut self.body)?;
-        apply_delta(update.owned, &mut self.owned)?;
-        // A replay sends updates before anyone has joined.
-        if let Some(player) = player.filter(|_| !self.body.is_empty()) {
-            self.confirm(update, player, now)?;
-        }
-        Ok(clock.time())
+    /// The server's word on the own player, if there is one: a replay may have none.
+    pub(super) fn own_player(&mut self) -> Result<Option<OwnPlayer<'_, G>>, DecodeError> {
+        let [_, body_bytes, owned_bytes, _] = &self.values;
+        let Some(clock) = self.confirmed.filter(|_| !body_bytes.is_empty()) else {
+            return Ok(None);
+        };
+        let confirmed = Confirmed {
+            tick: clock.tick(),
+            actions_run: self.receipt.actions_run,
+            avatar: Avatar {
+                body: decode(body_bytes)?,
+                owned: decode(owned_bytes)?,
+            },
+            body_bytes,
+            owned_bytes,
+        };
+        Ok(Some((confirmed, &mut self.stage)))
     }
 
     /// Hands over the events that are due when `time` is drawn.
     pub(super) fn release_events(&mut self, time: Duration, events: &mut Vec<ClientEvent<G>>) {
-        let due = self.delayed.partition_point(|&(at, _)| at <= time);
-        let excess = self.delayed.len().saturating_sub(MAX_DELAYED_EVENTS);
-        for (_, mut event) in self.delayed.drain(..due.max(excess)) {
-            // A leaver stays in the list for as long as its entity is drawn.
-            if let ClientEvent::Left(leaver) = &mut event {
-                self.players.retain(|player| player.id != leaver.id);
+        while self.delayed.front().is_some_and(|&(at, ..)| at <= time) {
+            self.release_oldest(events);
+        }
+    }
+
+    fn release_oldest(&mut self, events: &mut Vec<ClientEvent<G>>) {
+        if let Some((_, bytes, event)) = self.delayed.pop_front() {
+            if let ClientEvent::Left(leaver) = &event {
+                self.players.remove(leaver.entity);
             }
+            self.delayed_bytes -= bytes;
             events.push(event);
         }
     }
 
-    fn apply(
+    fn notice(
         &mut self,
-        packet: ToClient<'_>,
-        ticks: u64,
+        notice: Notice<'_>,
         events: &mut Vec<ClientEvent<G>>,
     ) -> Result<(), DecodeError> {
-        match packet {
-            ToClient::Timing { epoch, paused } => {
-                (self.stage.clock.epoch, self.paused) = (epoch, paused)
-            }
-            ToClient::Chunk {
-                position: [x, y],
-                bytes,
-            } => self.load_chunk(ChunkPos { x, y }, bytes)?,
-            ToClient::TileSet(edit) => self.set_tile(0, edit)?,
-            ToClient::LayerTileSet { layer, edit } => self.set_tile(layer, edit)?,
-            ToClient::Global { delta } => {
-                apply_delta(delta, &mut self.global)?;
-                self.stage.global = decode(&self.global)?;
-            }
-            ToClient::Event(bytes) => self.delay(ticks, ClientEvent::Game(decode(bytes)?)),
-            ToClient::Said(text) => self.delay(ticks, ClientEvent::Said(printable(text))),
-            ToClient::Joined(mut player) => {
-                player.name = printable(&player.name);
-                if self.players.len() >= MAX_LISTED_PLAYERS {
-                    return Err(DecodeError::invalid("too many players have joined"));
-                }
-                self.players.push(player.clone());
-                self.delay(ticks, ClientEvent::Joined(player));
-            }
-            ToClient::Left(id) => {
-                if let Some(leaver) = self.player_mut(id).cloned() {
-                    self.delay(ticks, ClientEvent::Left(leaver));
+        let (bytes, event) = match notice {
+            Notice::Event(bytes) => (bytes.len(), ClientEvent::Game(decode(bytes)?)),
+            Notice::Said(text) => (text.len(), ClientEvent::Said(printable(text))),
+            Notice::Joined(player) => (
+                player.name.len(),
+                ClientEvent::Joined(self.players.add(player)?),
+            ),
+            Notice::Left(id) => {
+                let entity = self.players.entity_of(id);
+                match entity.and_then(|entity| self.players.with_entity(entity)) {
+                    Some(leaver) => (leaver.name.len(), ClientEvent::Left(leaver.clone())),
+                    None => return Ok(()),
                 }
             }
-            ToClient::Pings(pings) => {
+            // It is undone at once, and so told at once.
+            Notice::Denied(action) => {
+                events.push(ClientEvent::Denied(decode(action)?));
+                return Ok(());
+            }
+            Notice::Pings(pings) => {
                 for (id, millis) in pings {
-                    if let Some(player) = self.player_mut(id) {
-                        player.ping = Some(Duration::from_millis(millis.into()));
-                    }
+                    self.players
+                        .set_ping(id, Duration::from_millis(millis.into()));
                 }
+                return Ok(());
             }
-            ToClient::Denied { action } => {
-                let action = self.prediction.as_ref().and_then(|own| own.action(action));
-                events.extend(action.cloned().map(ClientEvent::Denied));
-            }
-            // These are not staged.
-            ToClient::Approved(_) | ToClient::Welcome { .. } | ToClient::Update(_) => {}
+        };
+        let time = self.confirmed.unwrap_or_default().time();
+        self.delayed.push_back((time, bytes, event));
+        self.delayed_bytes += bytes;
+        while self.delayed.len() > MAX_DELAYED_EVENTS || self.delayed_bytes > MAX_DELAYED_BYTES {
+            self.release_oldest(events);
         }
         Ok(())
     }
 
-    fn player_mut(&mut self, id: PlayerId) -> Option<&mut PlayerInfo> {
-        let index = self.players.binary_search_by_key(&id, |player| player.id);
-        self.players.get_mut(index.ok()?)
+    fn edit(&mut self, edit: Edit) -> Result<(), DecodeError> {
+        match edit {
+            Edit::Set { layer, tile, id } => {
+                let unknown =
+                    |_| DecodeError::invalid(format_args!("there is no tile with the id {id}"));
+                let map = &mut self.stage.terrain.map;
+                let set = map.set_on(layer, tile, id.try_into().map_err(unknown)?);
+                set.map(drop).map_err(DecodeError::invalid)
+            }
+            Edit::Unload([x, y]) => self.set_chunk(ChunkPos { x, y }, None),
+        }
     }
 
-    fn delay(&mut self, ticks: u64, event: ClientEvent<G>) {
-        self.delayed
-            .push_back((self.stage.clock.epoch.start_of(ticks), event));
-    }
-
-    fn load_chunk(&mut self, pos: ChunkPos, bytes: &[u8]) -> Result<(), DecodeError> {
+    fn set_chunk(
+        &mut self,
+        pos: ChunkPos,
+        chunk: Option<Chunk<G::Tile>>,
+    ) -> Result<(), DecodeError> {
         let map = &mut self.stage.terrain.map;
         self.loaded_chunks -= usize::from(map.chunk(pos).is_some());
-        self.loaded_chunks += usize::from(!bytes.is_empty());
+        self.loaded_chunks += usize::from(chunk.is_some());
         if self.loaded_chunks > max_chunks::<G>() {
             return Err(DecodeError::invalid(
                 "more chunks were sent than fit in view",
             ));
         }
-        let decompress = || Chunk::decompress(bytes, map.layers(), |id| id.try_into().ok());
-        let chunk = (!bytes.is_empty()).then(decompress).transpose();
-        if !map.load(pos, chunk.map_err(DecodeError::invalid)?) {
+        if !map.load(pos, chunk) {
             return Err(DecodeError::invalid("a chunk lies outside the map"));
         }
         Ok(())
     }
-
-    fn set_tile(&mut self, layer: u8, TileSet { x, y, id }: TileSet) -> Result<(), DecodeError> {
-        let unknown = |_| DecodeError::invalid(format_args!("there is no tile with the id {id}"));
-        let set = self
-            .stage
-            .terrain
-            .map
-            .set_on(layer, [x, y], id.try_into().map_err(unknown)?);
-        set.map(drop).map_err(DecodeError::invalid)
-    }
-
-    fn confirm(
-        &mut self,
-        update: &Update<'_>,
-        player: PlayerId,
-        now: Duration,
-    ) -> Result<(), DecodeError> {
-        let confirmed = Confirmed {
-            tick: update.ticks,
-            actions_run: update.actions_run,
-            avatar: Avatar {
-                body: decode(&self.body)?,
-                owned: decode(&self.owned)?,
-            },
-            body_bytes: &self.body,
-            owned_bytes: &self.owned,
-        };
-        match &mut self.prediction {
-            Some(own) if own.player == player => own.reconcile(confirmed, now, &mut self.stage),
-            _ => {
-                let game = self.stage.terrain.game.clone();
-                self.prediction = Some(Prediction::new(game, player, confirmed));
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Applies a whole delta. An empty one changes nothing.
-fn apply_delta(delta: &[u8], bytes: &mut Vec<u8>) -> Result<(), DecodeError> {
-    let mut reader = Reader::new(delta);
-    if !delta.is_empty() {
-        delta::apply(&mut reader, bytes)?;
-    }
-    reader.finish()
 }

@@ -7,9 +7,14 @@ mod event;
 mod login;
 mod mirror;
 mod places;
+mod players;
 mod prediction;
+mod reception;
 mod remote;
 mod scene;
+mod sender;
+mod state;
+mod timeline;
 
 pub use event::{ActError, ClientEvent};
 pub use remote::Seen;
@@ -18,25 +23,20 @@ pub use scene::ClientStats;
 use std::time::Duration;
 
 use tilewire_channel::{Channel, Disconnect, SendError};
-use tilewire_codec::{DecodeError, EncodePacket, Frame};
-use tilewire_sync::{PlayoutClock, Smoother};
-use tilewire_world::TileMap;
+use tilewire_codec::EncodePacket;
 
-use self::controls::Controls;
 use self::login::PendingLogin;
-use self::mirror::Mirror;
+use self::places::Drawn;
+use self::state::ClientState;
 use crate::game::Game;
 use crate::identity::Identity;
-use crate::ids::PlayerId;
-use crate::protocol::{FIRST_GAME_PACKET, ToClient, ToServer, Update};
+use crate::protocol::ToServer;
 use crate::replay::{Playback, Replay};
 
-/// A correction of more tiles than this is shown at once.
-const MAX_SMOOTHED_TILES: f64 = 3.0;
-/// The login's round trip is the first guess of the lead, up to this.
-const MAX_GUESSED_LEAD: Duration = Duration::from_millis(500);
-/// A server that sends without end cannot hold up a frame for more messages than this.
+/// A server that sends without end cannot hold up a frame for more messages than this, nor fill
+/// it with more events or bytes. The rest waits for the next.
 const MAX_MESSAGES_PER_FRAME: usize = 1 << 16;
+const MAX_BYTES_PER_FRAME: usize = 16 << 20;
 
 /// One player's view of a game, or a spectator's view of a replay.
 ///
@@ -45,23 +45,13 @@ pub struct Client<G: Game> {
     channel: Box<dyn Channel + Send + Sync>,
     login: Option<PendingLogin>,
     playback: Option<Box<Playback<G>>>,
-    session: Session<G>,
-    ended: Option<Disconnect>,
-}
-
-/// All of a client that a message can change.
-struct Session<G: Game> {
+    state: ClientState<G>,
+    /// The real time, and that at which the last of the login was sent.
     now: Duration,
-    player: Option<PlayerId>,
     login_sent: Duration,
-    login_round_trip: Duration,
-    mirror: Mirror<G>,
-    controls: Controls<G>,
-    playout: PlayoutClock,
-    smoother: Smoother,
     shows_prediction: bool,
     interpolates: bool,
-    events: Vec<ClientEvent<G>>,
+    ended: Option<Disconnect>,
 }
 
 impl<G: Game> Client<G> {
@@ -86,42 +76,36 @@ impl<G: Game> Client<G> {
 
     /// Lets a frame's real time pass, with the input that is held now, and returns what happened.
     pub fn update(&mut self, elapsed: Duration, input: G::Input) -> Vec<ClientEvent<G>> {
-        self.session.now = self.session.now.saturating_add(elapsed);
+        self.now = self.now.saturating_add(elapsed);
         // Even a link that has ended may have its last words to deliver.
-        self.channel.poll(self.session.now);
+        self.channel.poll(self.now);
         if self.ended.is_none()
             && let Err(reason) = self.run_frame(elapsed, input)
         {
             self.channel.close(reason.clone());
-            let session = &mut self.session;
-            session
-                .mirror
-                .release_events(Duration::MAX, &mut session.events);
-            session
-                .events
-                .push(ClientEvent::Disconnected(reason.clone()));
+            self.state.release_events(Duration::MAX);
+            (self.state.events).push(ClientEvent::Disconnected(reason.clone()));
             self.ended = Some(reason);
         }
-        std::mem::take(&mut self.session.events)
+        std::mem::take(&mut self.state.events)
     }
 
     /// Does something once. It is predicted in the next tick, and the server runs it exactly once.
     pub fn act(&mut self, action: G::Action) -> Result<(), ActError> {
-        let is_playing = self.ended.is_none() && self.playback.is_none();
-        let session = &mut self.session;
-        let prediction = session.mirror.prediction.as_ref().filter(|_| is_playing);
-        let prediction = prediction.ok_or(ActError::NotPlaying)?;
-        session
-            .controls
-            .act(&action, session.playout.now(), prediction)
+        if self.ended.is_some() || self.playback.is_some() {
+            return Err(ActError::NotPlaying);
+        }
+        self.state.act(&action, self.drawn())
     }
 
     /// Asks the server for at most this many updates a second, to save bandwidth.
     pub fn limit_update_rate(&mut self, updates_per_second: u32) -> Result<(), SendError> {
+        self.state.max_update_rate = updates_per_second.max(1);
         self.send(&ToServer::MaxUpdateRate(updates_per_second))
     }
 
-    /// Sends one of the game's own packets, whose ids are [`FIRST_GAME_PACKET`] and above, to
+    /// Sends one of the game's own packets, whose ids are [`FIRST_GAME_PACKET`](crate::FIRST_GAME_PACKET)
+    /// and above, to
     /// [`Server::with_packet_handler`](crate::Server::with_packet_handler).
     pub fn send_packet(&mut self, packet: &dyn EncodePacket) -> Result<(), SendError> {
         crate::protocol::check_game_packet(packet)?;
@@ -130,6 +114,7 @@ impl<G: Game> Client<G> {
 
     /// Leaves the game. Dropping the client does the same.
     pub fn quit(&mut self) {
+        self.state.flush_actions(&mut *self.channel);
         self.channel.close(Disconnect::Quit);
     }
 
@@ -141,34 +126,24 @@ impl<G: Game> Client<G> {
 
     /// Off, the own player is drawn where the server last had it, as the others are. For comparing.
     pub fn show_prediction(&mut self, on: bool) {
-        self.session.shows_prediction = on;
+        self.shows_prediction = on;
     }
 
     /// Off, the others are drawn as the latest update has them. For comparing.
     pub fn show_interpolation(&mut self, on: bool) {
-        self.session.interpolates = on;
+        self.interpolates = on;
     }
 
     fn new(game: G, channel: Box<dyn Channel + Send + Sync>) -> Self {
-        let nothing = TileMap::unloaded([1, 1], 1).expect("one tile is a valid size");
-        let session = Session {
-            now: Duration::ZERO,
-            player: None,
-            login_sent: Duration::ZERO,
-            login_round_trip: Duration::ZERO,
-            mirror: Mirror::new(game, nothing, Vec::new()),
-            controls: Controls::new(),
-            playout: PlayoutClock::default(),
-            smoother: Smoother::new(MAX_SMOOTHED_TILES),
-            shows_prediction: true,
-            interpolates: true,
-            events: Vec::new(),
-        };
         Self {
             channel,
             login: None,
             playback: None,
-            session,
+            state: ClientState::new(game),
+            now: Duration::ZERO,
+            login_sent: Duration::ZERO,
+            shows_prediction: true,
+            interpolates: true,
             ended: None,
         }
     }
@@ -185,132 +160,61 @@ impl<G: Game> Client<G> {
             if !login.poll(&mut *self.channel)? {
                 return Ok(());
             }
-            (self.login, self.session.login_sent) = (None, self.session.now);
+            (self.login, self.login_sent) = (None, self.now);
         }
-        let seen = self.session.playout.now();
-        self.session.advance(elapsed);
+        let drawn = self.drawn();
+        self.state.advance(elapsed);
         if let Some(playback) = &mut self.playback {
-            playback.advance(elapsed);
-            self.session.player = playback.followed();
+            if playback.advance(elapsed) {
+                self.state.forget_time();
+            }
+            self.state.player = playback.followed();
         }
-        self.receive()?;
-        // The updates that have just come let it run further.
-        self.session.playout.advance(Duration::ZERO);
+        // What came before the link's end is still shown.
+        let received = self.receive();
+        received.and(self.state.settle().map_err(protocol_error))?;
 
         // Any other error means that the link has ended, and `receive` will say why.
         if self.playback.is_none()
             && let Err(SendError::Encode(error)) =
-                self.session.send_input(input, seen, &mut *self.channel)
+                (self.state).play(input, drawn, self.now, &mut *self.channel)
         {
-            return Err(Disconnect::ProtocolError(error.to_string()));
+            return Err(protocol_error(error));
         }
         self.channel.flush();
-
-        let time = self.render_time();
-        let Session { mirror, events, .. } = &mut self.session;
-        events.extend(mirror.stage.events.drain(..).map(ClientEvent::Game));
-        mirror.release_events(time, events);
-        mirror.entities.forget_before(time);
+        self.state.finish_frame(self.render_time());
         Ok(())
     }
 
     fn receive(&mut self) -> Result<(), Disconnect> {
-        for _ in 0..MAX_MESSAGES_PER_FRAME {
-            let Some(frame) = self.channel.receive()? else {
-                break;
-            };
-            let handled = self.session.handle(frame);
-            handled.map_err(|error| Disconnect::ProtocolError(error.to_string()))?;
+        let round_trip = self.channel.stats().round_trip;
+        if round_trip.is_some() || self.state.player.is_none() {
+            self.state.timeline.round_trip = round_trip.unwrap_or(self.now - self.login_sent);
+        }
+        let (mut messages, mut bytes) = (0, 0);
+        while messages.max(self.state.events.len()) < MAX_MESSAGES_PER_FRAME
+            && bytes < MAX_BYTES_PER_FRAME
+            && let Some(message) = self.channel.receive()?
+        {
+            (messages, bytes) = (messages + 1, bytes + message.payload.len());
+            self.state.handle(message).map_err(protocol_error)?;
         }
         Ok(())
+    }
+
+    /// What the others were last drawn at.
+    fn drawn(&self) -> Drawn {
+        let time = self.interpolates.then(|| self.render_time());
+        self.state.mirror.entities.drawn_at(time)
     }
 }
 
-impl<G: Game> Session<G> {
-    fn advance(&mut self, elapsed: Duration) {
-        self.smoother.advance(elapsed);
-        if self.mirror.paused {
-            self.playout.advance_paused(elapsed);
-        } else {
-            self.playout.advance(elapsed);
-            self.controls.clock.advance(elapsed);
-        }
+impl<G: Game> Drop for Client<G> {
+    fn drop(&mut self) {
+        self.state.flush_actions(&mut *self.channel);
     }
+}
 
-    fn handle(&mut self, frame: Frame<'_>) -> Result<(), DecodeError> {
-        if frame.id >= FIRST_GAME_PACKET {
-            self.events
-                .push(ClientEvent::Packet(frame.id, frame.payload.to_vec()));
-            return Ok(());
-        }
-        match frame.decode_known()? {
-            Some(ToClient::Approved(approved)) => {
-                let player = PlayerId(
-                    approved
-                        .player_id
-                        .try_into()
-                        .map_err(DecodeError::invalid)?,
-                );
-                self.player = Some(player);
-                self.login_round_trip = (self.now - self.login_sent).min(MAX_GUESSED_LEAD);
-                self.events.push(ClientEvent::Connected(player));
-            }
-            Some(ToClient::Welcome {
-                size,
-                layers,
-                players,
-            }) => {
-                let map = TileMap::unloaded(size, layers).map_err(DecodeError::invalid)?;
-                self.mirror = Mirror::new(self.mirror.stage.terrain.game.clone(), map, players);
-            }
-            Some(ToClient::Update(update)) => self.apply_update(&update)?,
-            Some(_) => self.mirror.stage(frame)?,
-            // A later engine may send more than this one knows.
-            None => {}
-        }
-        Ok(())
-    }
-
-    fn apply_update(&mut self, update: &Update<'_>) -> Result<(), DecodeError> {
-        let before = self.predicted_position();
-        let now = self.controls.clock.now();
-        let time = self
-            .mirror
-            .update(update, self.player, now, &mut self.events)?;
-        self.playout.on_update(time);
-        if let Some(transit_micros) = update.transit_micros {
-            self.controls
-                .on_transit(transit_micros, &self.mirror.stage.clock);
-        }
-        // A clock that is behind the server is wrong, whatever was reported before.
-        if before.is_none() || self.controls.clock.now() < time {
-            self.controls
-                .clock
-                .restart_at(time.saturating_add(self.login_round_trip));
-        }
-        if let Some((before, after)) = before.zip(self.predicted_position()) {
-            self.smoother.on_correction(before, after);
-        }
-        Ok(())
-    }
-
-    fn send_input(
-        &mut self,
-        input: G::Input,
-        seen: Duration,
-        channel: &mut dyn Channel,
-    ) -> Result<(), SendError> {
-        let Mirror {
-            prediction,
-            stage,
-            paused,
-            ..
-        } = &mut self.mirror;
-        match prediction {
-            Some(prediction) if !*paused => self
-                .controls
-                .run_frame(input, seen, prediction, stage, channel),
-            _ => Ok(()),
-        }
-    }
+fn protocol_error(error: impl ToString) -> Disconnect {
+    Disconnect::ProtocolError(error.to_string())
 }

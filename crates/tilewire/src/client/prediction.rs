@@ -1,4 +1,5 @@
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::time::Duration;
 
 use tilewire_codec::encode;
@@ -6,12 +7,18 @@ use tilewire_collide::Body;
 use tilewire_world::Mark;
 
 use super::places::lerp;
-use crate::clock::Clock;
+use crate::clock::{Clock, Epoch};
 use crate::context::{Avatar, PlayerContext, Stage};
 use crate::game::Game;
 use crate::game_world::{Motion, is_teleport};
 use crate::ids::PlayerId;
+use crate::protocol::limits::MAX_TICKS_AHEAD;
 use crate::tick_order::{Phases, run_tick};
+
+/// With no word from the server, the client's own player stops after this long.
+const MAX_PREDICTION: Duration = Duration::from_secs(2);
+/// A player who is up to this far ahead of the clock waits for it. Beyond, it is set back.
+const MAX_WAIT: Duration = Duration::from_millis(100);
 
 /// The client's own player, run ahead of the last state that the server confirmed.
 pub(super) struct Prediction<G: Game> {
@@ -25,7 +32,9 @@ pub(super) struct Prediction<G: Game> {
     /// That tick, and each since.
     ticks: VecDeque<PredictedTick<G>>,
     /// Whether the server has run a tick for which no input was sent, and none has been since.
-    pub(super) is_overtaken: bool,
+    is_overtaken: bool,
+    /// Whether the outcomes are those of another world.
+    is_restarted: bool,
     /// The actions that were sent and have not been run, each with its tick.
     actions: VecDeque<(u64, G::Action)>,
     actions_run: u64,
@@ -60,6 +69,7 @@ impl<G: Game> Prediction<G> {
             first_tick: confirmed.tick,
             ticks: VecDeque::new(),
             is_overtaken: true,
+            is_restarted: false,
             actions: VecDeque::new(),
             actions_run: confirmed.actions_run,
             edits: None,
@@ -80,15 +90,23 @@ impl<G: Game> Prediction<G> {
         self.actions.len()
     }
 
-    pub(super) fn action(&self, number: u64) -> Option<&G::Action> {
-        let index = usize::try_from(number.checked_sub(self.actions_run)?).ok()?;
-        self.actions.get(index).map(|(_, action)| action)
+    /// The ticks to predict when the input clock has the time `now`.
+    pub(super) fn due_ticks(&self, now: Duration, epoch: Epoch) -> Range<u64> {
+        let ahead = (epoch.rates.ticks_in(MAX_PREDICTION)).clamp(2, MAX_TICKS_AHEAD);
+        let limit = self.first_tick.saturating_add(ahead);
+        // A clock that is behind makes no input due, and only an input can get it set right.
+        let least = self.next_tick().saturating_add(self.is_overtaken.into());
+        self.next_tick()..epoch.tick_at(now).min(limit).max(least)
     }
 
-    /// Adds an action to the next tick, and returns its number.
-    pub(super) fn add_action(&mut self, action: G::Action) -> u64 {
+    /// Adds an action to the next tick.
+    pub(super) fn add_action(&mut self, action: G::Action) {
         self.actions.push_back((self.next_tick(), action));
-        self.actions_run.wrapping_add(self.actions.len() as u64 - 1)
+    }
+
+    /// Notes that what the server has yet to run will run in another world.
+    pub(super) fn restart(&mut self) {
+        self.is_restarted = true;
     }
 
     /// Runs the next tick for the first time. Its events are left on the stage.
@@ -121,10 +139,11 @@ impl<G: Game> Prediction<G> {
         let is_right = |tick: &PredictedTick<G>| {
             tick.outcome.strip_prefix(confirmed.body_bytes) == Some(confirmed.owned_bytes)
         };
-        let was_wrong = compared.is_some_and(|tick| !is_right(tick));
+        let is_restarted = std::mem::take(&mut self.is_restarted);
+        let was_wrong = !is_restarted && compared.is_some_and(|tick| !is_right(tick));
         self.corrections += u64::from(was_wrong);
         self.is_overtaken |= count > self.ticks.len() as u64;
-        if was_wrong || self.is_overtaken {
+        if was_wrong || is_restarted || self.is_overtaken {
             self.earlier_body = confirmed.avatar.body;
         }
 
@@ -140,13 +159,16 @@ impl<G: Game> Prediction<G> {
 
         // With longer ticks, or a clock that was set back, the player would stand still until the
         // clock had reached the last of them.
-        let due = stage
-            .clock
-            .epoch
-            .tick_at(now)
-            .saturating_sub(self.first_tick);
-        self.ticks
-            .truncate(usize::try_from(due.saturating_add(1)).unwrap_or(usize::MAX));
+        let epoch = stage.clock.epoch;
+        if self.next_tick()
+            > epoch
+                .tick_at(now.saturating_add(MAX_WAIT))
+                .saturating_add(1)
+        {
+            let due = epoch.tick_at(now).saturating_sub(self.first_tick);
+            self.ticks
+                .truncate(usize::try_from(due.saturating_add(1)).unwrap_or(usize::MAX));
+        }
 
         let events = stage.events.len();
         for index in 0..self.ticks.len() {

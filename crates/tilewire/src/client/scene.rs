@@ -6,8 +6,9 @@ use tilewire_channel::{Disconnect, Stats};
 use tilewire_collide::{Aabb, Body};
 use tilewire_world::TileMap;
 
+use super::Client;
 use super::prediction::Prediction;
-use super::{Client, Seen, Session};
+use super::remote::Seen;
 use crate::clock::Clock;
 use crate::game::Game;
 use crate::game_world::{Platform, Terrain};
@@ -15,7 +16,7 @@ use crate::ids::{EntityId, PlayerId};
 use crate::protocol::PlayerInfo;
 
 /// How a client's link and prediction are doing, for an overlay.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ClientStats {
     /// The ping, its jitter, and the bytes and messages so far.
@@ -26,7 +27,15 @@ pub struct ClientStats {
     pub buffered: Duration,
     /// How many ticks are predicted past the latest update.
     pub predicted_ticks: u64,
+    /// The share of playing time in which the newest update had arrived over two update intervals
+    /// before, from 0 to 100.
+    pub stale_percent: f64,
+    /// The share of inputs that missed their tick, from 0 to 100.
+    pub late_inputs_percent: f64,
 }
+
+// Neither share is ever a NaN.
+impl Eq for ClientStats {}
 
 impl<G: Game> Client<G> {
     /// The tiles near the player, with its own edits predicted. The rest are not loaded.
@@ -36,14 +45,14 @@ impl<G: Game> Client<G> {
 
     /// The same tiles, for collision queries.
     pub fn terrain(&self) -> &Terrain<G> {
-        &self.session.mirror.stage.terrain
+        &self.state.mirror.stage.terrain
     }
 
     /// The entities in view, in the order of their ids: the own player predicted, the others
     /// interpolated.
     pub fn entities(&self) -> impl Iterator<Item = Seen<'_, G>> {
         let own = self.own_entity();
-        let ids = self.session.mirror.entities.ids();
+        let ids = self.state.mirror.entities.ids();
         ids.filter_map(move |id| self.draw(id, own))
     }
 
@@ -69,7 +78,7 @@ impl<G: Game> Client<G> {
 
     /// The global state in the latest update.
     pub fn global(&self) -> &G::Global {
-        &self.session.mirror.stage.global
+        &self.state.mirror.stage.global
     }
 
     /// Replaces the contents of `out` with the platforms, as they stand beside the own player.
@@ -80,7 +89,7 @@ impl<G: Game> Client<G> {
             return game.platforms(global, self.render_time(), out);
         };
         // Blended between the same two ticks as the player, or a rider would sink in at each turn.
-        let epoch = self.session.mirror.stage.clock.epoch;
+        let epoch = self.state.mirror.stage.clock.epoch;
         game.platforms(global, epoch.start_of(own.next_tick()), out);
         let count = out.len();
         game.platforms(
@@ -90,39 +99,46 @@ impl<G: Game> Client<G> {
         );
         let (later, earlier) = out.split_at_mut(count);
         for (later, earlier) in later.iter_mut().zip(earlier) {
-            later.aabb = blend(earlier.aabb, later.aabb, self.session.alpha(own));
+            later.aabb = blend(earlier.aabb, later.aabb, self.state.alpha(own));
         }
         out.truncate(count);
     }
 
     /// Everyone who is in the game, in the order in which they joined.
     pub fn players(&self) -> &[PlayerInfo] {
-        &self.session.mirror.players
+        &self.state.mirror.players.list
     }
 
     /// The own player, once it has been let in; in a replay, the followed one.
     pub fn player(&self) -> Option<PlayerId> {
-        self.session.player
+        self.state.player
     }
 
     /// The game time at which the others are drawn. It runs smoothly, so animations can use it.
     pub fn render_time(&self) -> Duration {
         let playback = self.playback.as_ref();
-        playback.map_or(self.session.playout.now(), |playback| playback.time())
+        playback.map_or(self.state.timeline.playout.now(), |playback| {
+            playback.time()
+        })
     }
 
     /// The tick that will be predicted next, and the rates; `None` before the first update.
+    ///
+    /// Only a replay's seek makes it fall. If prediction has to start again from an earlier tick, it
+    /// waits for that to catch up.
     pub fn clock(&self) -> Option<Clock> {
-        let confirmed = self.session.mirror.confirmed?;
-        let predicted = self
-            .prediction()
-            .map(|own| Clock::at(confirmed.epoch, own.next_tick()));
-        predicted.or(Some(confirmed))
+        let epoch = self.state.mirror.confirmed?.epoch;
+        Some(Clock::at(epoch, self.state.timeline.shown_tick))
+    }
+
+    /// The name of the room that is shown. It is empty before the first update.
+    pub fn room(&self) -> &str {
+        &self.state.mirror.room
     }
 
     /// Whether the server is paused.
     pub fn is_paused(&self) -> bool {
-        self.session.mirror.paused
+        self.state.mirror.is_paused
     }
 
     /// Why the link has ended, if it has.
@@ -133,65 +149,44 @@ impl<G: Game> Client<G> {
     /// Figures for an overlay.
     pub fn stats(&self) -> ClientStats {
         let own = self.prediction();
+        let receipt = self.state.mirror.receipt;
+        let late_inputs = receipt.late_inputs.min(receipt.inputs);
         ClientStats {
             link: self.channel.stats(),
             corrections: own.map_or(0, |own| own.corrections),
-            buffered: self.session.playout.buffered(),
+            buffered: self.state.timeline.playout.buffered(),
             predicted_ticks: own.map_or(0, |own| own.next_tick() - own.first_unconfirmed_tick()),
+            stale_percent: self.state.reception.stale_percent(),
+            late_inputs_percent: 100.0 * late_inputs as f64 / receipt.inputs.max(1) as f64,
         }
     }
 
     fn prediction(&self) -> Option<&Prediction<G>> {
-        let prediction = self.session.mirror.prediction.as_ref();
+        let prediction = self.state.prediction.as_ref();
         prediction.filter(|own| self.player() == Some(own.player))
     }
 
     fn shown_prediction(&self) -> Option<&Prediction<G>> {
         self.prediction()
-            .filter(|_| self.session.shows_prediction && self.playback.is_none())
+            .filter(|_| self.shows_prediction && self.playback.is_none())
     }
 
     fn own_entity(&self) -> Option<EntityId> {
-        let own = self
-            .players()
-            .binary_search_by_key(&self.player()?, |player| player.id);
-        Some(self.players()[own.ok()?].entity)
+        self.state.mirror.players.entity_of(self.player()?)
     }
 
     fn draw(&self, id: EntityId, own: Option<EntityId>) -> Option<Seen<'_, G>> {
-        let session = &self.session;
+        let state = &self.state;
         let predicted = self.shown_prediction().filter(|_| own == Some(id));
-        let time = (session.interpolates && predicted.is_none()).then(|| self.render_time());
-        let mut seen = session.mirror.entities.get(id, time)?;
-        let player = self
-            .players()
-            .binary_search_by_key(&id, |player| player.entity);
-        seen.player = player.ok().map(|index| self.players()[index].id);
+        let time = (self.interpolates && predicted.is_none()).then(|| self.render_time());
+        let mut seen = state.mirror.entities.get(id, time)?;
+        seen.player = state.mirror.players.with_entity(id).map(|player| player.id);
         if let Some(predicted) = predicted {
-            let (position, offset) = (session.predicted_position()?, session.smoother.offset());
+            let (position, offset) = (state.predicted_position()?, state.smoother.offset());
             seen.position = [0, 1].map(|axis| position[axis] + offset[axis]);
             seen.size = predicted.avatar.body.size().to_tiles();
         }
         Some(seen)
-    }
-}
-
-impl<G: Game> Session<G> {
-    /// Where the own player is drawn, before smoothing.
-    pub(super) fn predicted_position(&self) -> Option<[f64; 2]> {
-        let own = self.mirror.prediction.as_ref()?;
-        Some(own.position(self.alpha(own), &self.mirror.stage.clock))
-    }
-
-    /// How far the clock has run into the tick that is not due yet.
-    fn alpha(&self, own: &Prediction<G>) -> f64 {
-        let epoch = self.mirror.stage.clock.epoch;
-        let since = self
-            .controls
-            .clock
-            .now()
-            .saturating_sub(epoch.start_of(own.next_tick()));
-        (since.as_secs_f64() * f64::from(epoch.rates.tickrate())).clamp(0.0, 1.0)
     }
 }
 

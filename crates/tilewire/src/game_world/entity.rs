@@ -1,8 +1,7 @@
-use std::time::Duration;
-
 use tilewire_collide::Body;
 
 use super::motion::{Motion, Trail, is_teleport};
+use super::viewpoint::Viewpoint;
 use crate::clock::Clock;
 use crate::game::Game;
 use crate::ids::{EntityId, PlayerId};
@@ -32,7 +31,8 @@ pub struct Player<G: Game> {
     /// Whether the name is claimed, so that the state outlasts the visit.
     pub(crate) claimed: bool,
     pub(crate) input: G::Input,
-    pub(crate) rewind: Duration,
+    /// Only its rewind outlasts a tick.
+    pub(crate) viewpoint: Viewpoint,
 }
 
 impl<G: Game> Entity<G> {
@@ -75,8 +75,17 @@ impl<G: Game> Entity<G> {
         }
     }
 
+    /// Notes a move that was made between two ticks.
+    pub(crate) fn settle(&mut self, clock: &Clock) {
+        if self.note_teleport(clock)
+            && let Some(trail) = &mut self.trail
+        {
+            trail.note_teleport();
+        }
+    }
+
     /// Whether it was teleported since the last call.
-    pub(crate) fn note_teleport(&mut self, clock: &Clock) -> bool {
+    fn note_teleport(&mut self, clock: &Clock) -> bool {
         let now = Motion::of(&self.body);
         let teleported = is_teleport(self.noted, now, clock.rates());
         self.teleports = self.teleports.wrapping_add(teleported.into());

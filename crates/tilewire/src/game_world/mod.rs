@@ -7,13 +7,15 @@ mod events;
 mod motion;
 mod patches;
 mod terrain;
+mod viewpoint;
 
 pub use entities::Entities;
 pub use entity::{Entity, Player};
 pub(crate) use events::Audience;
 pub use events::Events;
-pub(crate) use motion::{Motion, is_teleport};
+pub(crate) use motion::{Motion, Trail, is_teleport};
 pub use terrain::{Platform, Terrain};
+pub(crate) use viewpoint::Viewpoint;
 
 use tilewire_collide::Aabb;
 use tilewire_world::TileMap;
@@ -86,17 +88,24 @@ impl<G: Game> World<G> {
         (self.terrain).step_each(entities.filter(|entity| entity.player.is_none()), step);
     }
 
-    /// Where `player` saw the others when it gave this tick's input, for testing its shots.
+    /// Where `player` saw the others when it gave this action or this tick's input, for testing its
+    /// shots.
     ///
     /// That is at most [`Game::MAX_REWIND`] ago, whatever its client claims. It covers the other
     /// players, and entities that [keep a trail](Entity::keep_trail).
     pub fn as_seen_by(&self, player: PlayerId) -> impl Iterator<Item = (&Entity<G>, Aabb)> {
         let shooter = self.entities.player(player).and_then(Entity::player);
         let tick_start = self.clock.epoch.start_of(self.clock.tick());
-        let seen_at = shooter.map(|shooter| tick_start.saturating_sub(shooter.rewind));
+        let viewpoint = shooter.map(|shooter| shooter.viewpoint);
         let is_other = move |entity: &&Entity<G>| entity.player().map(Player::id) != Some(player);
         let others = self.entities.iter().filter(is_other);
-        others.filter_map(move |entity| Some((entity, entity.trail.as_ref()?.at(seen_at?)?)))
+        others.filter_map(move |entity| {
+            let trail = entity.trail.as_ref()?;
+            Some((
+                entity,
+                trail.as_drawn(viewpoint?, tick_start, G::MAX_REWIND)?,
+            ))
+        })
     }
 
     pub(crate) fn place_platforms(&mut self) {

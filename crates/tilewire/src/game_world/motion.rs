@@ -1,9 +1,11 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use tilewire_codec::{Decode, Encode};
+use tilewire_codec::{Decode, Encode, EncodeError, Writer, encode};
 use tilewire_collide::{Aabb, Body, Position, UNITS_PER_TILE};
 use tilewire_tick::Rates;
+
+use super::viewpoint::Viewpoint;
 
 /// More than a step up or a lift adds to a tick's move.
 const TELEPORT_TILES: f32 = 1.5;
@@ -49,8 +51,13 @@ pub(crate) struct Trail(VecDeque<Point>);
 struct Point {
     nanos: u64,
     aabb: Aabb,
-    teleported: bool,
+    teleports: u8,
 }
+
+/// The entity came to this point by a teleport in the tick.
+const ARRIVES: u8 = 1;
+/// It left this point by a teleport before the next tick.
+const LEAVES: u8 = 2;
 
 impl Trail {
     pub(crate) fn extend(&mut self, now: Duration, aabb: Aabb, teleported: bool, span: Duration) {
@@ -65,24 +72,86 @@ impl Trail {
         self.0.push_back(Point {
             nanos: now.as_nanos() as u64,
             aabb,
-            teleported,
+            teleports: ARRIVES * u8::from(teleported),
         });
     }
 
-    /// The box as a client drew it at `time`, if the entity was there by then.
-    pub(crate) fn at(&self, time: Duration) -> Option<Aabb> {
-        let nanos = time.as_nanos() as u64;
-        let index = self.0.iter().rposition(|point| point.nanos <= nanos)?;
-        let from = self.0[index];
-        let Some(to) = self.0.get(index + 1).filter(|to| !to.teleported) else {
-            return Some(from.aabb);
+    /// Notes a teleport since the last tick.
+    pub(crate) fn note_teleport(&mut self) {
+        if let Some(last) = self.0.back_mut() {
+            last.teleports |= LEAVES;
+        }
+    }
+
+    /// Writes it for a state hash. That covers what ticks have done, and so no teleport between two.
+    pub(crate) fn write_for_hash(
+        trail: Option<&Self>,
+        out: &mut Vec<u8>,
+    ) -> Result<(), EncodeError> {
+        encode(&trail.is_some(), out)?;
+        let Some(Self(points)) = trail else {
+            return Ok(());
         };
-        let (part, whole) = (nanos - from.nanos, to.nanos - from.nanos);
+        Writer::new(out).write_varint(points.len() as u64);
+        points.iter().try_for_each(|&point| {
+            let teleports = point.teleports & ARRIVES;
+            encode(&Point { teleports, ..point }, out)
+        })
+    }
+
+    /// The box as a client drew it, if it drew one. The trail ends at `now`, and covers `span`.
+    ///
+    /// A client blends the two updates that it has, whatever the ticks between them did. Past the
+    /// later one it guesses, and gets the true path: a guess could be made to go through a wall.
+    pub(crate) fn as_drawn(
+        &self,
+        viewpoint: Viewpoint,
+        now: Duration,
+        span: Duration,
+    ) -> Option<Aabb> {
+        let [nanos, oldest] =
+            [viewpoint.rewind(), span].map(|ago| now.saturating_sub(ago).as_nanos() as u64);
+        let reached = self.0.iter().rposition(|point| point.nanos <= nanos)?;
+        let last = self.0.len() - 1;
+        let [older, newer] = viewpoint.updates.map(usize::from);
+        let [from, to] = [older, newer].map(|ago| last.saturating_sub(ago));
+        if older <= newer || from > reached {
+            return self.between(reached, reached + 1, nanos);
+        }
+        if to <= reached {
+            let teleport = (to..reached).find(|&index| self.teleports_after(index));
+            return teleport.map_or_else(
+                || self.between(reached, reached + 1, nanos),
+                |index| Some(self.0[index].aabb),
+            );
+        }
+        let is_newer_than_the_update = older > last && self.0[0].nanos > oldest;
+        self.between(from, to, nanos)
+            .filter(|_| !is_newer_than_the_update)
+    }
+
+    /// `nanos` must lie from the first of the two points to before the second.
+    fn between(&self, from: usize, to: usize, nanos: u64) -> Option<Aabb> {
+        let is_continuous =
+            to < self.0.len() && !(from..to).any(|index| self.teleports_after(index));
+        let from = self.0[from];
+        if !is_continuous {
+            return Some(from.aabb);
+        }
+        let to = self.0[to];
+        let (part, whole) = (
+            nanos.checked_sub(from.nanos)?,
+            to.nanos.checked_sub(from.nanos)?,
+        );
         let [start, end] = [from.aabb, to.aabb].map(|aabb| aabb.position().to_units());
         let between = [0, 1].map(|axis| {
             let distance = i128::from(end[axis]) - i128::from(start[axis]);
             (i128::from(start[axis]) + distance * i128::from(part) / i128::from(whole)) as i32
         });
         Aabb::new(Position::from_units(between).ok()?, from.aabb.size()).ok()
+    }
+
+    fn teleports_after(&self, index: usize) -> bool {
+        self.0[index].teleports & LEAVES != 0 || self.0[index + 1].teleports & ARRIVES != 0
     }
 }

@@ -1,60 +1,97 @@
-//! The difference between two encodings of a value, whatever its type.
+//! Some of the bytes of an encoded value, whatever its type.
 //!
-//! A delta is the new length as a varint, then for each group of eight bytes a mask and the bytes
-//! that it marks as changed. Bytes past the end of the old encoding count as zero.
+//! A delta is the value's length, and then runs of its bytes. Each run begins with a varint of
+//! `skipped bytes << 4 | bytes << 1 | whether another run follows`. The bytes are the new ones and
+//! not differences, so a delta is right for any old value that differs in no others.
 
 use tilewire_codec::{DecodeError, Reader, Writer};
 
-const GROUP: usize = u8::BITS as usize;
+const MAX_RUN: usize = 7;
 
-pub(crate) fn write(old: &[u8], new: &[u8], out: &mut Vec<u8>) {
-    Writer::new(out).write_varint(new.len() as u64);
-    let mut old = old.iter().copied();
-    for group in new.chunks(GROUP) {
-        // Which bytes differ cannot be foreseen, so each is written, and kept only if it does.
-        let (mut part, mut mask, mut length) = ([0; 1 + GROUP], 0, 1);
-        for (bit, &byte) in group.iter().enumerate() {
-            let differs = old.next().unwrap_or(0) != byte;
-            part[length] = byte;
-            mask |= u8::from(differs) << bit;
-            length += usize::from(differs);
+/// Writes the bytes of `value` whose index is wanted.
+#[inline]
+pub(crate) fn write(value: &[u8], is_wanted: impl Fn(usize) -> bool, out: &mut Vec<u8>) {
+    let writer = &mut Writer::new(out);
+    writer.write_varint(value.len() as u64);
+    let next_from = |index| (index..value.len()).find(|&index| is_wanted(index));
+    let Some(mut start) = next_from(0) else {
+        return writer.write_varint(0);
+    };
+    let mut end = 0;
+    loop {
+        let skipped = start - end;
+        let most = value.len().min(start + MAX_RUN);
+        end = (start + 1..most)
+            .find(|&index| !is_wanted(index))
+            .unwrap_or(most);
+        let next = next_from(end);
+        writer
+            .write_varint((skipped << 4 | (end - start) << 1 | usize::from(next.is_some())) as u64);
+        writer.write_bytes(&value[start..end]);
+        match next {
+            Some(next) => start = next,
+            None => return,
         }
-        part[0] = mask;
-        out.extend_from_slice(&part);
-        out.truncate(out.len() - part.len() + length);
     }
 }
 
-/// Turns the old encoding in `bytes` into the new one.
-pub(crate) fn apply(reader: &mut Reader<'_>, bytes: &mut Vec<u8>) -> Result<(), DecodeError> {
-    let length = reader.read_varint()?;
-    if length.div_ceil(GROUP as u64) > reader.rest().len() as u64 {
-        return Err(DecodeError::invalid("a delta is cut short"));
+/// Turns the old encoding in `value` into the new one. It grows only by bytes that the delta holds.
+pub(crate) fn apply(reader: &mut Reader<'_>, value: &mut Vec<u8>) -> Result<(), DecodeError> {
+    let has_gap = || DecodeError::invalid("a delta leaves a gap");
+    let mut at = 0_usize;
+    let length = read_runs(reader, |skipped, run| {
+        at = at.saturating_add(skipped);
+        let old = value.get_mut(at..).ok_or_else(has_gap)?;
+        let (over, past) = run.split_at(run.len().min(old.len()));
+        old[..over.len()].copy_from_slice(over);
+        value.extend_from_slice(past);
+        at += run.len();
+        Ok(())
+    })?;
+    if length > value.len() as u64 {
+        return Err(has_gap());
     }
-    bytes.resize(length as usize, 0);
-    for group in bytes.chunks_mut(GROUP) {
-        let mut mask: u8 = reader.read()?;
-        while let Some(byte) = group.get_mut(mask.trailing_zeros() as usize) {
-            *byte = reader.read()?;
-            mask &= mask - 1;
+    value.truncate(length as usize);
+    Ok(())
+}
+
+/// Takes a delta off the reader, to be applied later.
+pub(crate) fn take<'a>(reader: &mut Reader<'a>) -> Result<&'a [u8], DecodeError> {
+    let all = reader.rest();
+    read_runs(reader, |_, _| Ok(()))?;
+    Ok(&all[..all.len() - reader.rest().len()])
+}
+
+/// Returns the value's length.
+#[inline]
+fn read_runs(
+    reader: &mut Reader<'_>,
+    mut on_run: impl FnMut(usize, &[u8]) -> Result<(), DecodeError>,
+) -> Result<u64, DecodeError> {
+    let length = reader.read_varint()?;
+    loop {
+        let header = usize::try_from(reader.read_varint()?).map_err(DecodeError::invalid)?;
+        on_run(header >> 4, reader.read_bytes(header >> 1 & MAX_RUN)?)?;
+        if header & 1 == 0 {
+            return Ok(length);
         }
     }
-    Ok(())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn between(old: &[u8], new: &[u8]) -> Vec<u8> {
+        let mut delta = Vec::new();
+        write(new, |index| old.get(index) != Some(&new[index]), &mut delta);
+        delta
+    }
+
     #[test]
     fn only_changed_bytes_are_written() {
-        let mut delta = Vec::new();
-        write(
-            &[1, 2, 3, 4, 5, 6, 7, 8, 9],
-            &[1, 0, 3, 4, 5, 6, 7, 8, 9, 0, 7],
-            &mut delta,
-        );
-        assert_eq!(delta, [11, 0b010, 0, 0b100, 7]);
+        let delta = between(&[1, 2, 3, 4, 5], &[1, 0, 3, 4, 5, 0, 7]);
+        assert_eq!(delta, [7, 0x13, 0, 0x34, 0, 7]);
     }
 
     #[test]
@@ -63,8 +100,8 @@ mod tests {
         let mut bytes = Vec::new();
         for _ in 0..500 {
             let new: Vec<u8> = (0..rng.usize(..40)).map(|_| rng.u8(..3)).collect();
-            let mut delta = Vec::new();
-            write(&bytes, &new, &mut delta);
+            let delta = between(&bytes, &new);
+            assert_eq!(take(&mut Reader::new(&delta)).unwrap(), delta);
             let mut reader = Reader::new(&delta);
             apply(&mut reader, &mut bytes).unwrap();
             assert_eq!((&bytes, reader.rest().len()), (&new, 0));
@@ -72,9 +109,11 @@ mod tests {
     }
 
     #[test]
-    fn a_huge_length_is_refused_before_it_is_allocated() {
-        let mut bytes = Vec::new();
-        assert!(apply(&mut Reader::new(&[0xff, 0xff, 0xff, 0x7f, 0]), &mut bytes).is_err());
-        assert_eq!(bytes.capacity(), 0);
+    fn a_huge_length_or_skip_is_refused_and_not_allocated() {
+        for delta in [[0xff, 0xff, 0xff, 0x7f, 0], [1, 0xf2, 0xff, 0x7f, 0]] {
+            let mut bytes = Vec::new();
+            assert!(apply(&mut Reader::new(&delta), &mut bytes).is_err());
+            assert_eq!(bytes.capacity(), 0);
+        }
     }
 }

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use tilewire_codec::{DecodeError, EncodeError, Format, Reader, Varint, Writer};
+use tilewire_codec::{DecodeError, Format, Reader, Varint, Writer};
 use tilewire_collide::{Body, UNITS_PER_TILE};
 
 use super::delta;
@@ -8,24 +8,43 @@ use super::delta;
 /// How far a ballistic entity may stray from the flight that clients were told of, in tiles.
 const FLIGHT_TOLERANCE: f64 = 1.0 / 32.0;
 
-// What a change consists of, in the order in which the parts follow this byte.
-const X: u8 = 1 << 0;
-const Y: u8 = 1 << 1;
-const SIZE: u8 = 1 << 2;
-const FLIGHT: u8 = 1 << 3;
-const ACCELERATION: u8 = 1 << 4;
-const VIEW: u8 = 1 << 5;
-const TELEPORTED: u8 = 1 << 6;
-const GONE: u8 = 1 << 7;
+// The fields of an entity, in the order in which they follow the byte that names them. A position's
+// low 16 bits stand apart, since the rest changes only once in 16 tiles.
+const X_LOW: u8 = 1 << 0;
+const Y_LOW: u8 = 1 << 1;
+const HIGH: u8 = 1 << 2;
+const SIZE: u8 = 1 << 3;
+const FLIGHT: u8 = 1 << 4;
+const TELEPORTS: u8 = 1 << 5;
+const VIEW: u8 = 1 << 6;
+const ALL: u8 = (1 << Fields::COUNT) - 1;
 
-/// Where clients know an entity's box to be. The default is the baseline of a new one.
+/// Some of an entity's fields, a bit each.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Fields(pub(crate) u8);
+
+impl Fields {
+    pub(crate) const COUNT: usize = 7;
+    /// A change of no field says that the entity is gone.
+    pub(crate) const NONE: Self = Self(0);
+    /// The index of the view's bit.
+    pub(crate) const VIEW_INDEX: usize = VIEW.trailing_zeros() as usize;
+
+    #[inline]
+    pub(crate) fn has_view(self) -> bool {
+        self.0 & VIEW != 0
+    }
+}
+
+/// Where clients know an entity's box to be.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Pose {
     /// In units: the position, or where the flight began.
     origin: [i32; 2],
     size: [i32; 2],
     flight: Option<Flight>,
-    teleports: u8,
+    /// Counts its teleports, and wraps around.
+    pub(crate) teleports: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,17 +57,15 @@ struct Flight {
 /// What a client has to know of a change, beyond the new pose and view.
 pub(crate) enum Change {
     Gone,
-    /// Its look is its size and its view.
     Present {
-        teleported: bool,
-        new_look: bool,
+        /// Whether every field was sent, as for an entity that the client may not have.
+        is_whole: bool,
+        /// Whether its size or its view was sent.
+        has_look: bool,
     },
 }
 
 impl Pose {
-    /// The whole change for an entity that a client no longer sees.
-    pub(crate) const GONE: u8 = GONE;
-
     #[inline]
     pub(crate) fn of(body: &Body, teleports: u8) -> Self {
         Self {
@@ -107,60 +124,55 @@ impl Pose {
         self.size.map(tiles)
     }
 
-    /// Writes what turns `old` and its view into this pose and its view: nothing, if they are equal.
-    pub(crate) fn write_change(
-        &self,
-        view: &[u8],
-        (old, old_view): (&Self, &[u8]),
-        now: Duration,
-        out: &mut Vec<u8>,
-    ) -> Result<(), EncodeError> {
-        let new_flight = self.flight != old.flight;
-        let accelerates = self
-            .flight
-            .is_some_and(|flight| flight.acceleration != [0.0; 2]);
-        let parts = [
-            (X, self.origin[0] != old.origin[0]),
-            (Y, self.origin[1] != old.origin[1]),
-            (SIZE, self.size != old.size),
-            (FLIGHT, new_flight),
-            (ACCELERATION, new_flight && accelerates),
-            (VIEW, view != old_view),
-            (TELEPORTED, self.teleports != old.teleports),
-        ];
-        let flags = parts
-            .iter()
-            .fold(0, |flags, &(flag, set)| flags | if set { flag } else { 0 });
-        if flags == 0 {
-            return Ok(());
-        }
-        let writer = &mut Writer::new(out);
-        writer.write(&flags)?;
-        for (axis, flag) in [X, Y].into_iter().enumerate() {
-            if flags & flag != 0 {
-                Varint::encode(&self.origin[axis].wrapping_sub(old.origin[axis]), writer)?;
-            }
-        }
-        if flags & SIZE != 0 {
-            <[Varint; 2]>::encode(&self.size, writer)?;
-        }
-        if flags & FLIGHT != 0 {
-            writer.write(&self.flight.is_some())?;
-        }
-        if let Some(flight) = self.flight.filter(|_| new_flight) {
-            writer.write_varint(now.saturating_sub(flight.since).as_micros() as u64);
-            writer.write(&flight.velocity)?;
-            if accelerates {
-                writer.write(&flight.acceleration)?;
-            }
-        }
-        if flags & VIEW != 0 {
-            delta::write(old_view, view, out);
-        }
-        Ok(())
+    /// The fields in which two states of an entity differ.
+    #[inline]
+    pub(crate) fn differences(&self, old: &Self, is_view_new: bool) -> Fields {
+        let [x, y] = [0, 1].map(|axis| (self.origin[axis] ^ old.origin[axis]).cast_unsigned());
+        let bit = |field: u8, differs: bool| field * u8::from(differs);
+        Fields(
+            bit(X_LOW, x as u16 != 0)
+                | bit(Y_LOW, y as u16 != 0)
+                | bit(HIGH, (x | y) >> 16 != 0)
+                | bit(SIZE, self.size != old.size)
+                | bit(FLIGHT, self.flight != old.flight)
+                | bit(TELEPORTS, self.teleports != old.teleports)
+                | bit(VIEW, is_view_new),
+        )
     }
 
-    /// Applies what [`write_change`](Self::write_change) wrote to this pose and its encoded view.
+    /// Writes a change of these fields, up to the delta of the view.
+    #[inline]
+    pub(crate) fn write(&self, Fields(fields): Fields, now: Duration, out: &mut Vec<u8>) {
+        let has = |field| fields & field != 0;
+        let [x, y] = self.origin.map(i32::to_be_bytes);
+        // Which axes have moved cannot be foreseen, so both are written, and kept only if they have.
+        let mut low = [fields, x[2], x[3], 0, 0];
+        let y_at = 1 + 2 * usize::from(has(X_LOW));
+        low[y_at..y_at + 2].copy_from_slice(&y[2..]);
+        let end = out.len() + y_at + 2 * usize::from(has(Y_LOW));
+        out.extend_from_slice(&low);
+        out.truncate(end);
+        if !has(HIGH | SIZE | FLIGHT | TELEPORTS) {
+            return;
+        }
+        let writer = &mut Writer::new(out);
+        if has(HIGH) {
+            writer.write_bytes(&[x[0], x[1], y[0], y[1]]);
+        }
+        if has(SIZE) {
+            for side in self.size {
+                writer.write_varint(side.cast_unsigned().into());
+            }
+        }
+        if has(FLIGHT) {
+            Flight::write(self.flight, now, writer);
+        }
+        if has(TELEPORTS) {
+            writer.write_bytes(&[self.teleports]);
+        }
+    }
+
+    /// Applies a change to this pose and its encoded view.
     #[inline]
     pub(crate) fn read_change(
         &mut self,
@@ -168,49 +180,66 @@ impl Pose {
         now: Duration,
         reader: &mut Reader<'_>,
     ) -> Result<Change, DecodeError> {
-        let flags: u8 = reader.read()?;
-        let has = |flag| flags & flag != 0;
-        if has(GONE) {
+        let fields: u8 = reader.read()?;
+        let has = |field| fields & field != 0;
+        if Fields(fields) == Fields::NONE {
             return Ok(Change::Gone);
         }
-        for (origin, flag) in self.origin.iter_mut().zip([X, Y]) {
-            if has(flag) {
-                *origin = origin.wrapping_add(Varint::decode(reader)?);
+        for (origin, field) in self.origin.iter_mut().zip([X_LOW, Y_LOW]) {
+            if has(field) {
+                *origin = *origin & !0xffff | i32::from(reader.read::<u16>()?);
+            }
+        }
+        if has(HIGH) {
+            for origin in &mut self.origin {
+                *origin = *origin & 0xffff | i32::from(reader.read::<i16>()?) << 16;
             }
         }
         if has(SIZE) {
-            self.size = <[Varint; 2]>::decode(reader)?;
+            let size: [u32; 2] = <[Varint; 2]>::decode(reader)?;
+            self.size = size.map(u32::cast_signed);
         }
         if has(FLIGHT) {
-            let flies: bool = reader.read()?;
-            let flight = flies.then(|| Flight::read(has(ACCELERATION), now, reader));
-            self.flight = flight.transpose()?;
+            self.flight = Flight::read(now, reader)?;
+        }
+        if has(TELEPORTS) {
+            self.teleports = reader.read()?;
         }
         if has(VIEW) {
             delta::apply(reader, view)?;
         }
         Ok(Change::Present {
-            teleported: has(TELEPORTED),
-            new_look: has(SIZE | VIEW),
+            is_whole: fields == ALL,
+            has_look: has(SIZE | VIEW),
         })
     }
 }
 
 impl Flight {
-    fn read(
-        accelerates: bool,
-        now: Duration,
-        reader: &mut Reader<'_>,
-    ) -> Result<Self, DecodeError> {
-        Ok(Self {
+    /// Begins with the number of vectors that follow: none, a velocity, or an acceleration too.
+    fn write(flight: Option<Self>, now: Duration, writer: &mut Writer<'_>) {
+        let Some(flight) = flight else {
+            return writer.write_bytes(&[0]);
+        };
+        let vectors = [flight.velocity, flight.acceleration];
+        let count = 1 + u8::from(flight.acceleration != [0.0; 2]);
+        writer.write_bytes(&[count]);
+        writer.write_varint(now.saturating_sub(flight.since).as_micros() as u64);
+        for part in vectors[..count.into()].as_flattened() {
+            writer.write_bytes(&part.to_be_bytes());
+        }
+    }
+
+    fn read(now: Duration, reader: &mut Reader<'_>) -> Result<Option<Self>, DecodeError> {
+        let count: u8 = reader.read()?;
+        if count == 0 {
+            return Ok(None);
+        }
+        Ok(Some(Self {
             since: now.saturating_sub(Duration::from_micros(reader.read_varint()?)),
             velocity: reader.read()?,
-            acceleration: if accelerates {
-                reader.read()?
-            } else {
-                [0.0; 2]
-            },
-        })
+            acceleration: if count > 1 { reader.read()? } else { [0.0; 2] },
+        }))
     }
 }
 

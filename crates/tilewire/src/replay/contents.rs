@@ -6,17 +6,21 @@ use std::path::{Path, PathBuf};
 use flate2::write::DeflateDecoder;
 use tilewire_world::TileMap;
 
-use super::format::{CAUSE, END, Entries, FORMAT, KEYFRAME, PLAIN_KEYFRAME, TICK, unpack};
+use super::format::{
+    CAUSE, END, Entries, FORMAT, KEYFRAME, PLAIN_KEYFRAME, TICK, decode_tick, unpack,
+};
 use crate::clock::Clock;
 use crate::file::{FileError, FileErrorKind, Record, Records};
 use crate::game::Game;
 use crate::game_world::{Entity, World};
 use crate::names::printable;
-use crate::simulation::{Cause, OrdersOf};
-use crate::state::{ENGINE_REVISION, Keyframe, Loader, Origin, StateHash};
+use crate::simulation::Cause;
+use crate::state::{ENGINE_REVISION, Keyframe, Loader, Origin};
 
 pub(super) struct Contents<G: Game> {
     pub(super) bytes: Vec<u8>,
+    /// Of the format.
+    pub(super) version: u32,
     pub(super) origin: Origin,
     pub(super) loader: Loader<G>,
     path: Option<PathBuf>,
@@ -55,6 +59,7 @@ impl<G: Game> Contents<G> {
             obstacle: change.map(|change| format!("its inputs or actions have changed: {change}")),
             first_tiles: world.terrain.map,
             bytes: Vec::new(),
+            version: records.version(),
             origin,
             loader,
         };
@@ -130,8 +135,7 @@ impl<G: Game> Contents<G> {
 
     fn check_tick(&mut self, record: Record<'_>) {
         if self.obstacle.is_none()
-            && let Err(error) =
-                tilewire_codec::decode::<(OrdersOf<G>, Option<StateHash>)>(record.payload)
+            && let Err(error) = decode_tick::<G>(record.payload, self.version)
         {
             let tick = self.end.tick();
             self.obstacle = Some(format!(

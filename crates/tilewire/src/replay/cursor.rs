@@ -1,12 +1,12 @@
 use tilewire_world::TileMap;
 
 use super::contents::Contents;
-use super::format::{CAUSE, Entries, TICK};
+use super::format::{CAUSE, Entries, TICK, decode_tick};
 use crate::file::{FileError, FileErrorKind};
 use crate::game::Game;
 use crate::game_world::World;
 use crate::old_value::StateKind;
-use crate::simulation::{Cause, OrdersOf, Simulation};
+use crate::simulation::{Cause, Simulation};
 use crate::state::StateHash;
 
 /// A simulation that follows a replay. Where other rules have led it astray, the next keyframe
@@ -85,7 +85,8 @@ impl<G: Game> Cursor<G> {
                     Passed::Cause(cause)
                 }
                 Some(entry) if entry.kind == TICK => {
-                    let (orders, hash): (OrdersOf<G>, _) = entry.decode()?;
+                    let tick = decode_tick::<G>(entry.payload, replay.version);
+                    let (orders, hash) = tick.map_err(|error| entry.unreadable(error))?;
                     self.simulation.tick(&orders, |_| {});
                     Passed::Tick(hash)
                 }

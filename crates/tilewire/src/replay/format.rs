@@ -7,11 +7,13 @@
 use std::io::Write;
 
 use flate2::write::DeflateDecoder;
-use tilewire_codec::{EncodeError, Reader, encode};
+use tilewire_codec::{Decode, DecodeError, EncodeError, Reader, Varint, decode, encode};
 
 use crate::file::{FileErrorKind, Format, Record, Records};
 use crate::game::Game;
-use crate::simulation::{Cause, OrdersOf};
+use crate::game_world::Viewpoint;
+use crate::ids::PlayerId;
+use crate::simulation::{Cause, HeldInput, Orders, OrdersOf};
 use crate::state::StateHash;
 
 pub(crate) const FORMAT: Format = Format {
@@ -60,6 +62,40 @@ impl EntryEncoder {
         encode(value, &mut self.payload)?;
         encode(&(kind, &self.payload[..]), &mut self.entry)
     }
+}
+
+/// Reads a tick's entry from a file of this format version.
+pub(super) fn decode_tick<G: Game>(
+    payload: &[u8],
+    version: u32,
+) -> Result<(OrdersOf<G>, Option<StateHash>), DecodeError> {
+    #[derive(Decode)]
+    struct Rewind(#[wire(with = Varint)] u32);
+
+    if version > 1 {
+        return decode(payload);
+    }
+    let (inputs, actions, hash): (Vec<_>, Vec<(PlayerId, G::Action)>, _) = decode(payload)?;
+    let inputs = inputs
+        .into_iter()
+        .map(|(player, Rewind(rewind_micros), input)| HeldInput {
+            player,
+            viewpoint: Viewpoint {
+                rewind_micros,
+                updates: [0; 2],
+            },
+            input,
+        });
+    let actions = actions
+        .into_iter()
+        .map(|(player, action)| (player, action, None));
+    Ok((
+        Orders {
+            inputs: inputs.collect(),
+            actions: actions.collect(),
+        },
+        hash,
+    ))
 }
 
 /// Reads a replay's records, with the entries of each [`ENTRIES`] record in its place.

@@ -1,7 +1,7 @@
 use std::error::Error;
 use std::time::Duration;
 
-use tilewire_channel::{ConnectionId, Disconnect, Hub, LocalChannel};
+use tilewire_channel::{Channel, Disconnect, LocalChannel, local_pair};
 
 use super::cursor::{Cursor, Passed};
 use super::recorded::Replay;
@@ -9,7 +9,8 @@ use crate::file::FileError;
 use crate::game::Game;
 use crate::game_world::World;
 use crate::ids::PlayerId;
-use crate::replication::{Acknowledgement, Link, Replicator, Viewer};
+use crate::protocol::Receipt;
+use crate::replication::{Link, Outbox, Replicator, Viewer};
 
 const MAX_SPEED: f64 = 64.0;
 
@@ -23,11 +24,12 @@ pub struct Playback<G: Game> {
     /// Whom the user has asked to follow.
     wanted: Option<PlayerId>,
     followed: Option<PlayerId>,
-    /// `None` when the client has to start afresh.
-    viewer: Option<Viewer<G>>,
+    /// Whether the client has to start afresh.
+    is_replaced: bool,
+    viewer: Viewer<G>,
     replicator: Replicator,
-    hub: std::sync::Mutex<Hub>,
-    connection: ConnectionId,
+    outbox: Outbox,
+    channel: LocalChannel,
 }
 
 impl<G: Game> Playback<G> {
@@ -55,7 +57,7 @@ impl<G: Game> Playback<G> {
     pub fn seek(&mut self, tick: u64) -> Result<(), FileError> {
         self.cursor = Cursor::at(&self.replay.0, tick)?;
         self.time = self.world().clock.time();
-        self.viewer = None;
+        self.is_replaced = true;
         Ok(())
     }
 
@@ -90,8 +92,7 @@ impl<G: Game> Playback<G> {
         if let Some(obstacle) = replay.why_not_simulated() {
             log::warn!("the replay shows only its keyframes: {obstacle}");
         }
-        let mut hub = Hub::new();
-        let (connection, channel) = hub.local_channel();
+        let (channel, client_end) = local_pair();
         let playback = Self {
             replay: replay.clone(),
             time: cursor.simulation.world.clock.time(),
@@ -99,22 +100,24 @@ impl<G: Game> Playback<G> {
             speed: 1.0,
             wanted: None,
             followed: None,
-            viewer: None,
+            is_replaced: true,
+            viewer: Viewer::new(None, false),
             replicator: Replicator::default(),
-            hub: hub.into(),
-            connection,
+            outbox: Outbox::default(),
+            channel,
         };
-        (playback, channel)
+        (playback, client_end)
     }
 
-    /// Plays on, and sends the client what it would have been sent.
-    pub(crate) fn advance(&mut self, elapsed: Duration) {
+    /// Plays on, and sends the client what it would have been sent. Says whether that begins
+    /// with a jump in time.
+    pub(crate) fn advance(&mut self, elapsed: Duration) -> bool {
+        let has_jumped = self.is_replaced;
         if let Err(error) = self.try_advance(elapsed) {
-            let connection = self.connection;
-            hub(&mut self.hub)
-                .close(connection, Disconnect::ConnectionLost(error.to_string()))
-                .ok();
+            self.channel
+                .close(Disconnect::ConnectionLost(error.to_string()));
         }
+        has_jumped
     }
 
     fn try_advance(&mut self, elapsed: Duration) -> Result<(), Box<dyn Error>> {
@@ -143,7 +146,7 @@ impl<G: Game> Playback<G> {
                 Passed::Tick(_) => self.replicator.collect_events(world),
                 Passed::Keyframe(differences) if differences.is_empty() => {}
                 // The world has been replaced.
-                Passed::Keyframe(_) => self.viewer = None,
+                Passed::Keyframe(_) => self.is_replaced = true,
             }
         }
         Ok(self.cursor.tick() > start)
@@ -157,7 +160,7 @@ impl<G: Game> Playback<G> {
         let is_new = keyframes[index].1.tick() != self.cursor.tick();
         if is_new {
             self.cursor = Cursor::at_keyframe(&self.replay.0, index)?;
-            self.viewer = None;
+            self.is_replaced = true;
         }
         Ok(is_new)
     }
@@ -170,43 +173,29 @@ impl<G: Game> Playback<G> {
             .filter(|&player| world.entities.player(player).is_some());
         let followed = wanted.or(world.entities.players.first().map(|&(player, _)| player));
         let has_turned = followed != std::mem::replace(&mut self.followed, followed);
-        if has_turned || self.viewer.is_none() {
+        if has_turned || self.is_replaced {
             // The client will have nothing earlier to draw.
             self.time = self.time.max(world.clock.time());
         } else if !has_moved {
             return Ok(());
         }
-        let link = &mut Link(hub(&mut self.hub), self.connection);
-        let viewer = match &mut self.viewer {
-            Some(viewer) => viewer,
-            none => none.insert(Viewer::welcome(
-                followed,
-                false,
-                world,
-                &self.replicator,
-                link,
-            )?),
-        };
+        let viewer = &mut self.viewer;
         viewer.player = followed;
-        self.replicator
-            .begin_round(world, false, [&mut *viewer].into_iter());
-        viewer.send_update(
-            world,
-            &mut self.replicator,
-            Acknowledgement::default(),
-            usize::MAX,
-            link,
+        if std::mem::take(&mut self.is_replaced) {
+            viewer.restart();
+            self.replicator.enter(viewer);
+        }
+        let frame = (self.replicator).take_frame(world, false, [&mut *viewer].into_iter());
+        viewer.write(
+            &frame,
+            &Receipt::default(),
+            &Link::PERFECT,
+            &mut self.outbox,
         )?;
-        self.replicator.end_round([&*viewer].into_iter());
-        link.0.flush();
+        self.outbox.drain(|message, _| self.channel.send(message))?;
+        self.channel.flush();
         // Nothing that a spectator sends matters, but it must not pile up.
-        while link.0.receive(&mut Vec::new()).is_some() {}
+        while let Ok(Some(_)) = self.channel.receive() {}
         Ok(())
     }
-}
-
-/// The mutex is never locked. It makes a client `Sync`, which a hub is not.
-fn hub(hub: &mut std::sync::Mutex<Hub>) -> &mut Hub {
-    hub.get_mut()
-        .unwrap_or_else(std::sync::PoisonError::into_inner)
 }

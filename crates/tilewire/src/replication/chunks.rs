@@ -1,90 +1,195 @@
-use tilewire_channel::SendError;
-use tilewire_codec::TileSet;
+//! The chunks that one client has.
+//!
+//! Each is held at the version that was sent, and compared with the map at each update. So no edit
+//! is lost, whenever it was made and however many updates the client has missed.
+//!
+//! Whole chunks take the stream, and edits ride in updates, so either could overtake the other. A
+//! chunk therefore changes by one way only once all that went by the other has been acked.
+
+use tilewire_codec::{EncodeError, TileSet};
 use tilewire_collide::TilePos;
 use tilewire_world::{CHUNK_SIDE, Chunk, ChunkPos, TileMap};
 
-use super::Link;
 use super::interest::{ChunkRanges, Interest};
+use super::outbox::Messages;
 use crate::game::Game;
-use crate::protocol::ToClient;
-use crate::protocol::limits::UNLOAD_MARGIN;
+use crate::protocol::limits::{UNLOAD_MARGIN, max_chunks};
+use crate::protocol::{Edit, ToClient, Unacked};
 
 /// With more edits than this since the last update, a chunk is sent again whole.
 const MAX_EDITS: usize = 64;
-/// Chunks this near, in tiles, are sent however full the queue is: the player stands on them.
+/// Chunks this near, in tiles, are sent however full the link is: the player stands on them.
 const URGENT_DISTANCE: i64 = 8;
 
-/// The chunks that a client has.
-///
-/// Each is held at the version that was sent, and compared with the map at each update. So no edit
-/// is lost, whenever it was made and however many updates the client has missed.
-pub(super) struct ChunkStream<G: Game> {
+pub(super) struct Chunks<G: Game> {
+    pub(super) edits: Unacked,
     /// Sorted by position.
-    sent: Vec<(ChunkPos, Chunk<G::Tile>)>,
+    held: Vec<Held<G>>,
+    /// How many whole chunks were sent, and how many of them the client has.
+    sent: u64,
+    acked: u64,
     missing: Vec<(i64, ChunkPos)>,
     /// The chunks in view, if all of them have been sent.
     complete: Option<ChunkRanges>,
 }
 
-impl<G: Game> ChunkStream<G> {
+struct Held<G: Game> {
+    pos: ChunkPos,
+    /// `None` while its unloading has not been acked.
+    chunk: Option<Chunk<G::Tile>>,
+    /// How many chunks, and how many edits, the client needs to have it so.
+    chunks: u64,
+    edits: u64,
+}
+
+/// What the link has room for, and who is at its end.
+#[derive(Clone, Copy)]
+pub(super) struct ChunkLink {
+    /// New chunks are sent until they have taken this much.
+    pub(super) room_bytes: usize,
+    /// A guest also gets each edit of layer 0 as a TileSet.
+    pub(super) is_guest: bool,
+}
+
+#[derive(Default)]
+pub(super) struct ChunksSent {
+    pub(super) bytes: usize,
+    /// Whether the update must not overtake them.
+    pub(super) are_urgent: bool,
+}
+
+impl<G: Game> Chunks<G> {
     pub(super) fn new() -> Self {
         Self {
-            sent: Vec::new(),
+            edits: Unacked::default(),
+            held: Vec::new(),
+            sent: 0,
+            acked: 0,
             missing: Vec::new(),
             complete: None,
         }
     }
 
-    /// Unloads and edits chunks, and loads new ones while less than `queue_bytes` are queued.
+    /// Notes that the client has this many chunks, or all that were sent.
+    pub(super) fn ack(&mut self, chunks: u64) {
+        self.acked = chunks.clamp(self.acked, self.sent);
+    }
+
+    /// Unloads, edits and loads chunks, for a player at `centre`.
     pub(super) fn update(
         &mut self,
         map: &TileMap<G::Tile>,
         centre: TilePos,
-        queue_bytes: usize,
-        link: &mut Link<'_>,
-    ) -> Result<(), SendError> {
-        let kept = Interest::around::<G>(centre, UNLOAD_MARGIN);
-        for (pos, _) in self.sent.extract_if(.., |(pos, _)| !kept.touches(*pos)) {
-            send_chunk(pos, &[], link)?;
-        }
-        for (pos, sent) in &mut self.sent {
-            if let Some(chunk) = map.chunk(*pos).filter(|chunk| !chunk.is_same_version(sent)) {
-                send_edits::<G>(*pos, chunk, sent, link)?;
-                *sent = chunk.clone();
+        link: ChunkLink,
+        out: &mut Messages,
+    ) -> Result<ChunksSent, EncodeError> {
+        let mut sent = ChunksSent::default();
+        let (kept, edits_acked) = (
+            Interest::around::<G>(centre, UNLOAD_MARGIN),
+            self.edits.first(),
+        );
+        self.held
+            .retain(|held| held.chunk.is_some() || held.edits > edits_acked);
+        for held in &mut self.held {
+            let pos = held.pos;
+            let is_there = held.chunks <= self.acked;
+            let Some(old) = held.chunk.as_ref().filter(|_| is_there) else {
+                continue;
+            };
+            match map.chunk(pos).filter(|_| kept.touches(pos)) {
+                Some(new) if new.is_same_version(old) => continue,
+                Some(new) if new.changes_since(old, pos).nth(MAX_EDITS).is_none() => {
+                    for (layer, tile @ [x, y], value) in new.changes_since(old, pos) {
+                        let id = value.into();
+                        self.edits.push((), &Edit::Set { layer, tile, id })?;
+                        if link.is_guest && layer == 0 {
+                            out.push(&TileSet { x, y, id }, true)?;
+                        }
+                    }
+                    (held.chunk, held.edits) = (Some(new.clone()), self.edits.end());
+                }
+                Some(_) if held.edits > edits_acked => {}
+                Some(new) => {
+                    sent.bytes += send_whole::<G>(pos, new, out)?;
+                    self.sent += 1;
+                    (held.chunk, held.chunks) = (Some(new.clone()), self.sent);
+                }
+                None => {
+                    self.edits.push((), &Edit::Unload([pos.x, pos.y]))?;
+                    (held.chunk, held.edits) = (None, self.edits.end());
+                }
             }
         }
+        self.load(map, centre, link.room_bytes, &mut sent, out)?;
+        let is_underfoot = |held: &Held<G>| {
+            held.chunks > self.acked && is_urgent(distance_squared(held.pos, centre))
+        };
+        sent.are_urgent |= self.sent > self.acked && self.held.iter().any(is_underfoot);
+        Ok(sent)
+    }
+
+    fn load(
+        &mut self,
+        map: &TileMap<G::Tile>,
+        centre: TilePos,
+        room_bytes: usize,
+        sent: &mut ChunksSent,
+        out: &mut Messages,
+    ) -> Result<(), EncodeError> {
         let wanted = Interest::around::<G>(centre, 0);
         if self.complete == Some(wanted.chunk_ranges()) {
             return Ok(());
         }
-        self.complete = None;
+        self.complete = Some(wanted.chunk_ranges());
         self.find_missing(map, wanted, centre);
         for &(distance_squared, pos) in &self.missing {
-            let is_urgent = distance_squared <= URGENT_DISTANCE * URGENT_DISTANCE;
-            if !is_urgent && link.queued_bytes() >= queue_bytes {
-                return Ok(());
-            }
-            if let Some(chunk) = map.chunk(pos) {
-                send_chunk(pos, chunk.compressed(), link)?;
-                let index = self.sent.partition_point(|(other, _)| *other < pos);
-                self.sent.insert(index, (pos, chunk.clone()));
+            let is_urgent = is_urgent(distance_squared);
+            // If an unloading is in the way, the stream settles that.
+            sent.are_urgent |= is_urgent;
+            let has_room =
+                (is_urgent || sent.bytes < room_bytes) && self.held.len() < max_chunks::<G>();
+            match (
+                self.held.binary_search_by_key(&pos, |held| held.pos),
+                map.chunk(pos),
+            ) {
+                (Err(index), Some(chunk)) if has_room => {
+                    sent.bytes += send_whole::<G>(pos, chunk, out)?;
+                    self.sent += 1;
+                    let (chunk, chunks) = (Some(chunk.clone()), self.sent);
+                    self.held.insert(
+                        index,
+                        Held {
+                            pos,
+                            chunk,
+                            chunks,
+                            edits: 0,
+                        },
+                    );
+                }
+                _ => self.complete = None,
             }
         }
-        self.complete = Some(wanted.chunk_ranges());
         Ok(())
     }
 
     /// Lists the chunks in view that the client lacks, nearest first.
     fn find_missing(&mut self, map: &TileMap<G::Tile>, wanted: Interest, centre: TilePos) {
-        let is_sent = |pos: &ChunkPos| self.sent.binary_search_by_key(pos, |(pos, _)| *pos).is_ok();
+        let is_held = |pos: &ChunkPos| {
+            let index = self.held.binary_search_by_key(pos, |held| held.pos);
+            index.is_ok_and(|index| self.held[index].chunk.is_some())
+        };
         let missing = wanted
             .chunks()
-            .filter(|pos| !is_sent(pos) && map.chunk(*pos).is_some());
+            .filter(|pos| !is_held(pos) && map.chunk(*pos).is_some());
         self.missing.clear();
         self.missing
             .extend(missing.map(|pos| (distance_squared(pos, centre), pos)));
         self.missing.sort_unstable();
     }
+}
+
+fn is_urgent(distance_squared: i64) -> bool {
+    distance_squared <= URGENT_DISTANCE * URGENT_DISTANCE
 }
 
 /// From a tile to the nearest tile of a chunk.
@@ -94,27 +199,11 @@ fn distance_squared(chunk: ChunkPos, tile: TilePos) -> i64 {
     gaps.map(|gap| gap * gap).sum()
 }
 
-fn send_chunk(pos: ChunkPos, bytes: &[u8], link: &mut Link<'_>) -> Result<(), SendError> {
-    let position = [pos.x, pos.y];
-    link.send_packet(&ToClient::Chunk { position, bytes })
-}
-
-fn send_edits<G: Game>(
+fn send_whole<G: Game>(
     pos: ChunkPos,
     chunk: &Chunk<G::Tile>,
-    sent: &Chunk<G::Tile>,
-    link: &mut Link<'_>,
-) -> Result<(), SendError> {
-    if chunk.changes_since(sent, pos).nth(MAX_EDITS).is_some() {
-        return send_chunk(pos, chunk.compressed(), link);
-    }
-    chunk
-        .changes_since(sent, pos)
-        .try_for_each(|(layer, [x, y], tile)| {
-            let id = tile.into();
-            link.send_packet(&match (layer, TileSet { x, y, id }) {
-                (0, edit) => ToClient::TileSet(edit),
-                (_, edit) => ToClient::LayerTileSet { layer, edit },
-            })
-        })
+    out: &mut Messages,
+) -> Result<usize, EncodeError> {
+    let (position, bytes) = ([pos.x, pos.y], chunk.compressed());
+    out.push(&ToClient::Chunk { position, bytes }, true)
 }

@@ -1,131 +1,167 @@
 //! Tells clients what they can see of a world. The server and replay playback both use it.
+//!
+//! Once a round the [`Replicator`] takes a [`Frame`] of the world. Each client's [`Viewer`] turns
+//! that into messages, and takes the client's acks. Nothing here does I/O or reads a clock.
+//!
+//! Every field of every entity has an *age*: the rounds for which it has not changed. A client's
+//! *baseline* for an entity is the newest round in which it is known to have had it. An update holds
+//! the present value of each field that is younger than that. So it is right for a client at the
+//! baseline or at any later round, and neither side keeps old states. Events and tile edits are
+//! numbered, and repeated until they are acked.
+//!
+//! Say that a slime walks along x, and that the client has acked round 7:
+//!
+//! | round | what happens | the update holds | its fate |
+//! |---|---|---|---|
+//! | 8 | the slime is hit, and turns red | x, the colour, event 0 | lost |
+//! | 9 | it walks on | x, the colour, event 0 | applied, and acked |
+//! | 10 | the ack is still on its way | x, the colour, event 0 | applied; the event is known by its number, and skipped |
+//! | 11 | the ack has come: the baseline is 9 | x | applied |
+//!
+//! The loss cost the client one position, which it interpolates across.
+//!
+//! An update that outgrows a datagram is split into parts, the most urgent entities first, and each
+//! part is acked alone. What cannot be split takes the stream, as all does on a link without
+//! datagrams. There, written counts as acked: later datagrams name that update, and a client drops
+//! those that overtake it.
+//!
+//! A viewer can be restarted, on another world or on the same. Its last notices and a new Welcome
+//! then take the stream. Updates keep their numbering, so those of the old world stay stale.
 
-mod changes;
+mod aged;
+mod bandwidth;
+mod budget;
 mod chunks;
+mod frame;
+mod grid;
+mod in_flight;
 mod interest;
 mod notices;
-mod picture;
-mod sights;
+mod outbox;
+mod parts;
+mod replicas;
+mod snapshot;
 mod viewer;
 
-pub(crate) use viewer::{Acknowledgement, Viewer};
+pub(crate) use frame::Frame;
+pub(crate) use outbox::Outbox;
+pub(crate) use viewer::{Link, Viewer};
 
-use std::sync::Arc;
+use tilewire_codec::{Encode, encode};
 
-use tilewire_channel::{Channel, ConnectionId, Hub, SendError};
-use tilewire_codec::{EncodePacket, Frame, encode};
-
-use self::changes::Changes;
+use self::aged::AgedValue;
+use self::grid::InterestGrid;
 use self::notices::Notices;
-use self::picture::Picture;
-use self::sights::Sights;
+use self::snapshot::Snapshot;
 use crate::game::Game;
 use crate::game_world::{Audience, World};
-use crate::protocol::{PlayerInfo, ToClient};
+use crate::ids::PlayerId;
+use crate::protocol::{Notice, PlayerInfo};
 use crate::simulation::Cause;
 
-/// The work of an update that is the same for every client.
+/// The work of a round that is the same for every client.
 #[derive(Default)]
 pub(crate) struct Replicator {
-    picture: Arc<Picture>,
-    /// Earlier pictures. One is used again once no viewer has it as its baseline.
-    earlier: Vec<Arc<Picture>>,
-    /// Knows the picture's entities by their index.
-    sights: Sights,
-    changes: Changes,
-    notices: Notices,
-    paused: bool,
-    scratch: Scratch,
-}
-
-/// Buffers that each viewer borrows in turn.
-#[derive(Default)]
-struct Scratch {
-    visible: Vec<u32>,
+    round: u64,
+    snapshot: Snapshot,
+    previous: Snapshot,
+    global: AgedValue,
+    grid: InterestGrid,
+    /// Those of the latest frame, and those for the next.
+    notices: [Notices; 2],
     encoded: Vec<u8>,
-    body: Vec<u8>,
-    owned: Vec<u8>,
-    entities: Vec<u8>,
 }
 
 impl Replicator {
+    /// Has a viewer hear all that is announced from now on.
+    pub(crate) fn enter<G: Game>(&self, viewer: &mut Viewer<G>) {
+        viewer.skip_notices(self.notices[1].len());
+    }
+
+    /// Gives a viewer what has been announced to it since the last frame, which was its last.
+    pub(crate) fn leave<G: Game>(&self, viewer: &mut Viewer<G>) {
+        viewer.leave(&self.notices[1]);
+    }
+
     /// Takes the events that the world has queued, and encodes each once.
     pub(crate) fn collect_events<G: Game>(&mut self, world: &mut World<G>) {
         for (audience, event) in world.events.queue.drain(..) {
-            let bytes = &mut self.scratch.encoded;
-            bytes.clear();
-            match encode(&event, bytes) {
-                Ok(()) => self.notices.push(audience, &ToClient::Event(bytes)),
-                Err(error) => log::error!("an event cannot be sent: {error}"),
-            }
+            self.announce_value(audience, &event, |bytes| Notice::Event(bytes));
         }
     }
 
-    /// Queues one of the engine's own announcements, behind the events collected so far.
-    pub(crate) fn announce(&mut self, audience: Audience, packet: &impl EncodePacket) {
-        self.notices.push(audience, packet);
+    /// Tells a player that its action was refused.
+    pub(crate) fn announce_denial(&mut self, player: PlayerId, action: &impl Encode) {
+        self.announce_value(Audience::Player(player), action, |bytes| {
+            Notice::Denied(bytes)
+        });
+    }
+
+    /// Tells everyone, after the events collected so far.
+    pub(crate) fn announce(&mut self, notice: &Notice<'_>) {
+        self.notices[1].push(Audience::Everyone, notice);
     }
 
     /// Tells everyone of a cause that has just been applied, and collects the events that it made.
     pub(crate) fn announce_cause<G: Game>(&mut self, cause: Cause<'_>, world: &mut World<G>) {
         let newest = world.entities.player(world.entities.last_player);
-        let packet = match cause {
-            Cause::Join { .. } => newest.and_then(PlayerInfo::of).map(ToClient::Joined),
-            Cause::Leave(player) => Some(ToClient::Left(player)),
-            Cause::Say(text) => Some(ToClient::Said(text)),
-            Cause::Command(_) | Cause::Rates(_) | Cause::Forget(_) => None,
+        let notice = match cause {
+            Cause::Join { .. } => newest.and_then(PlayerInfo::of).map(Notice::Joined),
+            Cause::Leave(player) => Some(Notice::Left(player)),
+            Cause::Say(text) => Some(Notice::Said(text)),
+            _ => None,
         };
-        if let Some(packet) = packet {
-            self.announce(Audience::Everyone, &packet);
+        if let Some(notice) = notice {
+            self.announce(&notice);
         }
         self.collect_events(world);
     }
 
-    /// Looks at the world, for a round of updates to any of `viewers`.
-    pub(crate) fn begin_round<'a, G: Game>(
+    /// Stands for a round that has no viewer.
+    pub(crate) fn skip_round(&mut self) {
+        self.notices[1].clear();
+    }
+
+    /// Begins a round. Each of `viewers` must then be given the frame, or it would miss notices.
+    pub(crate) fn take_frame<'a, 'v, G: Game>(
+        &'a mut self,
+        world: &'a World<G>,
+        is_paused: bool,
+        viewers: impl Iterator<Item = &'v mut Viewer<G>>,
+    ) -> Frame<'a, G> {
+        self.round += 1;
+        self.notices.swap(0, 1);
+        self.notices[1].clear();
+        std::mem::swap(&mut self.snapshot, &mut self.previous);
+        let regions = viewers.enumerate().map(|(slot, it)| it.focus(slot, world));
+        (self.snapshot).take(world, &self.previous, regions, &mut self.grid);
+        if let Err(error) = self
+            .global
+            .set(&world.global, self.round, &mut self.encoded)
+        {
+            log::error!("the global state cannot be sent: {error}");
+        }
+        Frame {
+            round: self.round,
+            is_paused,
+            world,
+            snapshot: &self.snapshot,
+            grid: &self.grid,
+            global: &self.global,
+            notices: &self.notices[0],
+        }
+    }
+
+    fn announce_value(
         &mut self,
-        world: &World<G>,
-        paused: bool,
-        viewers: impl Iterator<Item = &'a mut Viewer<G>>,
+        audience: Audience,
+        value: &impl Encode,
+        notice: impl Fn(&[u8]) -> Notice<'_>,
     ) {
-        self.paused = paused;
-        self.sights.clear();
-        viewers.for_each(|viewer| viewer.look(world, &mut self.sights));
-        self.sights.index();
-
-        let unused = self
-            .earlier
-            .iter()
-            .position(|old| Arc::strong_count(old) == 1);
-        let mut picture = unused.map_or_else(Arc::default, |index| self.earlier.swap_remove(index));
-        Arc::make_mut(&mut picture).take(world, &self.picture, &mut self.sights);
-        self.sights.gather();
-        self.changes.begin(&self.picture, &picture);
-        self.earlier
-            .push(std::mem::replace(&mut self.picture, picture));
-    }
-
-    /// Forgets the notices that all of `viewers` have had.
-    pub(crate) fn end_round<'a, G: Game>(&mut self, viewers: impl Iterator<Item = &'a Viewer<G>>) {
-        let oldest = viewers.map(|viewer| viewer.next_notice).min();
-        self.notices
-            .forget_before(oldest.unwrap_or(self.notices.end()));
-    }
-}
-
-/// One connection of a hub.
-pub(crate) struct Link<'a>(pub(crate) &'a mut Hub, pub(crate) ConnectionId);
-
-impl Link<'_> {
-    pub(crate) fn queued_bytes(&self) -> usize {
-        self.0.channel(self.1).map_or(0, Channel::queued_bytes)
-    }
-
-    fn send(&mut self, frame: Frame<'_>) -> Result<(), SendError> {
-        self.0.send(self.1, frame)
-    }
-
-    fn send_packet(&mut self, packet: &dyn EncodePacket) -> Result<(), SendError> {
-        self.0.send_packet(self.1, packet)
+        self.encoded.clear();
+        match encode(value, &mut self.encoded) {
+            Ok(()) => self.notices[1].push(audience, &notice(&self.encoded)),
+            Err(error) => log::error!("an event or a refusal cannot be sent: {error}"),
+        }
     }
 }

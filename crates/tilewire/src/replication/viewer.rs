@@ -1,217 +1,443 @@
-use std::sync::Arc;
+use std::time::Duration;
 
-use tilewire_channel::SendError;
-use tilewire_codec::{Encode, EncodeError, encode};
-use tilewire_collide::TilePos;
+use tilewire_codec::{DecodeError, EncodeError, encode};
+use tilewire_collide::{Aabb, TilePos};
 
-use super::changes::Outlook;
-use super::chunks::ChunkStream;
+use super::aged::AgedValue;
+use super::bandwidth::{Bandwidth, Sample};
+use super::budget::Budget;
+use super::chunks::{ChunkLink, Chunks};
+use super::frame::Frame;
+use super::in_flight::{HeadMark, InFlight, SentPart};
 use super::interest::Interest;
-use super::picture::Picture;
-use super::sights::{Sight, Sights};
-use super::{Link, Replicator, Scratch};
-use crate::clock::Epoch;
+use super::notices::Notices;
+use super::outbox::Outbox;
+use super::parts::Space;
+use super::replicas::{Replicas, Surroundings};
 use crate::game::Game;
 use crate::game_world::{Audience, Entity, World};
 use crate::ids::{EntityId, PlayerId};
-use crate::protocol::{PlayerInfo, ToClient, Update, delta};
+use crate::protocol::limits::MAX_NOTICES_PER_UPDATE;
+use crate::protocol::{Ack, Batch, Head, PlayerInfo, Receipt, Timing, ToClient, Unacked, Update};
 
 /// An entity leaves the view this many tiles further out than it enters, so that it does not flap.
 const LEAVE_MARGIN: i32 = 4;
+/// On the stream, an update's notices end past this, and so do its entities.
+const MAX_STREAMED_BYTES: usize = 4 << 20;
 
-/// What an update says of the client's own messages.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Acknowledgement {
-    pub(crate) transit_micros: Option<i64>,
-    pub(crate) actions_run: u64,
+/// What a client's link can take in one round.
+#[derive(Clone, Copy)]
+pub(crate) struct Link {
+    /// The real time.
+    pub(crate) now: Duration,
+    /// If not, this round's changes wait for a later one.
+    pub(crate) wants_update: bool,
+    /// No update will follow, so this one takes the stream whatever the budget.
+    pub(crate) is_ending: bool,
+    pub(crate) max_datagram_bytes: Option<usize>,
+    pub(crate) chunk_room_bytes: usize,
+    pub(crate) max_bytes_per_second: Option<u32>,
 }
 
-/// What one client has been told.
-///
-/// The link is reliable and ordered, so each update is a delta against the last one sent.
+impl Link {
+    /// A link in memory, which loses nothing and has room for all.
+    pub(crate) const PERFECT: Self = Self {
+        now: Duration::ZERO,
+        wants_update: true,
+        is_ending: false,
+        max_datagram_bytes: None,
+        chunk_room_bytes: usize::MAX,
+        max_bytes_per_second: None,
+    };
+}
+
+/// What one client has been told, and what it is known to have.
 pub(crate) struct Viewer<G: Game> {
     /// Whose surroundings and owner-only state the client gets.
     pub(crate) player: Option<PlayerId>,
     predicts: bool,
+    /// That player's entity, and the tile that it is at.
+    own: Option<EntityId>,
     centre: TilePos,
-    sight: Sight,
-    baseline: Arc<Picture>,
-    /// The entities that the client has, as indices into the baseline, in order.
-    known: Vec<u32>,
-    chunks: ChunkStream<G>,
-    timing: Option<(Epoch, bool)>,
-    body: Vec<u8>,
-    owned: Vec<u8>,
-    pub(super) next_notice: u64,
+    /// Its region's index in the frame.
+    slot: usize,
+    /// How many of the next frame's notices were announced before it entered.
+    earlier_notices: usize,
+    /// Whether the next update must follow a Welcome.
+    is_restarting: bool,
+    /// The number of the first part since that Welcome.
+    first_of_world: u64,
+    told: Told<G>,
+
+    /// The number of the last part, and the size of all that was sent.
+    number: u64,
+    bytes_sent: u64,
+    /// The number of the last update on the stream.
+    streamed: u64,
+    /// The newest, and when it came. A client that has sent none is a guest.
+    ack: Option<(Ack, Duration)>,
+    bandwidth: Bandwidth,
+    budget: Budget,
+}
+
+/// What a client has been sent since its Welcome.
+struct Told<G: Game> {
+    replicas: Replicas,
+    chunks: Chunks<G>,
+    /// Each with the round that it came in.
+    notices: Unacked<u64>,
+    timing: Option<Timing>,
+    /// The receipt, the body and the owner-only state.
+    own_values: [AgedValue; 3],
+    /// The baseline of those, and of the global state.
+    head_baseline: u64,
+    in_flight: InFlight,
+}
+
+impl<G: Game> Told<G> {
+    fn nothing() -> Self {
+        Self {
+            replicas: Replicas::default(),
+            chunks: Chunks::new(),
+            notices: Unacked::default(),
+            timing: None,
+            own_values: Default::default(),
+            head_baseline: 0,
+            in_flight: InFlight::default(),
+        }
+    }
 }
 
 impl<G: Game> Viewer<G> {
-    /// Welcomes a client, which from now on sees what `player` does, or the middle of the map.
-    pub(crate) fn welcome(
-        player: Option<PlayerId>,
-        predicts: bool,
-        world: &World<G>,
-        replicator: &Replicator,
-        link: &mut Link<'_>,
-    ) -> Result<Self, SendError> {
-        let (size, layers) = (world.terrain.map.size(), world.terrain.map.layers());
-        let players = world
-            .entities
-            .players()
-            .filter_map(PlayerInfo::of)
-            .collect();
-        link.send_packet(&ToClient::Welcome {
-            size,
-            layers,
-            players,
-        })?;
-        Ok(Self {
+    /// A viewer of what `player` sees, or of the middle of the map. One that `predicts` is not sent
+    /// the events that its own player emits.
+    pub(crate) fn new(player: Option<PlayerId>, predicts: bool) -> Self {
+        Self {
             player,
             predicts,
-            centre: size.map(|side| side / 2).into(),
-            sight: Sight::default(),
-            baseline: Arc::default(),
-            known: Vec::new(),
-            chunks: ChunkStream::new(),
-            timing: None,
-            body: Vec::new(),
-            owned: Vec::new(),
-            next_notice: replicator.notices.end(),
-        })
-    }
-
-    /// The size of the notices that are kept for this viewer's next update.
-    pub(crate) fn backlog_bytes(&self, replicator: &Replicator) -> u64 {
-        replicator.notices.end() - self.next_notice
-    }
-
-    /// Follows its player, and takes its place in a round.
-    pub(super) fn look(&mut self, world: &World<G>, sights: &mut Sights) {
-        if let Some(own) = self.player.and_then(|player| world.entities.player(player)) {
-            self.centre = own.body.aabb().center().tile();
+            own: None,
+            centre: [0, 0].into(),
+            slot: 0,
+            earlier_notices: 0,
+            is_restarting: true,
+            first_of_world: 0,
+            told: Told::nothing(),
+            number: 0,
+            bytes_sent: 0,
+            streamed: 0,
+            ack: None,
+            bandwidth: Bandwidth::default(),
+            budget: Budget::default(),
         }
-        self.sight = sights.add(Interest::around::<G>(self.centre, LEAVE_MARGIN).aabb());
     }
 
-    /// Brings the client up to the picture of this round. After an error it cannot be updated again.
-    pub(crate) fn send_update(
-        &mut self,
-        world: &World<G>,
-        replicator: &mut Replicator,
-        acknowledgement: Acknowledgement,
-        chunk_queue_bytes: usize,
-        link: &mut Link<'_>,
-    ) -> Result<(), SendError> {
-        let own = self.player.and_then(|player| world.entities.player(player));
-        let (epoch, paused) = (world.clock.epoch, replicator.paused);
-        if self.timing.replace((epoch, paused)) != Some((epoch, paused)) {
-            link.send_packet(&ToClient::Timing { epoch, paused })?;
-        }
-        self.chunks
-            .update(&world.terrain.map, self.centre, chunk_queue_bytes, link)?;
-        self.send_global(replicator, link)?;
-        self.write_entities(replicator)?;
-        self.send_notices(own.map(Entity::id), replicator, link)?;
+    /// Has the client forget the world, and sends it afresh from the next frame on.
+    pub(crate) fn restart(&mut self) {
+        self.is_restarting = true;
+    }
 
-        let scratch = &mut replicator.scratch;
-        let owned = own.and_then(Entity::player).map(|player| &player.owned);
-        let encoded = &mut scratch.encoded;
-        write_delta(
-            own.map(|own| &own.body),
-            &mut self.body,
-            encoded,
-            &mut scratch.body,
-        )?;
-        write_delta(owned, &mut self.owned, encoded, &mut scratch.owned)?;
-        link.send_packet(&Update {
-            ticks: world.clock.tick(),
-            transit_micros: acknowledgement.transit_micros,
-            actions_run: acknowledgement.actions_run,
-            body: &scratch.body,
-            owned: &scratch.owned,
-            entities: &scratch.entities,
-        })?;
-        self.known.clone_from(&scratch.visible);
-        self.baseline = Arc::clone(&replicator.picture);
+    /// The size of the notices that the client may not have.
+    pub(crate) fn backlog_bytes(&self) -> usize {
+        self.told.notices.all().items.len()
+    }
+
+    /// Takes an ack that came at the real time `now`. Acks may come in any order.
+    pub(crate) fn ack(&mut self, ack: Ack, now: Duration) -> Result<(), DecodeError> {
+        if ack.newest > self.number {
+            return Err(DecodeError::invalid(
+                "an update was acknowledged before it was sent",
+            ));
+        }
+        if (self.ack).is_none_or(|(old, _)| (old.newest, old.bytes) < (ack.newest, ack.bytes)) {
+            self.ack = Some((ack, now));
+        }
         Ok(())
     }
 
-    fn send_global(
-        &self,
-        replicator: &mut Replicator,
-        link: &mut Link<'_>,
-    ) -> Result<(), SendError> {
-        let (old, new) = (&self.baseline.global, &replicator.picture.global);
-        if old == new {
-            return Ok(());
-        }
-        let delta = &mut replicator.scratch.encoded;
-        delta.clear();
-        delta::write(old, new, delta);
-        link.send_packet(&ToClient::Global { delta })
-    }
-
-    /// Fills the scratch's `visible` and `entities`.
-    fn write_entities(&self, replicator: &mut Replicator) -> Result<(), EncodeError> {
-        let outlook = Outlook {
-            baseline: &self.baseline,
-            known: &self.known,
-            nearby: replicator.sights.entities_in(self.sight),
-            inner: Interest::around::<G>(self.centre, 0).aabb(),
-        };
-        let Scratch {
-            visible, entities, ..
-        } = &mut replicator.scratch;
-        (replicator.changes).write(&outlook, &replicator.picture, visible, entities)
-    }
-
-    fn send_notices(
+    /// Writes what the client is to be sent in this round, and says whether that is an update.
+    /// After an error it cannot be updated again.
+    pub(crate) fn write(
         &mut self,
-        own: Option<EntityId>,
-        replicator: &Replicator,
-        link: &mut Link<'_>,
-    ) -> Result<(), SendError> {
+        frame: &Frame<'_, G>,
+        receipt: &Receipt,
+        link: &Link,
+        out: &mut Outbox,
+    ) -> Result<bool, EncodeError> {
+        let own = self.player.and_then(|id| frame.world.entities.player(id));
+        let is_first = std::mem::take(&mut self.is_restarting);
+        let former = match is_first {
+            true => self.welcome(frame.world, out)?,
+            false => Replicas::default(),
+        };
+        self.settle_parts();
+        let around = Surroundings {
+            round: frame.round,
+            snapshot: frame.snapshot,
+            nearby: frame.grid.entities_in(self.slot),
+            inner: Interest::around::<G>(self.centre, 0).aabb(),
+            own: self.own,
+        };
+        self.told.replicas.track(&around, &mut out.replicas);
+        self.queue_notices(frame.notices, frame.round, &former);
+
+        let rates = [link.max_bytes_per_second, self.bandwidth.bytes_per_second()];
+        let rate = rates.into_iter().flatten().min();
+        self.budget.earn(link.now, rate.filter(|_| !link.is_ending));
+        let allowance = self.budget.for_update().filter(|_| link.wants_update);
+        let Some(allowance) = allowance.or(is_first.then_some(0)) else {
+            return Ok(false);
+        };
+        let chunk_link = ChunkLink {
+            room_bytes: link.chunk_room_bytes.min(self.budget.for_chunks()),
+            is_guest: self.ack.is_none(),
+        };
+        let map = &frame.world.terrain.map;
+        let chunks = (self.told.chunks).update(map, self.centre, chunk_link, &mut out.messages)?;
+        self.bytes_sent += chunks.bytes as u64;
+
+        self.write_values(frame, own, receipt, &mut out.values)?;
+        // Datagrams would overtake an update that they need, and take the link from it.
+        let streamed_at = self.told.in_flight.oldest_on_stream();
+        let is_stream_late = streamed_at.is_some_and(|at| self.bandwidth.is_overdue(link.now - at));
+        let may_be_lost =
+            !(is_stream_late || chunks.are_urgent || link.is_ending || chunk_link.is_guest);
+        let datagram = link.max_datagram_bytes.filter(|_| may_be_lost);
+        let bytes = self.write_update(frame, datagram, allowance, link.now, out)?;
+        self.budget.spend(bytes, chunks.bytes);
+        Ok(true)
+    }
+
+    /// Puts the notices that the client may lack on the stream, since no update will repeat them.
+    pub(crate) fn flush_notices(&mut self, out: &mut Outbox) -> Result<(), EncodeError> {
+        // A client that has had no Welcome has nothing to show them in.
+        while self.number > 0 && !self.told.notices.is_empty() {
+            let (notices, end) = oldest_notices(&self.told.notices, None);
+            out.messages.push(&ToClient::Notices(notices), true)?;
+            self.told.notices.ack(end);
+        }
+        Ok(())
+    }
+
+    pub(super) fn skip_notices(&mut self, count: usize) {
+        self.earlier_notices = count;
+    }
+
+    /// Takes its last notices from a world, and forgets where it was there.
+    pub(super) fn leave(&mut self, notices: &Notices) {
+        self.queue_notices(notices, 0, &Replicas::default());
+        (self.own, self.told.replicas) = (None, Replicas::default());
+    }
+
+    /// Follows its player, takes a slot in the next frame, and returns the region that it needs.
+    pub(super) fn focus(&mut self, slot: usize, world: &World<G>) -> Aabb {
+        let own = self.player.and_then(|id| world.entities.player(id));
+        if let Some(own) = own {
+            self.centre = own.body.aabb().center().tile();
+        } else if self.is_restarting {
+            self.centre = world.terrain.map.size().map(|side| side / 2).into();
+        }
+        (self.slot, self.own) = (slot, own.map(Entity::id));
+        Interest::around::<G>(self.centre, LEAVE_MARGIN).aabb()
+    }
+
+    /// Ends what the client was shown so far, and returns the entities that it had there.
+    fn welcome(&mut self, world: &World<G>, out: &mut Outbox) -> Result<Replicas, EncodeError> {
+        self.flush_notices(out)?;
+        self.first_of_world = self.number + 1;
+        let players = &mut Vec::new();
+        for player in world.entities.players().filter_map(PlayerInfo::of) {
+            encode(&player, players)?;
+        }
+        let welcome = ToClient::Welcome {
+            size: world.terrain.map.size(),
+            layers: world.terrain.map.layers(),
+            room: "main",
+            players,
+        };
+        out.messages.push(&welcome, true)?;
+        let former = std::mem::replace(&mut self.told, Told::nothing());
+        for (_, _, notice) in former.notices.iter() {
+            self.told.notices.push_encoded(0, notice);
+        }
+        Ok(former.replicas)
+    }
+
+    /// Moves the baselines on, by the newest ack.
+    fn settle_parts(&mut self) {
+        let (ack, acked_at) = self.ack.unwrap_or_default();
+        if ack.newest >= self.first_of_world {
+            self.told.chunks.ack(ack.chunks);
+        }
+        let mut newest_head = None;
+        while let Some((part, ids)) = self.told.in_flight.pop(ack.newest) {
+            let is_acked = ack.has(part.number);
+            self.told.replicas.on_fate(part.round, is_acked, ids);
+            newest_head = part.head.filter(|_| is_acked).or(newest_head);
+            if part.number == ack.newest {
+                self.bandwidth.observe(Sample {
+                    now: acked_at,
+                    round_trip: acked_at.saturating_sub(part.sent_at),
+                    sent: part.bytes_so_far,
+                    received: ack.bytes,
+                });
+            }
+        }
+        self.settle_head(newest_head.unwrap_or_default());
+    }
+
+    fn settle_head(&mut self, head: HeadMark) {
+        self.told.head_baseline = self.told.head_baseline.max(head.round);
+        self.told.notices.ack(head.notices);
+        self.told.chunks.edits.ack(head.edits);
+    }
+
+    /// `former` are the entities that it had until a Welcome in this round.
+    fn queue_notices(&mut self, notices: &Notices, round: u64, former: &Replicas) {
         let interest = Interest::around::<G>(self.centre, 0);
-        let has = |picture: &Picture, indices: &[u32], id| {
-            indices
-                .binary_search_by_key(&id, |&index| picture.ids[index as usize])
-                .is_ok()
-        };
-        let sees = |id| {
-            has(&replicator.picture, &replicator.scratch.visible, id)
-                || has(&self.baseline, &self.known, id)
-        };
-        for (audience, frame) in replicator.notices.since(self.next_notice) {
+        let is_placed = self.own.is_some() || !self.predicts;
+        for (audience, notice) in notices
+            .iter()
+            .skip(std::mem::take(&mut self.earlier_notices))
+        {
             let is_told = match audience {
                 Audience::Everyone => true,
                 Audience::Player(player) => self.player == Some(player),
-                Audience::Near(position) => interest.contains(position.tile()),
-                Audience::SeeingPredicted(id) if self.predicts && own == Some(id) => false,
-                Audience::Seeing(id) | Audience::SeeingPredicted(id) => sees(id),
+                Audience::Near(position) => is_placed && interest.contains(position.tile()),
+                Audience::SeeingPredicted(id) if self.predicts && self.own == Some(id) => false,
+                Audience::Seeing(id) | Audience::SeeingPredicted(id) => {
+                    self.told.replicas.sees(id) || former.sees(id)
+                }
             };
             if is_told {
-                link.send(frame)?;
+                self.told.notices.push_encoded(round, notice);
             }
         }
-        self.next_notice = replicator.notices.end();
+    }
+
+    /// Leaves the deltas for a [`Head`] in `deltas`.
+    fn write_values(
+        &mut self,
+        frame: &Frame<'_, G>,
+        own: Option<&Entity<G>>,
+        receipt: &Receipt,
+        deltas: &mut [Vec<u8>; 4],
+    ) -> Result<(), EncodeError> {
+        let (round, buffer) = (frame.round, &mut deltas[0]);
+        let [receipt_value, body, owned] = &mut self.told.own_values;
+        receipt_value.set(receipt, round, buffer)?;
+        if let Some((entity, player)) = own.zip(own.and_then(Entity::player)) {
+            body.set(&entity.body, round, buffer)?;
+            owned.set(&player.owned, round, buffer)?;
+        }
+        for (value, delta) in self
+            .told
+            .own_values
+            .iter()
+            .chain([frame.global])
+            .zip(deltas)
+        {
+            delta.clear();
+            value.write(self.told.head_baseline, delta);
+        }
         Ok(())
+    }
+
+    /// Writes the update in datagrams of this size if it can, or else for the stream. Returns its size.
+    fn write_update(
+        &mut self,
+        frame: &Frame<'_, G>,
+        datagram_bytes: Option<usize>,
+        allowance: usize,
+        now: Duration,
+        out: &mut Outbox,
+    ) -> Result<usize, EncodeError> {
+        let timing = Timing {
+            epoch: frame.world.clock.epoch,
+            is_paused: frame.is_paused,
+        };
+        let mut head = Head {
+            timing: (self.told.timing.replace(timing) != Some(timing)).then_some(timing),
+            values: out.values.each_ref().map(Vec::as_slice),
+            notices: oldest_notices(&self.told.notices, None).0,
+            edits: self.told.chunks.edits.all(),
+        };
+        let total = allowance
+            .saturating_sub(head.max_bytes())
+            .min(MAX_STREAMED_BYTES);
+        let mut fill = |first_part, later_parts| {
+            let space = Space {
+                first_part,
+                later_parts,
+                total,
+            };
+            (out.parts)
+                .fill(&mut self.told.replicas, frame.snapshot, self.centre, space)
+                .ok()
+        };
+        let in_datagrams = datagram_bytes
+            .filter(|_| head.timing.is_none())
+            .and_then(|bytes| {
+                let room = bytes.checked_sub(Update::MAX_HEADER_BYTES)?;
+                fill(room.checked_sub(head.max_bytes())?, room)
+            });
+        let is_reliable = in_datagrams.is_none();
+        if is_reliable {
+            fill(usize::MAX, usize::MAX);
+        }
+
+        // An event may name any entity that came before it.
+        let horizon = self
+            .told
+            .replicas
+            .first_arrival_after(out.parts.first_count());
+        let (notices, notices_end) = oldest_notices(&self.told.notices, horizon);
+        head.notices = notices;
+        let mark = HeadMark {
+            round: frame.round,
+            notices: notices_end,
+            edits: self.told.chunks.edits.end(),
+        };
+        let acked = self.ack.map_or(0, |(ack, _)| ack.newest);
+        let (count, bytes_before) = (out.parts.iter().len(), self.bytes_sent);
+        for (part, (entities, due)) in out.parts.iter().enumerate() {
+            self.number += 1;
+            let update = Update {
+                number: self.number,
+                ticks: frame.world.clock.tick(),
+                after: Some(self.streamed).filter(|&it| it > acked && !is_reliable),
+                part: part as u8,
+                has_more: part + 1 < count,
+                is_cut: out.parts.is_cut(&self.told.replicas),
+                head: std::mem::take(&mut head),
+                entities,
+            };
+            self.bytes_sent += out.messages.push(&update, is_reliable)? as u64;
+            (self.told.replicas)
+                .on_sent(due, is_reliable, |id| self.told.in_flight.push_entity(id));
+
+            self.told.in_flight.push(SentPart {
+                number: self.number,
+                round: frame.round,
+                sent_at: now,
+                is_on_stream: is_reliable,
+                bytes_so_far: self.bytes_sent,
+                head: (part == 0).then_some(mark),
+            });
+        }
+        if is_reliable {
+            self.streamed = self.number;
+            self.settle_head(mark);
+            self.told.chunks.ack(u64::MAX);
+        }
+        Ok((self.bytes_sent - bytes_before) as usize)
     }
 }
 
-/// Leaves in `out` the delta from `sent` to `value`, or nothing if there is no change.
-fn write_delta(
-    value: Option<&impl Encode>,
-    sent: &mut Vec<u8>,
-    encoded: &mut Vec<u8>,
-    out: &mut Vec<u8>,
-) -> Result<(), EncodeError> {
-    out.clear();
-    encoded.clear();
-    let Some(value) = value else { return Ok(()) };
-    encode(value, encoded)?;
-    if encoded != sent {
-        delta::write(sent, encoded, out);
-        sent.clone_from(encoded);
-    }
-    Ok(())
+/// As many notices as fit one update, of the rounds before `horizon`; and the number after the last.
+fn oldest_notices(notices: &Unacked<u64>, horizon: Option<u64>) -> (Batch<'_>, u64) {
+    notices.oldest(|&round, count, bytes| {
+        horizon.is_none_or(|horizon| round < horizon)
+            && count < MAX_NOTICES_PER_UPDATE
+            && bytes < MAX_STREAMED_BYTES
+    })
 }

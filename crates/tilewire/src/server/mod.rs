@@ -272,6 +272,13 @@ impl<G: Game> Server<G> {
         self.channel_of(player)?.stats().round_trip
     }
 
+    /// Gives one player another budget than [`Settings::max_bytes_per_second`], or none, and says
+    /// whether it is in the game.
+    pub fn set_max_bytes_per_second(&mut self, player: PlayerId, bytes: Option<u32>) -> bool {
+        let peer = self.room.peer_mut(player);
+        peer.map(|peer| peer.max_bytes_per_second = bytes).is_some()
+    }
+
     /// Sends one of the game's own packets, whose ids are
     /// [`FIRST_GAME_PACKET`](crate::FIRST_GAME_PACKET) and above.
     pub fn send_packet(
@@ -287,8 +294,10 @@ impl<G: Game> Server<G> {
     /// Removes a player, if it is in the game, and tells it why.
     pub fn disconnect(&mut self, player: PlayerId, reason: Disconnect) {
         if let Some(connection) = self.gate.roster.remove(player, &reason) {
+            if let Some(mut peer) = self.room.detach(player) {
+                peer.flush_notices(&mut self.hub);
+            }
             self.hub.close(connection, reason).ok();
-            self.room.remove_client(player);
             self.happen(Cause::Leave(player));
         }
     }
@@ -411,7 +420,11 @@ impl<G: Game> Server<G> {
             Some(_) if is_login_packet(frame.id) => {
                 Err(Disconnect::ProtocolError("logged in already".into()))
             }
-            Some(player) => Ok(self.room.receive(player, frame, self.scheduler.alpha())?),
+            Some(player) => {
+                Ok(self
+                    .room
+                    .receive(player, frame, self.now, self.scheduler.alpha())?)
+            }
         }
     }
 
@@ -436,8 +449,8 @@ impl<G: Game> Server<G> {
         let approved = ConnectionApproved {
             player_id: player.0 as i32,
         };
-        let welcomed = (hub.send_packet(connection, &approved))
-            .and_then(|()| (self.room).add_client(player, connection, hub, &self.settings));
+        let welcomed = hub.send_packet(connection, &approved);
+        self.room.add_client(player, connection, &self.settings);
         self.hub.admit(connection);
         if player == new_player {
             let (name, claimed) = (&member.name, member.is_claimed());
@@ -496,6 +509,7 @@ impl<G: Game> Server<G> {
     fn send_updates(&mut self) {
         (self.is_round_due, self.last_round) = (false, self.now);
         let pace = Pace {
+            now: self.now,
             is_paused: self.scheduler.is_paused(),
             is_stopped: self.is_stopped,
         };

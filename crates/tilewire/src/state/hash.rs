@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::sections;
 use crate::game::Game;
-use crate::game_world::World;
+use crate::game_world::{Trail, World};
 use crate::old_value::StateKind;
 
 /// A hash of each kind of state in a world, the same on every platform.
@@ -33,7 +33,7 @@ impl StateHash {
         };
         let hashes = [
             world.terrain.map.hash(),
-            hash(&|out| sections::write_entities(world, out))?,
+            hash(&|out| sections::write_entities(world, Trail::write_for_hash, out))?,
             hash(&|out| sections::write_players(world, out))? ^ world.absent.hash(),
             hash(&|out| encode(&world.global, out))?,
             hash(&|out| encode(&world.server_only, out))?,

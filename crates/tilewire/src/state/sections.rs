@@ -1,13 +1,11 @@
 //! The layout of all state but the tiles. `docs/formats.md` gives the same in words.
 
-use std::time::Duration;
-
 use tilewire_codec::{DecodeError, Encode, EncodeError, Reader, Writer, encode};
 
 use super::migration::Loader;
 use crate::clock::Clock;
 use crate::game::Game;
-use crate::game_world::{Entity, Player, World};
+use crate::game_world::{Entity, Player, Trail, Viewpoint, World};
 use crate::ids::{EntityId, PlayerId};
 use crate::names::is_unprintable;
 use crate::old_value::StateKind;
@@ -16,7 +14,7 @@ type Written = Result<(), EncodeError>;
 
 pub(super) fn write<G: Game>(world: &World<G>, out: &mut Vec<u8>) -> Written {
     encode(&(world.clock.epoch, world.clock.tick()), out)?;
-    write_entities(world, out)?;
+    write_entities(world, |trail, out| encode(&trail, out), out)?;
     write_players(world, out)?;
     write_absent(world, out)?;
     write_value(&world.global, out)?;
@@ -39,11 +37,16 @@ pub(super) fn read<G: Game>(
     reader.finish()
 }
 
-pub(super) fn write_entities<G: Game>(world: &World<G>, out: &mut Vec<u8>) -> Written {
+pub(super) fn write_entities<G: Game>(
+    world: &World<G>,
+    write_trail: impl Fn(Option<&Trail>, &mut Vec<u8>) -> Written,
+    out: &mut Vec<u8>,
+) -> Written {
     encode(&world.entities.last_entity, out)?;
     Writer::new(out).write_varint(world.entities.iter().count() as u64);
     world.entities.iter().try_for_each(|entity| {
-        encode(&(entity.id, &entity.body, &entity.trail), out)?;
+        encode(&(entity.id, &entity.body), out)?;
+        write_trail(entity.trail.as_deref(), out)?;
         write_value(&entity.state, out)
     })
 }
@@ -80,7 +83,7 @@ pub(super) fn write_players<G: Game>(world: &World<G>, out: &mut Vec<u8>) -> Wri
     Writer::new(out).write_varint(world.entities.players.len() as u64);
     for entity in world.entities.players() {
         if let Some(player) = entity.player() {
-            let rewind_micros = player.rewind.as_micros() as u32;
+            let rewind_micros = player.viewpoint.rewind_micros;
             encode(&(player.id, entity.id, &player.name), out)?;
             encode(&(player.claimed, rewind_micros), out)?;
             write_value(&player.input, out)?;
@@ -117,7 +120,10 @@ fn read_players<G: Game>(
             name,
             claimed,
             input,
-            rewind: Duration::from_micros(rewind_micros.into()),
+            viewpoint: Viewpoint {
+                rewind_micros,
+                updates: [0; 2],
+            },
         }));
         entities.add_player(id, entity_id);
     }

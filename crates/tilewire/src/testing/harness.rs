@@ -2,7 +2,7 @@ use std::io::{self, Write};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use tilewire_channel::{Conditioned, ConditionerHandle, Conditions, local_pair};
+use tilewire_channel::{Conditioned, ConditionerHandle, Conditions, Disconnect, local_pair};
 use tilewire_codec::{Encode, encode};
 use tilewire_tick::Rates;
 
@@ -12,20 +12,21 @@ use crate::game_world::Entity;
 use crate::identity::Identity;
 use crate::replay::Replay;
 use crate::server::Server;
-use tilewire_channel::Disconnect;
 
 /// Names one of a [`Harness`]'s clients.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Seat(usize);
 
-/// Runs a server and any number of clients frame by frame, over links with seeded delays, and
-/// records a replay of it all. The same calls give the same run.
+/// Runs a server and any number of clients frame by frame, over links with seeded delays and
+/// losses, and records a replay of it all. The same calls give the same run.
 ///
 /// Its methods panic where a test should fail.
 pub struct Harness<G: Game> {
     server: Server<G>,
     players: Vec<Seated<G>>,
     conditions: Conditions,
+    loss: Option<f64>,
+    has_datagrams: bool,
     seed: u64,
     /// Ticks at the frame rate.
     frame_rate: Rates,
@@ -51,6 +52,8 @@ impl<G: Game> Harness<G> {
             server,
             players: Vec::new(),
             conditions: Conditions::new(),
+            loss: None,
+            has_datagrams: true,
             seed: 0,
             frame_rate: Rates::default(),
             frames: 0,
@@ -74,7 +77,23 @@ impl<G: Game> Harness<G> {
         self
     }
 
-    /// Gives the links of the clients that join from now on other random delays. Default: 0.
+    /// Has the links of the clients that join from now on lose this share of their packets in each
+    /// direction, from 0.0 to 1.0.
+    #[must_use]
+    pub fn with_loss(mut self, fraction: f64) -> Self {
+        self.loss = Some(fraction);
+        self
+    }
+
+    /// Whether the links of the clients that join from now on have datagrams, as QUIC has, or only a
+    /// stream, as TCP has. Default: they have.
+    #[must_use]
+    pub fn with_datagrams(mut self, has_datagrams: bool) -> Self {
+        self.has_datagrams = has_datagrams;
+        self
+    }
+
+    /// Gives the links of the clients that join from now on other luck. Default: 0.
     #[must_use]
     pub fn with_seed(mut self, seed: u64) -> Self {
         self.seed = seed;
@@ -93,11 +112,17 @@ impl<G: Game> Harness<G> {
     pub fn join(&mut self, identity: impl Into<Identity>) -> Seat {
         let seat = self.players.len();
         let (near, far) = local_pair();
-        self.server.add_channel(near);
+        self.server.add_channel(if self.has_datagrams {
+            near.with_datagrams()
+        } else {
+            near
+        });
+        let conditions = self
+            .loss
+            .map_or(self.conditions, |loss| self.conditions.loss(loss));
         let channel = Conditioned::new(
             far,
-            self.conditions
-                .seed(self.seed.rotate_left(32) ^ seat as u64),
+            conditions.seed(self.seed.rotate_left(32) ^ seat as u64),
         );
         self.players.push(Seated {
             link: channel.handle(),

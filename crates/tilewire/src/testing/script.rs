@@ -4,7 +4,7 @@ use tilewire_tick::Rates;
 
 use crate::commands::CommandError;
 use crate::game::Game;
-use crate::game_world::World;
+use crate::game_world::{Viewpoint, World};
 use crate::ids::PlayerId;
 use crate::simulation::{Cause, HeldInput, Orders, OrdersOf, Simulation};
 
@@ -56,22 +56,26 @@ impl<G: Game> Script<G> {
     /// Sets what a player holds down from the next tick on, and how long before each tick's start
     /// lies the moment that it sees.
     pub fn hold(&mut self, player: PlayerId, input: G::Input, rewind: Duration) {
-        self.orders
-            .inputs
-            .push(HeldInput::new::<G>(player, input, rewind));
+        self.orders.inputs.push(HeldInput::new::<G>(
+            player,
+            input,
+            Viewpoint::new(rewind, [0; 2]),
+        ));
     }
 
     /// Adds an action to the next tick.
     pub fn act(&mut self, player: PlayerId, action: G::Action) {
-        self.orders.actions.push((player, action));
+        self.orders.actions.push((player, action, None));
     }
 
     /// Runs a tick, and returns the actions in it that were refused.
     pub fn tick(&mut self) -> Vec<(PlayerId, G::Action)> {
         let mut denied = Vec::new();
         let orders = &self.orders;
-        self.simulation
-            .tick(orders, |index| denied.push(orders.actions[index].clone()));
+        self.simulation.tick(orders, |index| {
+            let (player, action, _) = &orders.actions[index];
+            denied.push((*player, action.clone()));
+        });
         self.orders.clear();
         denied
     }

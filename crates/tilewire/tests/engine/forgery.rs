@@ -9,7 +9,6 @@ use crate::game::{Action, GROUND, Input, Mine, RUN_SPEED, SPAWN_X};
 use crate::support::*;
 
 const INPUT: u16 = 8;
-const ACTION: u16 = 9;
 const RUN_RIGHT: &[u8] = &[0, 1, 0, 0];
 const COUNT: &[u8] = &[4];
 
@@ -23,6 +22,38 @@ fn payload(varints: &[u64], bytes: &[u8]) -> Vec<u8> {
     out
 }
 
+/// A packet that acks nothing, with a batch of inputs and one of actions.
+fn packet(inputs: (u64, &[u8]), actions: (u64, &[u8])) -> (u16, Vec<u8>) {
+    let inputs = payload(&[0, 0, 0, 0, inputs.0], inputs.1);
+    (INPUT, [inputs, payload(&[actions.0], actions.1)].concat())
+}
+
+/// With the latest stamp and the longest rewind.
+fn input(number: u64, tick: u64, bytes: &[u8]) -> (u16, Vec<u8>) {
+    let mut item = Vec::new();
+    let mut writer = Writer::new(&mut item);
+    for field in [
+        0,
+        tick << 1,
+        u64::MAX,
+        u32::MAX.into(),
+        9,
+        9,
+        bytes.len() as u64,
+    ] {
+        writer.write_varint(field);
+    }
+    for &byte in bytes {
+        writer.write_bytes(&[0b11, byte]);
+    }
+    writer.write_varint(0);
+    packet((number, &item), (0, &[]))
+}
+
+fn action(number: u64, tick: u64, bytes: &[u8]) -> (u16, Vec<u8>) {
+    packet((0, &[]), (number, &payload(&[tick, 0, 0, 0], bytes)))
+}
+
 fn intruder(harness: &mut Harness<Mine>) -> (RawClient, u64) {
     let client = RawClient::log_in(harness.server_mut(), 1, "eve");
     harness.run(ms(100));
@@ -34,13 +65,16 @@ fn forged_repeated_and_out_of_range_messages_end_only_their_own_connection() {
     at_each_rate(["ann"], |harness, [ann], _| {
         harness.input_mut(ann).jump = true;
         let tick = harness.server().status().tick + 100;
-        let input = |tick, bytes| (INPUT, payload(&[tick, 0, 0], bytes));
-        let action = |number, bytes| (ACTION, payload(&[number, tick + 500], bytes));
+        let input = |tick, bytes| input(0, tick, bytes);
+        let action = |number, bytes| action(number, tick + 500, bytes);
         let cases = [
-            (vec![input(u64::MAX, RUN_RIGHT)], "over 1024 ticks ahead"),
+            (vec![input(1 << 40, RUN_RIGHT)], "over 1024 ticks ahead"),
             (vec![input(tick, &[2, 0, 0, 0])], "Input.left"),
             (vec![input(tick, &[0; 5000])], "over 4096 bytes"),
-            (vec![action(0, COUNT); 2], "action 0 came in place of 1"),
+            (
+                vec![(INPUT, vec![99, 0, 0, 0, 0, 0, 0, 0])],
+                "acknowledged before it was sent",
+            ),
             (vec![action(0, &[99])], "unknown variant 99"),
             (
                 (0..300).map(|number| action(number, COUNT)).collect(),
@@ -82,11 +116,9 @@ fn extra_and_early_inputs_make_no_one_faster_and_a_missing_one_repeats() {
     at_each_rate([], |harness, [], rates| {
         let (mut eve, now) = intruder(harness);
         // Twice each tick of the past, and of half a second of the future. Then silence.
-        for tick in (0..now + rates.ticks_in(ms(500))).flat_map(|tick| [tick; 2]) {
-            eve.send(
-                INPUT,
-                &payload(&[tick, u64::MAX, u32::MAX.into()], RUN_RIGHT),
-            );
+        let ticks = (0..now + rates.ticks_in(ms(500))).flat_map(|tick| [tick; 2]);
+        for (number, tick) in (0..).zip(ticks) {
+            eve.send(INPUT, &input(number, tick, RUN_RIGHT).1);
         }
         harness.run(ms(1000));
         let world = harness.server().world();
@@ -106,7 +138,7 @@ fn extra_and_early_inputs_make_no_one_faster_and_a_missing_one_repeats() {
 fn nothing_counts_before_the_login() {
     let mut server = server();
     let mut eve = RawClient::connect(&mut server);
-    eve.send(INPUT, &payload(&[0, 0, 0], RUN_RIGHT));
+    eve.send(INPUT, &input(0, 0, RUN_RIGHT).1);
     server.advance(ms(10));
     assert_eq!(
         eve.receive().1,
@@ -126,9 +158,9 @@ fn random_messages_do_not_disturb_the_server() {
         let bytes: Vec<_> = (0..rng.usize(..10))
             .map(|_| rng.u8(..) >> rng.u32(..8))
             .collect();
-        let id = rng.choice([1, 2, INPUT, ACTION, 10, 300]).unwrap();
-        let numbers = [rng.u64(..2), rng.u64(..) >> rng.u32(..64), rng.u64(..9)];
-        eve.send(id, &payload(&numbers[..rng.usize(..=3)], &bytes));
+        let id = rng.choice([1, 2, INPUT, INPUT, 10, 300]).unwrap();
+        let numbers = [0, 0, rng.u64(..) >> rng.u32(..64), rng.u64(..9), 0];
+        eve.send(id, &payload(&numbers[..rng.usize(..=5)], &bytes));
         harness.frame();
     }
     harness.run(ms(500));

@@ -64,7 +64,7 @@ fn the_delay_adapts_to_jitter_and_the_overlay_shows_the_link() {
     let mut harness = Harness::new(server()).with_lag(ROUND_TRIP, ms(0));
     let ann = harness.join("ann");
     let mean_buffer = |harness: &mut Harness<Mine>| {
-        harness.run(ms(7000));
+        harness.run(ms(16_000));
         let frames = (0..144).map(|_| {
             harness.frame();
             harness.client(ann).stats().buffered

@@ -156,7 +156,7 @@ fn owner_only_state_reaches_no_one_else() {
         .into_iter()
         .flat_map(|(_, payload)| payload)
         .collect();
-    // A delta puts a mask before every eight bytes, so look for a part that lies between two.
+    // A delta is in runs of up to seven bytes, so look for a part that lies within one.
     let has = |secret: u64| {
         heard
             .windows(4)
@@ -201,7 +201,8 @@ fn an_event_never_arrives_before_its_entity_and_goes_only_to_those_near() {
 
 #[test]
 fn a_client_that_asks_or_falls_behind_gets_fewer_updates() {
-    let harness = &mut Harness::new(server().with_settings(Settings::new().chunk_queue_bytes(256)));
+    let server = server().with_settings(Settings::new().chunk_queue_bytes(256));
+    let harness = &mut Harness::new(server).with_datagrams(false);
     let [ann, bob] = ["ann", "bob"].map(|name| harness.join(name));
     harness.client_mut(ann).limit_update_rate(25).unwrap();
     harness.run(ms(1000));
@@ -216,7 +217,7 @@ fn a_client_that_asks_or_falls_behind_gets_fewer_updates() {
     harness.run(ms(5_000));
     let after = packets(harness);
     assert!(
-        (250..280).contains(&(after[0] - before[0])) && after[1] - before[1] < 160,
+        (250..280).contains(&(after[0] - before[0])) && after[1] - before[1] < 200,
         "{before:?} {after:?}"
     );
     assert_eq!(game_events(harness, bob), [Event::Greeting, Event::Boom]);

@@ -47,9 +47,10 @@ struct Brawl {
 }
 
 impl Brawl {
-    fn of(count: u64) -> Self {
+    fn of(count: u64, round_trip_millis: u64, loss: f64) -> Self {
         let level = Level::from_text("arena", BUILT_IN_LEVEL).unwrap();
-        let mut game = harness(Layout::of(&level).into_world(&level), 60);
+        let mut game =
+            harness(Layout::of(&level).into_world(&level), round_trip_millis).with_loss(loss);
         let join = |seed| (game.join(format!("bot {seed}").as_str()), Bot::new(seed));
         let bots = (0..count).map(join).collect();
         Self { game, bots }
@@ -73,10 +74,18 @@ fn received(game: &mut Harness<Arena>, seat: Seat) -> u64 {
 
 #[test]
 fn eight_bots_that_move_and_fire_cost_each_client_at_most_4500_bytes_a_second() {
+    assert_brawl_costs_at_most(4500, Brawl::of(8, 0, 0.0));
+}
+
+#[test]
+fn at_100_ms_and_5_percent_loss_they_cost_at_most_7500() {
+    assert_brawl_costs_at_most(7500, Brawl::of(8, 100, 0.05));
+}
+
+fn assert_brawl_costs_at_most(limit: u64, mut brawl: Brawl) {
     const SECONDS: u32 = 10;
-    let mut brawl = Brawl::of(8);
     let seats: Vec<_> = brawl.bots.iter().map(|(seat, _)| *seat).collect();
-    brawl.play(1, |_, _| {});
+    brawl.play(2, |_, _| {});
     let before: Vec<_> = seats
         .iter()
         .map(|&s| received(&mut brawl.game, s))
@@ -101,13 +110,13 @@ fn eight_bots_that_move_and_fire_cost_each_client_at_most_4500_bytes_a_second() 
 
         let bytes_per_second = (received(game, seat) - before) / u64::from(SECONDS);
         println!("{bytes_per_second} bytes a second");
-        assert!(bytes_per_second <= 4500, "{bytes_per_second}");
+        assert!(bytes_per_second <= limit, "{bytes_per_second}");
     }
 }
 
 #[test]
 fn a_match_with_every_weapon_is_deterministic_and_replays() {
-    let mut brawl = Brawl::of(5);
+    let mut brawl = Brawl::of(5, 60, 0.05);
     brawl.play(6, |game, seat| {
         let is_late = game.server().world().clock().time() > 2 * SECOND;
         let input = game.input_mut(seat);

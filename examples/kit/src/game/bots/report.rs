@@ -28,6 +28,8 @@ pub(super) struct Report {
     ping_max_ms: Option<f64>,
     corrections: u64,
     corrections_per_client_per_second: f64,
+    stale_percent: f64,
+    late_inputs_percent: f64,
     reasons: BTreeMap<String, usize>,
 }
 
@@ -41,6 +43,14 @@ impl Report {
         let per_second = |total: u64| match total {
             0 => 0.0,
             _ => rounded(total as f64 / played.as_secs_f64()),
+        };
+        let mean = |share: fn(&ClientStats) -> f64| {
+            let weight =
+                |time: Duration| time.div_duration_f64(played.max(Duration::from_nanos(1)));
+            let parts = outcomes
+                .iter()
+                .filter_map(|bot| Some(share(&bot.stats) * weight(bot.played?)));
+            rounded(parts.fold(0.0, |sum, part| sum + part))
         };
         let mut pings: Vec<_> = connected()
             .flat_map(|bot| bot.stats.link.round_trip)
@@ -59,6 +69,8 @@ impl Report {
             ping_max_ms: pings.last().map(millis),
             corrections,
             corrections_per_client_per_second: per_second(corrections),
+            stale_percent: mean(|stats| stats.stale_percent),
+            late_inputs_percent: mean(|stats| stats.late_inputs_percent),
             reasons: count_reasons(outcomes),
         }
     }
@@ -86,6 +98,11 @@ impl fmt::Display for Report {
         if let Some((median, max)) = self.ping_median_ms.zip(self.ping_max_ms) {
             writeln!(f, "ping: median {median:.1} ms, worst {max:.1} ms")?;
         }
+        writeln!(
+            f,
+            "stale: {:.2}% of the time; late: {:.2}% of the inputs",
+            self.stale_percent, self.late_inputs_percent
+        )?;
         write!(
             f,
             "corrections: {}, or {:.2} per client per second",
@@ -121,6 +138,7 @@ fn rates_count_only_the_time_in_the_game() {
         stats.link.bytes_received = bytes;
         stats.link.round_trip = seconds.map(Duration::from_millis);
         stats.corrections = 2;
+        stats.stale_percent = bytes as f64 / 1000.0;
         let played = seconds.map(Duration::from_secs);
         Outcome {
             played,
@@ -137,6 +155,7 @@ fn rates_count_only_the_time_in_the_game() {
     assert_eq!((report.connected, report.disconnected), (2, 1));
     assert_eq!(report.bytes_per_client_per_second, 1100.0);
     assert_eq!(report.corrections_per_client_per_second, 0.4);
+    assert_eq!(report.stale_percent, 7.0);
     assert_eq!(report.ping_max_ms, Some(8.0));
     assert_eq!(report.reasons["server full"], 1);
     assert_eq!(report.why_none_connected(), None);

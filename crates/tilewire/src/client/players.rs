@@ -1,0 +1,64 @@
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use tilewire_codec::DecodeError;
+
+use crate::ids::{EntityId, PlayerId};
+use crate::names::printable;
+use crate::protocol::PlayerInfo;
+use crate::protocol::limits::{MAX_LISTED_PLAYERS, MAX_NAME_BYTES};
+
+/// The players that a client lists. A leaver stays for as long as its entity is drawn.
+#[derive(Default)]
+pub(super) struct Players {
+    /// Sorted by entity, which is the order in which they joined.
+    pub(super) list: Vec<PlayerInfo>,
+    /// Each one's newest entity.
+    entities: BTreeMap<PlayerId, EntityId>,
+}
+
+impl Players {
+    /// Lists a player, unless it is listed, and returns it with its name made printable.
+    pub(super) fn add(&mut self, mut player: PlayerInfo) -> Result<PlayerInfo, DecodeError> {
+        if self.list.len() >= MAX_LISTED_PLAYERS {
+            return Err(DecodeError::invalid("too many players have joined"));
+        }
+        if player.name.len() > MAX_NAME_BYTES {
+            return Err(DecodeError::invalid("a player's name is too long"));
+        }
+        player.name = printable(&player.name);
+        if let Err(index) = self.index_of(player.entity) {
+            self.entities.insert(player.id, player.entity);
+            self.list.insert(index, player.clone());
+        }
+        Ok(player)
+    }
+
+    pub(super) fn remove(&mut self, entity: EntityId) {
+        if let Ok(index) = self.index_of(entity) {
+            let id = self.list.remove(index).id;
+            if self.entity_of(id) == Some(entity) {
+                self.entities.remove(&id);
+            }
+        }
+    }
+
+    pub(super) fn set_ping(&mut self, id: PlayerId, ping: Duration) {
+        if let Some(Ok(index)) = self.entity_of(id).map(|entity| self.index_of(entity)) {
+            self.list[index].ping = Some(ping);
+        }
+    }
+
+    pub(super) fn entity_of(&self, id: PlayerId) -> Option<EntityId> {
+        self.entities.get(&id).copied()
+    }
+
+    pub(super) fn with_entity(&self, entity: EntityId) -> Option<&PlayerInfo> {
+        Some(&self.list[self.index_of(entity).ok()?])
+    }
+
+    fn index_of(&self, entity: EntityId) -> Result<usize, usize> {
+        self.list
+            .binary_search_by_key(&entity, |player| player.entity)
+    }
+}

@@ -1,0 +1,142 @@
+use std::ops::Range;
+use std::time::Duration;
+
+use tilewire_codec::encode;
+use tilewire_collide::Aabb;
+
+use super::aged::{Aged, Span};
+use super::grid::InterestGrid;
+use crate::game::Game;
+use crate::game_world::{Entity, World};
+use crate::ids::EntityId;
+use crate::protocol::{Fields, Pose};
+
+/// What clients may know of the entities near them, in one round.
+#[derive(Default)]
+pub(super) struct Snapshot {
+    time: Duration,
+    /// Sorted by id.
+    pub(super) entries: Vec<Entry>,
+    /// For each entity, the bytes of its view and then their ages.
+    views: Vec<u8>,
+}
+
+pub(super) struct Entry {
+    pub(super) id: EntityId,
+    pub(super) aabb: Aabb,
+    /// For each of its fields.
+    ages: [u8; Fields::COUNT],
+    /// The least of them.
+    youngest: u8,
+    view: Range<u32>,
+    pose: Pose,
+}
+
+impl Snapshot {
+    /// Takes in the entities that may overlap a region, and leaves in `grid` which do.
+    pub(super) fn take<G: Game>(
+        &mut self,
+        world: &World<G>,
+        previous: &Self,
+        regions: impl Iterator<Item = Aabb>,
+        grid: &mut InterestGrid,
+    ) {
+        self.time = world.clock.time();
+        self.entries.clear();
+        self.views.clear();
+        let mut older = &previous.entries[..];
+        let entities = world.entities.iter().map(|it| (it.body.aabb(), it));
+        grid.assign(regions, entities, |entity| {
+            while let [passed, rest @ ..] = older
+                && passed.id < entity.id
+            {
+                older = rest;
+            }
+            let old = older.first().filter(|old| old.id == entity.id);
+            self.add(
+                world.game(),
+                entity,
+                old.map(|old| (old, previous.view(old))),
+            )
+        });
+    }
+
+    /// Writes the fields of an entity that have changed within `span`. There must be one.
+    #[inline]
+    pub(super) fn write_change(&self, entry: &Entry, span: Span, out: &mut Vec<u8>) {
+        let bits = (0..Fields::COUNT).map(|bit| u8::from(span.covers(entry.ages[bit])) << bit);
+        let fields = Fields(bits.sum());
+        entry.pose.write(fields, self.time, out);
+        if fields.has_view() {
+            self.view(entry).write(span, out);
+        }
+    }
+
+    #[inline]
+    fn add<G: Game>(
+        &mut self,
+        game: &G,
+        entity: &Entity<G>,
+        old: Option<(&Entry, Aged<'_>)>,
+    ) -> bool {
+        let (id, start) = (entity.id, self.views.len());
+        if let Err(error) = encode(&game.view(entity), &mut self.views) {
+            log::error!("entity {id} is hidden, as its view cannot be sent: {error}");
+            return false;
+        }
+        let end = self.views.len();
+        let old_view = old.map(|(_, view)| view).unwrap_or_default();
+        let is_view_new = !old_view.bytes.iter().eq(&self.views[start..]);
+        if is_view_new {
+            self.views.resize(2 * end - start, 0);
+            let (view, ages) = self.views[start..].split_at_mut(end - start);
+            for (age, new) in ages.iter_mut().zip(old_view.ages_of(view)) {
+                *age = new;
+            }
+        } else {
+            self.views.extend_from_slice(old_view.byte_ages);
+        }
+
+        let mut pose = Pose::of(&entity.body, entity.teleports);
+        if game.is_ballistic(entity) {
+            pose = pose.in_flight(&entity.body, self.time, old.map(|(old, _)| &old.pose));
+        }
+        let (ages, youngest) = old.map_or_else(Default::default, |(old, _)| {
+            let Fields(changed) = pose.differences(&old.pose, is_view_new);
+            let older = |age: u8, is_same: bool| age.saturating_add(1) * u8::from(is_same);
+            let ages = std::array::from_fn(|bit| older(old.ages[bit], changed >> bit & 1 == 0));
+            (ages, older(old.youngest, changed == 0))
+        });
+        self.entries.push(Entry {
+            id,
+            aabb: entity.body.aabb(),
+            ages,
+            youngest,
+            view: start as u32..end as u32,
+            pose,
+        });
+        true
+    }
+
+    #[inline]
+    fn view(&self, entry: &Entry) -> Aged<'_> {
+        let (bytes, rest) = self.views[entry.view.start as usize..].split_at(entry.view_bytes());
+        Aged {
+            bytes,
+            byte_ages: &rest[..bytes.len()],
+            age: entry.ages[Fields::VIEW_INDEX],
+        }
+    }
+}
+
+impl Entry {
+    #[inline]
+    pub(super) fn has_changed_within(&self, span: Span) -> bool {
+        span.covers(self.youngest)
+    }
+
+    #[inline]
+    pub(super) fn view_bytes(&self) -> usize {
+        (self.view.end - self.view.start) as usize
+    }
+}

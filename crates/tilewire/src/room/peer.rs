@@ -1,0 +1,239 @@
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use tilewire_channel::{ConnectionId, Disconnect, Hub, SendError};
+use tilewire_codec::{DecodeError, Frame as Message, decode_finite};
+use tilewire_tick::Rates;
+
+use super::input_queue::InputQueue;
+use crate::clock::Clock;
+use crate::game::Game;
+use crate::game_world::Viewpoint;
+use crate::ids::PlayerId;
+use crate::protocol::limits::{MAX_TICKS_AHEAD, MAX_WAITING_ACTIONS};
+use crate::protocol::{Batch, Receipt, TimedAction, TimedInput, ToServer, check_size};
+use crate::replication::{Frame, Link, Outbox, Viewer};
+use crate::settings::Settings;
+use crate::simulation::{HeldInput, OrdersOf};
+
+/// A client skips updates while it has this many times the chunk queue's size queued.
+const LAG_FACTOR: usize = 4;
+
+/// The real time, and whether game time runs.
+#[derive(Clone, Copy)]
+pub(crate) struct Pace {
+    pub(crate) now: Duration,
+    pub(crate) is_paused: bool,
+    pub(crate) is_stopped: bool,
+}
+
+/// A client that has logged in: what it has asked for, and what it has been told.
+pub(crate) struct Peer<G: Game> {
+    connection: ConnectionId,
+    pub(super) viewer: Viewer<G>,
+    pub(crate) max_bytes_per_second: Option<u32>,
+    /// The client has quit, and the player stays only until its last actions have run.
+    pub(super) has_quit: bool,
+
+    inputs: InputQueue<G>,
+    /// Each with its tick.
+    actions: VecDeque<(u64, Viewpoint, G::Action)>,
+    /// How many actions may run now.
+    action_allowance: f32,
+    receipt: Receipt,
+    /// Whether an update has had the receipt's transit.
+    is_transit_reported: bool,
+    input_buffer: Vec<u8>,
+
+    max_update_rate: u32,
+    /// Each round earns `max_update_rate`, and an update costs the server's update rate.
+    update_credit: u32,
+}
+
+impl<G: Game> Peer<G> {
+    pub(super) fn new(player: PlayerId, connection: ConnectionId, settings: &Settings) -> Self {
+        Self {
+            connection,
+            viewer: Viewer::new(Some(player), true),
+            max_bytes_per_second: settings.max_bytes_per_second,
+            has_quit: false,
+            inputs: InputQueue::new(),
+            actions: VecDeque::new(),
+            action_allowance: settings.actions_per_second as f32,
+            receipt: Receipt::default(),
+            is_transit_reported: true,
+            input_buffer: Vec::new(),
+            max_update_rate: Rates::MAX,
+            update_credit: 0,
+        }
+    }
+
+    /// Sends the events that the client may lack. Call it before closing the link.
+    pub(crate) fn flush_notices(&mut self, hub: &mut Hub) {
+        let mut outbox = Outbox::default();
+        // The link is ending whatever comes of it.
+        self.viewer.flush_notices(&mut outbox).ok();
+        self.send(&mut outbox, hub).ok();
+    }
+
+    /// Takes a message that arrived at the game time `arrival`, and the real time `now`. An error
+    /// ends the connection.
+    pub(super) fn handle(
+        &mut self,
+        message: Message<'_>,
+        clock: &Clock,
+        arrival: Duration,
+        now: Duration,
+    ) -> Result<(), DecodeError> {
+        match message.decode()? {
+            ToServer::Inputs(packet) => {
+                self.viewer.ack(packet.ack, now)?;
+                self.receive_inputs(packet.inputs, clock.tick(), arrival)?;
+                self.receive_actions(packet.actions, clock.tick())?;
+            }
+            ToServer::MaxUpdateRate(rate) => self.max_update_rate = rate.clamp(1, Rates::MAX),
+        }
+        Ok(())
+    }
+
+    /// Adds what this player does in the tick at which `clock` stands.
+    pub(super) fn take_due(
+        &mut self,
+        player: PlayerId,
+        clock: &Clock,
+        settings: &Settings,
+        orders: &mut OrdersOf<G>,
+    ) {
+        if let Some((input, viewpoint)) = self.inputs.take(clock) {
+            (orders.inputs).push(HeldInput::new::<G>(player, input, viewpoint));
+        }
+
+        let rate = settings.actions_per_second as f32;
+        self.action_allowance =
+            (self.action_allowance + rate * clock.rates().tick_dt()).clamp(0.0, rate);
+        while self.action_allowance >= 1.0
+            && (self.actions.front())
+                .is_some_and(|&(tick, ..)| tick <= clock.tick() || self.has_quit)
+            && let Some((tick, viewpoint, action)) = self.actions.pop_front()
+        {
+            let viewpoint = viewpoint.delayed(tick, clock).within(G::MAX_REWIND);
+            orders.actions.push((player, action, Some(viewpoint)));
+            self.receipt.actions_run += 1;
+            self.action_allowance -= 1.0;
+        }
+    }
+
+    /// Takes its part in a round. An error says why its link must end.
+    pub(super) fn send_update(
+        &mut self,
+        frame: &Frame<'_, G>,
+        pace: Pace,
+        settings: &Settings,
+        outbox: &mut Outbox,
+        hub: &mut Hub,
+    ) -> Result<(), Disconnect> {
+        let channel = hub.channel(self.connection);
+        let queued_bytes = channel.map_or(0, |channel| channel.queued_bytes());
+        let keeps_up = queued_bytes <= settings.chunk_queue_bytes.saturating_mul(LAG_FACTOR);
+        // No tick will follow, so a client that has asked for fewer updates needs this one too.
+        let is_halted = pace.is_stopped || pace.is_paused;
+        let link = Link {
+            now: pace.now,
+            wants_update: keeps_up && (is_halted || self.wants_update(frame.rates())),
+            is_ending: pace.is_stopped,
+            max_datagram_bytes: channel.and_then(|channel| channel.max_unreliable_bytes()),
+            chunk_room_bytes: settings.chunk_queue_bytes.saturating_sub(queued_bytes),
+            max_bytes_per_second: self.max_bytes_per_second,
+        };
+        let written = self.viewer.write(frame, &self.receipt, &link, outbox);
+        let sent = self.send(outbox, hub);
+        self.is_transit_reported |= written == Ok(true);
+        match written.map_err(SendError::from).and(sent) {
+            // The channel reports these two itself.
+            Err(SendError::Closed | SendError::QueueFull { .. }) => Ok(()),
+            Err(error) => Err(Disconnect::ProtocolError(error.to_string())),
+            Ok(()) if self.viewer.backlog_bytes() > settings.max_backlog_bytes => {
+                Err(Disconnect::TooSlow)
+            }
+            Ok(()) => Ok(()),
+        }
+    }
+
+    pub(super) fn has_waiting_actions(&self) -> bool {
+        !self.actions.is_empty()
+    }
+
+    fn receive_inputs(
+        &mut self,
+        batch: Batch<'_>,
+        next_tick: u64,
+        arrival: Duration,
+    ) -> Result<(), DecodeError> {
+        let receipt = &mut self.receipt;
+        // It has overtaken earlier ones on the stream, and will come again.
+        if batch.first > receipt.inputs {
+            return Ok(());
+        }
+        TimedInput::read_all(batch, &mut self.input_buffer, |timed| {
+            let Some(left_out) = timed.number.checked_sub(receipt.inputs) else {
+                return Ok(());
+            };
+            let tick = check_tick(timed.tick, next_tick)?;
+            (self.inputs).push(
+                tick,
+                decode_finite(timed.input)?,
+                timed.viewpoint,
+                next_tick,
+            );
+            receipt.inputs = timed.number + 1;
+            receipt.late_inputs += left_out + u64::from(tick < next_tick);
+
+            let transit = (arrival.as_micros() as i64).wrapping_sub_unsigned(timed.stamp_micros);
+            if std::mem::take(&mut self.is_transit_reported) || transit > receipt.transit_micros {
+                receipt.transit_micros = transit;
+            }
+            Ok(())
+        })
+    }
+
+    fn receive_actions(&mut self, batch: Batch<'_>, next_tick: u64) -> Result<(), DecodeError> {
+        batch.receive(&mut self.receipt.actions, |timed: TimedAction<'_>| {
+            if self.actions.len() >= MAX_WAITING_ACTIONS {
+                return Err(DecodeError::invalid(format_args!(
+                    "over {MAX_WAITING_ACTIONS} actions are waiting"
+                )));
+            }
+            check_size(timed.action)?;
+            let (tick, action) = (
+                check_tick(timed.tick, next_tick)?,
+                decode_finite(timed.action)?,
+            );
+            self.actions.push_back((tick, timed.viewpoint, action));
+            Ok(())
+        })
+    }
+
+    /// Whether this round is one of those that the client asked for.
+    fn wants_update(&mut self, rates: Rates) -> bool {
+        self.update_credit += self.max_update_rate;
+        let is_due = self.update_credit >= rates.update_rate();
+        self.update_credit %= rates.update_rate();
+        is_due
+    }
+
+    fn send(&self, outbox: &mut Outbox, hub: &mut Hub) -> Result<(), SendError> {
+        outbox.drain(|message, is_reliable| match is_reliable {
+            true => hub.send(self.connection, message),
+            false => hub.send_unreliable(self.connection, message),
+        })
+    }
+}
+
+fn check_tick(tick: u64, next_tick: u64) -> Result<u64, DecodeError> {
+    if tick.saturating_sub(next_tick) > MAX_TICKS_AHEAD {
+        return Err(DecodeError::invalid(format_args!(
+            "tick {tick} is over {MAX_TICKS_AHEAD} ticks ahead"
+        )));
+    }
+    Ok(tick)
+}
