@@ -9,6 +9,9 @@ use tilewire_level::{Color, Image, Layer, LayerKind, Level, Picture, Rect, Sprit
 
 use crate::bitmap::Bitmap;
 
+/// Just short of a half, so that art which lies on a half pixel keeps its first row and column.
+const MIDDLE: f64 = 0.499_999;
+
 /// The images so far, each read once.
 #[derive(Default)]
 pub(crate) struct Images {
@@ -110,7 +113,7 @@ impl Canvas<'_> {
             corners.map(|corner| [0, 1].map(|axis| (corner[axis].round() as u32).min(size[axis])));
         for y in from[1]..to[1] {
             for x in from[0]..to[0] {
-                if let Some(color) = color([f64::from(x) + 0.5, f64::from(y) + 0.5]) {
+                if let Some(color) = color([x, y].map(|index| f64::from(index) + MIDDLE)) {
                     self.bitmap.blend([x, y], color, tint);
                 }
             }
