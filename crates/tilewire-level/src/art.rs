@@ -1,23 +1,11 @@
-//! What a level is drawn with.
+//! Tiles, and where they are drawn.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::color::Color;
 use crate::fields::Fields;
 use crate::geometry::Rect;
-use crate::object::Object;
-
-/// An image file. The loader never reads it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub struct Image {
-    /// Its path in the source of the load.
-    pub path: PathBuf,
-    /// A colour that is to be drawn as nothing.
-    pub transparent: Option<Color>,
-}
+use crate::image::{Frame, Image};
 
 /// A sheet of tiles, or a collection of images.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -57,20 +45,31 @@ pub struct Tile {
     pub tags: Vec<String>,
     /// Its properties in Tiled. LDtk's custom data is the text field `data`.
     pub fields: Fields,
-    /// What was drawn in Tiled's collision editor, in a space where the tile is one by one.
-    pub colliders: Vec<Object>,
+    /// What was drawn in Tiled's collision editor.
+    pub colliders: Vec<Collider>,
 }
 
-/// A part of an image.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// A figure that was drawn on a tile.
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Frame {
-    /// The image, unless it is one that is built into the editor.
-    pub image: Option<Image>,
-    /// The part: x, y, width and height, in pixels from the image's top left.
-    pub pixels: [u32; 4],
-    /// How long it shows, in an animation.
-    pub duration: Duration,
+pub struct Collider {
+    /// Its class, or nothing.
+    pub kind: String,
+    /// Its name, or nothing.
+    pub name: String,
+    /// Its corners, from (0, 0) at the tile's top left to (1, 1). An open line runs there and back.
+    pub outline: Vec<[f64; 2]>,
+    /// Its properties.
+    pub fields: Fields,
+}
+
+impl Collider {
+    /// The words that the designer gave it.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        [self.kind.as_str(), &self.name]
+            .into_iter()
+            .chain(self.fields.flags())
+    }
 }
 
 impl Tile {
@@ -144,22 +143,4 @@ impl Sprite {
             opacity: 1.0,
         }
     }
-}
-
-/// A whole image as a layer: one of Tiled's image layers, or an LDtk level's background.
-///
-/// It has a corner and a scale instead of a box, since a file need not give the image's size.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Picture {
-    /// What to draw.
-    pub image: Image,
-    /// The part of it to draw, if not all: x, y, width and height, in pixels from its top left.
-    pub crop: Option<[f64; 4]>,
-    /// Where its top left corner is.
-    pub top_left: [f64; 2],
-    /// The width and height of one of its pixels, in tiles.
-    pub pixel_size: [f64; 2],
-    /// Whether it repeats without end along x, and along y.
-    pub repeat: [bool; 2],
 }

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use crate::art::Tile;
 use crate::color::Color;
+use crate::image::Frame;
 
 /// LDtk's fields or Tiled's custom properties, by name.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -37,7 +36,7 @@ pub enum Value {
     /// Another object.
     Object(ObjectRef),
     /// A part of a tileset.
-    Tile(Arc<Tile>),
+    Tile(Frame),
     /// Several values.
     List(Vec<Value>),
     /// The members of a class in Tiled.
@@ -68,9 +67,6 @@ impl Fields {
                     "no field is called {name:?}; the fields are {:?}",
                     self.0.keys()
                 ),
-                Some(Value::Tile(_)) => {
-                    format!("field {name:?} is a tile, and not {}", T::expected())
-                }
                 Some(value) => format!("field {name:?} is {value:?}, and not {}", T::expected()),
             })
         })
@@ -107,11 +103,14 @@ impl Fields {
 }
 
 impl Value {
-    fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         size_of::<Self>()
             + match self {
                 Self::Text(text) | Self::Enum(text) => text.len(),
                 Self::File(path) => path.as_os_str().len(),
+                Self::Tile(Frame {
+                    image: Some(image), ..
+                }) => image.path.as_os_str().len(),
                 Self::List(values) => values.iter().map(Self::bytes).sum(),
                 Self::Class(fields) => fields.bytes(),
                 _ => 0,
@@ -172,7 +171,7 @@ from_value! {
     &'a Path, "a file", { Value::File(path) => Some(path) };
     [f64; 2], "a point", { Value::Point(point) => Some(*point) };
     &'a ObjectRef, "a reference to an object", { Value::Object(reference) => Some(reference) };
-    &'a Tile, "a tile", { Value::Tile(tile) => Some(tile) };
+    &'a Frame, "a tile", { Value::Tile(tile) => Some(tile) };
     &'a Fields, "a class", { Value::Class(fields) => Some(fields) };
 }
 

@@ -1,10 +1,11 @@
 //! One layer of a level.
 
-use crate::art::{Picture, Sprite};
+use crate::art::Sprite;
 use crate::color::Color;
 use crate::fields::Fields;
 use crate::geometry::Anchored;
 use crate::grid::Grid;
+use crate::image::Picture;
 use crate::object::Object;
 
 /// A layer, with what it takes from the groups that it is in.

@@ -20,7 +20,7 @@ use crate::shapes::{self, map::Shapes};
 pub struct Level {
     /// LDtk's identifier, or the name of a Tiled map's file without its extension.
     pub name: String,
-    /// What references call the level: LDtk's `iid`, or the name of a Tiled map's file.
+    /// What references call the level: LDtk's `iid`, or the path of a Tiled map's file.
     pub id: String,
     /// The name of its world, in an LDtk project of several worlds.
     pub world: Option<String>,

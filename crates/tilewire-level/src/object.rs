@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use tilewire_collide::{Aabb, Error, Position, Size, YAxis};
 
-use crate::art::Sprite;
+use crate::art::{Collider, Sprite};
 use crate::fields::{FieldError, Fields, FromValue};
 use crate::geometry::{Rect, Space, extent};
 
@@ -121,6 +121,24 @@ impl Object {
         };
         let turn = |corner| self.space.turn(corner, self.pivot, self.rotation);
         corners.into_iter().map(turn).collect()
+    }
+
+    /// Its figure as something to collide with, in tiles from the top left.
+    pub(crate) fn collider(&self) -> Collider {
+        let mut outline = self.outline();
+        if matches!(self.figure, Figure::Polyline(_)) && outline.first() != outline.last() {
+            // There and back again, an open line encloses nothing.
+            outline.extend(outline.clone().into_iter().rev());
+        }
+        Collider {
+            kind: self.kind.clone(),
+            name: self.name.clone(),
+            outline: outline
+                .into_iter()
+                .map(|point| self.space.on_screen(point))
+                .collect(),
+            fields: self.fields.clone(),
+        }
     }
 
     /// The box, with corners of these radii.

@@ -28,6 +28,9 @@ impl Reader<'_> {
             self.budget.spend_bytes(bytes.len())?;
             let text = str::from_utf8(&bytes)
                 .map_err(|error| Error::invalid(format_args!("it is not UTF-8 text: {error}")))?;
+            if text.is_empty() {
+                return Err(Error::invalid("the file is empty"));
+            }
             parse(self, text.trim_start_matches('\u{feff}'))
         });
         parsed.map_err(|error| error.in_file(path))

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::schema::{self, EntityDefinition, LayerDefinition, TilesetRect};
-use crate::art::{Frame, Image, Tile, Tileset};
+use crate::art::{Tile, Tileset};
 use crate::error::Result;
 use crate::fields::{Fields, Value};
+use crate::image::{Frame, Image};
 use crate::limits::Budget;
 use crate::source::beside;
 

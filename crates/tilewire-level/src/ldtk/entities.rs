@@ -135,7 +135,14 @@ impl EntityReader<'_> {
             }
             "Tile" => {
                 let tile = self.definitions.tile(self.budget, parse(json)?)?;
-                tile.map_or(Value::Unset, Value::Tile)
+                match tile {
+                    Some(tile) => {
+                        let frame = Value::Tile(tile.still.clone());
+                        self.budget.spend_bytes(frame.bytes())?;
+                        frame
+                    }
+                    None => Value::Unset,
+                }
             }
             _ if kind.contains("Enum") => Value::Enum(parse(json)?),
             _ => Value::Text(parse(json)?),

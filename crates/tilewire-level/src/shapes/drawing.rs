@@ -6,10 +6,10 @@ use super::canvas::Drawing;
 use super::mask::{Outline, outline_of};
 use super::names::shape_named;
 use super::piece::{Piece, Verdict};
-use crate::art::Flip;
+use crate::art::{Collider, Flip};
 use crate::geometry::{Rect, extent};
 use crate::grid::{Cell, Grid};
-use crate::object::{Figure, Object};
+use crate::object::Object;
 
 /// The collision of a cell whose top left corner is at `corner`. It is `None` for a one-way slope
 /// that is turned over.
@@ -77,9 +77,16 @@ pub(super) fn of_object(piece: Piece<'_>, object: &Object, verdict: Verdict) -> 
                 add_figure(&mut drawing, collider, one_way, in_art);
             }
         }
-        Verdict::Drawn { one_way } => add_figure(&mut drawing, object, one_way, |point| point),
+        Verdict::Drawn { one_way } => {
+            add_figure(&mut drawing, &object.collider(), one_way, |point| point)
+        }
         Verdict::Named(shape @ (Shape::SOLID | Shape::ONE_WAY)) => {
-            add_figure(&mut drawing, object, shape == Shape::ONE_WAY, |point| point);
+            add_figure(
+                &mut drawing,
+                &object.collider(),
+                shape == Shape::ONE_WAY,
+                |point| point,
+            );
         }
         Verdict::Named(shape) => add_shape(&mut drawing, shape, in_art)?,
     }
@@ -104,29 +111,19 @@ fn add_shape(
 
 fn add_figure(
     drawing: &mut Drawing,
-    object: &Object,
+    figure: &Collider,
     one_way: bool,
     place: impl Fn([f64; 2]) -> [f64; 2],
 ) {
-    let mut outline = Outline::from_iter(
-        object
-            .outline()
-            .into_iter()
-            .map(|point| place(object.space.on_screen(point))),
-    );
-    if matches!(object.figure, Figure::Polyline(_)) && outline.first() != outline.last() {
-        // There and back again, an open line encloses nothing.
-        outline.extend(outline.clone().into_iter().rev());
-    }
-    let is_one_way = one_way
-        || object
+    let outline = figure.outline.iter().copied().map(place).collect();
+    if one_way
+        || figure
             .names()
             .filter_map(shape_named)
-            .any(Shape::is_one_way);
-    if is_one_way {
-        &mut drawing.one_way
+            .any(Shape::is_one_way)
+    {
+        drawing.one_way.push(outline);
     } else {
-        &mut drawing.solid
+        drawing.solid.push(outline);
     }
-    .push(outline);
 }

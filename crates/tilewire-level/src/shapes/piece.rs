@@ -4,6 +4,7 @@ use tilewire_collide::Shape;
 
 use super::names::{self, Conflict};
 use super::report::Mismatch;
+use crate::art::Collider;
 use crate::grid::{Cell, same_name};
 use crate::layer::{Layer, LayerKind};
 use crate::object::{Figure, Object};
@@ -101,7 +102,7 @@ impl Piece<'_> {
     }
 
     /// What was drawn on its tile to collide with. Points and what is named as empty are marks.
-    pub(super) fn colliders(&self) -> impl Iterator<Item = &Object> {
+    pub(super) fn colliders(&self) -> impl Iterator<Item = &Collider> {
         let of_cell = self.cell.and_then(|cell| cell.tile.as_ref());
         let of_object = self
             .object
@@ -111,7 +112,7 @@ impl Piece<'_> {
             .into_iter()
             .flat_map(|tile| &tile.colliders);
         all.filter(|collider| {
-            has_extent(collider)
+            collider.outline.windows(2).any(|pair| pair[0] != pair[1])
                 && !collider
                     .names()
                     .any(|name| names::shape_named(name) == Some(Shape::EMPTY))

@@ -5,12 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use tilewire_collide::YAxis;
+
 use super::objects::{Draft, Placement};
 use super::{properties, schema};
-use crate::art::{Frame, Image, Tile, Tileset};
+use crate::art::{Tile, Tileset};
 use crate::color::Color;
 use crate::error::{Error, Result};
 use crate::geometry::Space;
+use crate::image::{Frame, Image};
 use crate::reader::Reader;
 use crate::source::beside;
 
@@ -127,10 +130,13 @@ impl Set {
         let [_, _, width, height] = tile.still.pixels;
         let group = &data.objectgroup;
         let space =
-            Space::new([width, height], 1, reader.y_axis).shifted([group.offsetx, group.offsety]);
+            Space::new([width, height], 1, YAxis::Down).shifted([group.offsetx, group.offsety]);
         for collider in &group.objects {
-            tile.colliders
-                .push(Draft::new(collider, None, &self.file)?.finish(None, space)?);
+            tile.colliders.push(
+                Draft::new(collider, None, &self.file)?
+                    .finish(None, space)?
+                    .collider(),
+            );
         }
         Ok(())
     }

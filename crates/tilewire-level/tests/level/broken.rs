@@ -72,7 +72,8 @@ fn a_broken_file_is_refused_with_its_cause() {
         (r#"<!DOCTYPE map [<!ENTITY a "b">]><map/>"#.into(), "DTD"),
         ("<tileset/>".into(), "expected a <map>"),
         ("{}".into(), "has no LDtk levels and is no Tiled map"),
-        (String::new(), "not a valid LDtk or Tiled file"),
+        ("level".into(), "not a valid LDtk or Tiled file"),
+        (String::new(), "the file is empty"),
     ] {
         assert_refused(&text, ErrorKind::Invalid, words);
     }

@@ -101,8 +101,8 @@ fn fields_have_types_and_references_cross_levels() {
     assert_eq!(lever.field("glow"), Ok(Color([255, 128, 0, 255])));
     assert_eq!(lever.field("sound"), Ok(Path::new("game/click.ogg")));
     assert_eq!(lever.field("path"), Ok(vec![[0.75, 1.75]]));
-    let icon: &tilewire_level::Tile = lever.field("icon").unwrap();
-    assert_eq!((icon.id, icon.fields.get("data")), (1, Ok("slippery")));
+    let icon: &tilewire_level::Frame = lever.field("icon").unwrap();
+    assert_eq!(icon.pixels, [16, 0, 16, 16]);
     let (level, door) = project
         .object(lever.field::<&ObjectRef>("opens").unwrap())
         .unwrap();
@@ -184,6 +184,7 @@ fn tiles_have_art_and_their_tags_are_shapes_even_under_other_tiles() {
         ([2.0, 1.0, 1.0, 1.0], 0.5, true)
     );
     assert_eq!(sprite.tile.still.pixels, [16, 0, 16, 16]);
+    assert_eq!(sprite.tile.fields.get("data"), Ok("slippery"));
     assert_eq!(
         sprite.tile.still.image.as_ref().unwrap().path,
         Path::new("art/cave.png")

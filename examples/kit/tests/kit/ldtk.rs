@@ -182,7 +182,7 @@ fn levels_may_be_in_their_own_files() {
         assert_eq!(picture(&load_path(&link, &[]).unwrap()), "     | #  #");
     }
 
-    for broken in ["{\"defs\": {", "{}", ""] {
+    for broken in ["{\"defs\": {", "{}", "\n"] {
         fs::write(&project_path, broken).unwrap();
         assert_refused(load_path(&level_path, &[]), "v1.2.ldtk: not a valid LDtk");
     }
