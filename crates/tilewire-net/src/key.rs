@@ -2,6 +2,7 @@ use std::error::Error;
 use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -96,6 +97,10 @@ impl ServerKey {
         })
     }
 }
+
+// It never changes, so a panic cannot leave it half changed.
+impl UnwindSafe for ServerKey {}
+impl RefUnwindSafe for ServerKey {}
 
 impl fmt::Debug for ServerKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
