@@ -26,17 +26,22 @@ pub(super) fn table(rows: &[(&str, impl AsRef<str>)], anchor: Vec2) {
     }
 }
 
-/// Dims the window, and says something in its middle.
+/// Dims the window, and says something in its middle, in small letters if large ones do not fit.
 pub(super) fn notice(title: &str, paragraphs: &[&str]) {
     draw_rectangle(0.0, 0.0, screen_width(), screen_height(), SHADE);
     let mut at = vec2(screen_width() / 2.0, screen_height() / 3.0);
     text::draw_centered(title, at, 3.0, ACCENT);
     at.y += 3.0 * LINE_HEIGHT;
+    let wrap = |paragraph, scale| text::wrap(paragraph, screen_width() / scale - 2.0 * MARGIN);
+    let large_lines: usize = paragraphs.iter().map(|it| wrap(it, 2.0).len()).sum();
+    let large_height = (2 * large_lines + paragraphs.len()) as f32 * LINE_HEIGHT;
+    let fits = at.y + large_height <= screen_height();
+    let scale = if fits { 2.0 } else { 1.0 };
     for paragraph in paragraphs {
         at.y += LINE_HEIGHT;
-        for line in text::wrap(paragraph, screen_width() / 2.0 - 2.0 * MARGIN) {
-            text::draw_centered(&line, at, 2.0, WHITE);
-            at.y += 2.0 * LINE_HEIGHT;
+        for line in wrap(paragraph, scale) {
+            text::draw_centered(&line, at, scale, WHITE);
+            at.y += scale * LINE_HEIGHT;
         }
     }
 }
