@@ -6,7 +6,8 @@ use crate::limits::Limits;
 use crate::privacy::Privacy;
 use crate::stats::LinkKind;
 
-/// One end of a TCP connection. The link is not encrypted.
+/// One end of a plain TCP connection, which anyone on the path can read. `tilewire-net` has the
+/// encrypted link.
 ///
 /// A network thread answers pings and keeps the deadlines on the real clock, whatever time
 /// [`poll`](Channel::poll) is given, so a long frame does not cost the connection. Dropping the
