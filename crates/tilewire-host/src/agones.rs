@@ -11,7 +11,7 @@ use ureq::Agent;
 
 use crate::error::HostError;
 
-pub(crate) const PORT_VARIABLE: &str = "AGONES_SDK_HTTP_PORT";
+const PORT_VARIABLE: &str = "AGONES_SDK_HTTP_PORT";
 
 /// Between two health reports, or two tries of a call. Agones wants one every 5 s by default.
 const INTERVAL: Duration = Duration::from_secs(1);

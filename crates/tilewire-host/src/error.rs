@@ -23,7 +23,7 @@ pub enum HostError {
     },
     /// The variable that gives the port of the Agones sidecar holds something else.
     #[cfg(feature = "agones")]
-    #[error("{name} is {0:?}, and not a port from 1 to 65535", name = crate::agones::PORT_VARIABLE)]
+    #[error("AGONES_SDK_HTTP_PORT is {0:?}, and not a port from 1 to 65535")]
     AgonesPort(String),
     /// The game could not make or open its world.
     #[error(transparent)]
