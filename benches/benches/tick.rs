@@ -90,7 +90,7 @@ struct Match {
 }
 
 impl Match {
-    fn new(cave: &Cave, bodies: usize) -> Self {
+    fn new(cave: &Cave, bodies: usize, sleeping_rooms: usize) -> Self {
         let mut tiles = TileMap::new([Cave::WIDTH, Cave::HEIGHT], 1).expect("a valid size");
         for [x, y] in Cave::tiles() {
             tiles
@@ -103,6 +103,16 @@ impl Match {
             world.entities.spawn(body, speed);
         }
         let mut server = Server::new(world, Rates::default());
+        for number in 0..sleeping_rooms {
+            let tiles = TileMap::new([64, 32], 1).expect("a valid size");
+            let mut room = World::new(Runners, tiles);
+            for x in 0..10 {
+                let aabb = Aabb::from_tiles(f64::from(x), 0.0, 0.75, 1.75).expect("a valid box");
+                room.entities.spawn(Body::new(aabb), 5.0);
+            }
+            let added = server.edit(|rooms| rooms.add(&format!("level {number}"), room));
+            added.expect("a new name");
+        }
         let log_in = |number: usize| {
             let (mut channel, username) = (server.local_channel(), &number.to_string());
             channel
@@ -122,7 +132,7 @@ impl Match {
         let status = running.server.status();
         assert_eq!(
             (status.tick, status.players, status.entities),
-            (120, CLIENTS, bodies)
+            (120, CLIENTS, bodies + 10 * sleeping_rooms)
         );
         running
     }
@@ -139,7 +149,7 @@ fn tick(criterion: &mut Criterion) {
     let cave = Cave::generate();
     let mut group = criterion.benchmark_group("tick");
     for bodies in [100, 1_000, 10_000] {
-        let mut running = Match::new(&cave, bodies);
+        let mut running = Match::new(&cave, bodies, 0);
         group.throughput(Throughput::Elements(bodies as u64));
         group.bench_function(BenchmarkId::new("tilewire", bodies), |bencher| {
             bencher.iter(|| running.tick())
@@ -148,5 +158,16 @@ fn tick(criterion: &mut Criterion) {
     group.finish();
 }
 
-criterion_group!(benches, tick);
+/// The smallest of those ticks, alone and beside 1,000 sleeping rooms.
+fn sleeping(criterion: &mut Criterion) {
+    let cave = Cave::generate();
+    let mut group = criterion.benchmark_group("sleeping");
+    for (name, rooms) in [("tilewire", 1_000), ("one_room", 0)] {
+        let mut running = Match::new(&cave, 100, rooms);
+        group.bench_function(name, |bencher| bencher.iter(|| running.tick()));
+    }
+    group.finish();
+}
+
+criterion_group!(benches, tick, sleeping);
 criterion_main!(benches);

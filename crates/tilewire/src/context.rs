@@ -2,7 +2,7 @@ use tilewire_collide::{Body, Error, MoveOptions, Moved};
 
 use crate::clock::Clock;
 use crate::game::{Denied, Game};
-use crate::game_world::{Audience, Terrain, World};
+use crate::game_world::{Audience, Entities, Entity, Terrain, World};
 use crate::ids::PlayerId;
 
 /// The part of a player's state that its client predicts.
@@ -31,7 +31,21 @@ pub struct PlayerContext<'a, G: Game> {
     side: Side<'a, G>,
 }
 
-const IS_A_PLAYER: &str = "a context is made for a player's entity";
+const WORLD_IS_GONE: &str = "the player's entity is used after the hook has replaced the world; \
+    replace it last, or in `World::with_rooms`";
+
+/// The player's entity, at the index that it had when the context was made.
+fn own<G: Game>(entities: &Entities<G>, index: usize) -> &Entity<G> {
+    let entity = entities.list.get(index).filter(|it| it.player.is_some());
+    entity.expect(WORLD_IS_GONE)
+}
+
+fn own_mut<G: Game>(entities: &mut Entities<G>, index: usize) -> &mut Entity<G> {
+    let entity = entities.list.get_mut(index);
+    entity
+        .filter(|it| it.player.is_some())
+        .expect(WORLD_IS_GONE)
+}
 
 impl<'a, G: Game> PlayerContext<'a, G> {
     /// Whose turn it is.
@@ -42,7 +56,7 @@ impl<'a, G: Game> PlayerContext<'a, G> {
     /// The player's body.
     pub fn body(&self) -> &Body {
         match &self.side {
-            Side::Server(world, index) => &world.entities.list[*index].body,
+            Side::Server(world, index) => &own(&world.entities, *index).body,
             Side::Client(_, avatar) => &avatar.body,
         }
     }
@@ -63,9 +77,9 @@ impl<'a, G: Game> PlayerContext<'a, G> {
     pub fn owned(&self) -> &G::Owned {
         match &self.side {
             Side::Server(world, index) => {
-                &world.entities.list[*index]
+                &own(&world.entities, *index)
                     .player()
-                    .expect(IS_A_PLAYER)
+                    .expect(WORLD_IS_GONE)
                     .owned
             }
             Side::Client(_, avatar) => &avatar.owned,
@@ -76,9 +90,9 @@ impl<'a, G: Game> PlayerContext<'a, G> {
     pub fn owned_mut(&mut self) -> &mut G::Owned {
         match &mut self.side {
             Side::Server(world, index) => {
-                &mut world.entities.list[*index]
+                &mut own_mut(&mut world.entities, *index)
                     .player_mut()
-                    .expect(IS_A_PLAYER)
+                    .expect(WORLD_IS_GONE)
                     .owned
             }
             Side::Client(_, avatar) => &mut avatar.owned,
@@ -95,7 +109,10 @@ impl<'a, G: Game> PlayerContext<'a, G> {
 
     /// The tiles and the platforms. A client takes back the edits that the server does not make.
     pub fn terrain_mut(&mut self) -> &mut Terrain<G> {
-        self.terrain_and_body().0
+        match &mut self.side {
+            Side::Server(world, _) => &mut world.terrain,
+            Side::Client(stage, _) => &mut stage.terrain,
+        }
     }
 
     /// The global state: on a client, as it was last told.
@@ -122,7 +139,7 @@ impl<'a, G: Game> PlayerContext<'a, G> {
     pub fn emit(&mut self, event: G::Event) {
         match &mut self.side {
             Side::Server(world, index) => {
-                let audience = Audience::SeeingPredicted(world.entities.list[*index].id);
+                let audience = Audience::SeeingPredicted(own(&world.entities, *index).id);
                 world.events.queue.push((audience, event));
             }
             Side::Client(stage, _) => stage.events.push(event),
@@ -156,6 +173,7 @@ impl<'a, G: Game> PlayerContext<'a, G> {
     /// Runs an action, and undoes it if it is refused.
     pub(crate) fn act(&mut self, game: &G, action: &G::Action) -> Result<(), Denied> {
         let (body, owned, events) = (*self.body(), self.owned().clone(), self.event_count());
+        let errands = self.server().map_or(0, |world| world.errands.len());
         let mark = self.terrain_mut().map.begin();
         let outcome = game.act(self, action);
         if outcome.is_ok() {
@@ -166,7 +184,10 @@ impl<'a, G: Game> PlayerContext<'a, G> {
         *self.body_mut() = body;
         *self.owned_mut() = owned;
         match &mut self.side {
-            Side::Server(world, _) => world.events.queue.truncate(events),
+            Side::Server(world, _) => {
+                world.events.queue.truncate(events);
+                world.errands.truncate(errands);
+            }
             Side::Client(stage, _) => stage.events.truncate(events),
         }
         outcome
@@ -181,9 +202,10 @@ impl<'a, G: Game> PlayerContext<'a, G> {
 
     fn terrain_and_body(&mut self) -> (&mut Terrain<G>, &mut Body) {
         match &mut self.side {
-            Side::Server(world, index) => {
-                (&mut world.terrain, &mut world.entities.list[*index].body)
-            }
+            Side::Server(world, index) => (
+                &mut world.terrain,
+                &mut own_mut(&mut world.entities, *index).body,
+            ),
             Side::Client(stage, avatar) => (&mut stage.terrain, &mut avatar.body),
         }
     }

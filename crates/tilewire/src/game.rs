@@ -6,7 +6,7 @@ use tilewire_world::Tile;
 
 use crate::commands::Commands;
 use crate::context::PlayerContext;
-use crate::game_world::{Entity, Platform, World};
+use crate::game_world::{Entity, MAIN_ROOM, Platform, Rooms, World};
 use crate::ids::PlayerId;
 use crate::old_value::OldValue;
 
@@ -106,7 +106,7 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// Carries out an action. Predicted.
     ///
     /// A refusal undoes the changes to the player's body, its owner-only state and the tiles, and
-    /// takes back the events. It does not undo what else was done through
+    /// takes back the events and the [errands](World::with_rooms). It does not undo what else was done through
     /// [`PlayerContext::server`], so do that last.
     fn act(&self, ctx: &mut PlayerContext<'_, Self>, action: &Self::Action) -> Result<(), Denied> {
         Err(Denied)
@@ -124,11 +124,26 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// Ends a tick. Server only.
     fn tick(&self, world: &mut World<Self>) {}
 
-    /// Runs after a player, new or returning, has entered the world. Server only.
+    /// Runs after a player has entered the world: new, returning or from another room. Server only.
     fn join(&self, world: &mut World<Self>, player: PlayerId) {}
 
-    /// Runs before a player leaves the world. Server only.
+    /// Runs before a player leaves the world, for another room too. Server only.
     fn leave(&self, world: &mut World<Self>, player: PlayerId) {}
+
+    /// Names the room for a player who is joining the game, and may add it first. `last` is the
+    /// room in which it left, if its state is saved. Server only.
+    ///
+    /// In any other than the last, the player has its saved state in a body from
+    /// [`new_player`](Self::new_player).
+    fn choose_room(&self, rooms: &mut Rooms<Self>, name: &str, last: Option<&str>) -> String {
+        last.unwrap_or(MAIN_ROOM).to_owned()
+    }
+
+    /// Whether a room with no player takes part in the next tick. If not, it sleeps, and costs no
+    /// time until something enters it or [changes](Rooms::get_mut) it. Server only.
+    fn stays_awake(&self, world: &World<Self>) -> bool {
+        world.room() == MAIN_ROOM
+    }
 
     /// Adds the game's console commands. They are recorded in replays.
     fn commands(&self, commands: &mut Commands<World<Self>>) {}

@@ -4,6 +4,7 @@
 extern crate self as tilewire;
 
 mod client;
+mod clients;
 mod clock;
 mod commands;
 mod context;
@@ -19,7 +20,6 @@ mod old_value;
 mod protocol;
 mod replay;
 mod replication;
-mod room;
 #[cfg(feature = "native")]
 mod secret_file;
 mod server;
@@ -36,7 +36,9 @@ pub use commands::{Argument, Arguments, CommandError, Commands, Text};
 pub use context::PlayerContext;
 pub use file::{FileError, FileErrorKind};
 pub use game::{Data, Denied, Game};
-pub use game_world::{Entities, Entity, Events, Platform, Player, Terrain, World};
+pub use game_world::{
+    Entities, Entity, Events, MAIN_ROOM, Platform, Player, RoomError, Rooms, Terrain, World,
+};
 pub use gate::Applicant;
 pub use identity::{Identity, Secret};
 pub use ids::{EntityId, PlayerId};

@@ -1,4 +1,4 @@
-//! The ticks and causes through which a server changes its world. A replay is a list of these calls.
+//! The ticks and causes through which a server changes its rooms. A replay is a list of these calls.
 
 use tilewire_codec::{Decode, Encode};
 use tilewire_tick::Rates;
@@ -7,7 +7,7 @@ use crate::clock::Clock;
 use crate::commands::{CommandError, Commands};
 use crate::context::PlayerContext;
 use crate::game::Game;
-use crate::game_world::{Entity, Player, Viewpoint, World};
+use crate::game_world::{Entity, MAIN_ROOM, Room, RoomError, Rooms, Viewpoint, World};
 use crate::ids::PlayerId;
 use crate::tick_order::{Phases, run_tick};
 
@@ -28,17 +28,24 @@ pub(crate) enum Cause<'a> {
     /// Drops what is saved of a player who is away.
     #[wire(tag = 5)]
     Forget(&'a str),
+    /// A command for another room than the main one.
+    #[wire(tag = 6)]
+    CommandIn { room: &'a str, line: &'a str },
+    /// The rooms may have been changed from outside the game, as by reading a level's file. In a
+    /// replay, the keyframe that follows is the only record of that.
+    #[wire(tag = 7)]
+    Edit,
 }
 
 /// What the players do in one tick. One who has no input here repeats the last.
 #[derive(Encode, Decode)]
-pub(crate) struct Orders<Input, Action> {
+pub(crate) struct TickInput<Input, Action> {
     pub(crate) inputs: Vec<HeldInput<Input>>,
     /// One without a viewpoint has that of its player's input.
     pub(crate) actions: Vec<(PlayerId, Action, Option<Viewpoint>)>,
 }
 
-pub(crate) type OrdersOf<G> = Orders<<G as Game>::Input, <G as Game>::Action>;
+pub(crate) type TickInputOf<G> = TickInput<<G as Game>::Input, <G as Game>::Action>;
 
 #[derive(Encode, Decode)]
 pub(crate) struct HeldInput<Input> {
@@ -57,7 +64,7 @@ impl<Input> HeldInput<Input> {
     }
 }
 
-impl<Input, Action> Orders<Input, Action> {
+impl<Input, Action> TickInput<Input, Action> {
     pub(crate) fn new() -> Self {
         Self {
             inputs: Vec::new(),
@@ -71,39 +78,43 @@ impl<Input, Action> Orders<Input, Action> {
     }
 }
 
-/// A world, and the rules that move it.
+/// The rooms, and the rules that move them.
 pub(crate) struct Simulation<G: Game> {
-    game: G,
-    pub(crate) world: World<G>,
+    pub(crate) rooms: Rooms<G>,
+    /// An errand that fails in one tick tends to in the next, and is logged once.
+    last_failure: Option<RoomError>,
 }
 
 impl<G: Game> Simulation<G> {
+    /// The world as the main room, and the rooms that its errands add.
     pub(crate) fn new(world: World<G>) -> Self {
-        let game = world.game().clone();
-        let mut simulation = Self { game, world };
-        simulation.settle();
-        simulation
+        Self::resume(Rooms::new(world, false))
     }
 
-    /// The id that the next player to join will get. It always fits ConnectionApproved.
-    pub(crate) fn next_player(&self) -> Option<PlayerId> {
-        let last = i32::try_from(self.world.entities.last_player.0).ok()?;
-        Some(PlayerId(last.checked_add(1)? as u32))
+    pub(crate) fn resume(rooms: Rooms<G>) -> Self {
+        let mut simulation = Self {
+            rooms,
+            last_failure: None,
+        };
+        simulation.run_errands();
+        simulation.rooms.take_has_new_map();
+        simulation
     }
 
     /// Only a command has an answer, or can fail.
     pub(crate) fn apply(&mut self, cause: Cause<'_>) -> Result<String, CommandError> {
-        let mut answer = Ok(String::new());
         match cause {
-            Cause::Join { name, claimed } => self.join(name, claimed),
-            Cause::Leave(player) => self.leave(player),
-            Cause::Command(line) => answer = self.commands().run(&mut self.world, line),
-            Cause::Rates(rates) => self.world.clock.set_rates(rates),
-            Cause::Say(_) => {}
-            Cause::Forget(name) => drop(self.world.absent.take(name)),
+            Cause::Command(line) => return self.command(MAIN_ROOM, line),
+            Cause::CommandIn { room, line } => return self.command(room, line),
+            Cause::Join { name, claimed } => self.rooms.join(name, claimed),
+            Cause::Leave(player) => self.rooms.leave(player),
+            Cause::Rates(rates) => self.rooms.set_rates(rates),
+            Cause::Say(text) => self.rooms.say(text),
+            Cause::Forget(name) => self.rooms.forget(name),
+            Cause::Edit => {}
         }
-        self.settle();
-        answer
+        self.run_errands();
+        Ok(String::new())
     }
 
     /// Applies a cause whose answer nobody reads.
@@ -113,73 +124,52 @@ impl<G: Game> Simulation<G> {
 
     pub(crate) fn commands(&self) -> Commands<World<G>> {
         let mut commands = Commands::new();
-        self.game.commands(&mut commands);
+        self.rooms.game().commands(&mut commands);
         commands
     }
 
     /// Runs a tick. `on_denied` gets the index of each action that was refused.
-    pub(crate) fn tick(&mut self, orders: &OrdersOf<G>, on_denied: impl FnMut(usize)) {
-        for held in &orders.inputs {
-            let entity = self.world.entities.player_mut(held.player);
-            if let Some(player) = entity.and_then(Entity::player_mut) {
+    pub(crate) fn tick(&mut self, input: &TickInputOf<G>, mut on_denied: impl FnMut(usize)) {
+        for held in &input.inputs {
+            if let Some(player) = self.rooms.player_mut(held.player) {
                 player.input.clone_from(&held.input);
                 player.viewpoint = held.viewpoint;
             }
         }
-        run_tick(&mut WorldTick {
-            game: &self.game,
-            world: &mut self.world,
-            orders,
-            on_denied,
+        self.rooms.tick_each(|game, room| {
+            let (actions, on_denied) = (&input.actions, &mut on_denied);
+            run_tick(&mut RoomTick {
+                game,
+                room,
+                actions,
+                on_denied,
+            });
+            room.world.entities.finish_tick(&room.world.clock);
+            // A world that is loaded at this point gets the same platforms.
+            room.world.place_platforms();
         });
-        for held in &orders.inputs {
-            if let Some(viewpoint) = viewpoint_of(&mut self.world, held.player) {
-                viewpoint.updates = [0; 2];
+        for held in &input.inputs {
+            if let Some(player) = self.rooms.player_mut(held.player) {
+                player.viewpoint.updates = [0; 2];
             }
         }
-        self.world.entities.finish_tick(&self.world.clock);
-        // A world that is loaded at this point gets the same platforms.
-        self.world.place_platforms();
+        self.run_errands();
     }
 
-    /// Leaves the world as a save and a load would, so that both go on in the same way.
-    fn settle(&mut self) {
-        self.world.place_platforms();
-        for entity in &mut self.world.entities.list {
-            entity.settle(&self.world.clock);
-        }
+    fn command(&mut self, room: &str, line: &str) -> Result<String, CommandError> {
+        let failed = |error: RoomError| CommandError::Failed(error.to_string());
+        let commands = self.commands();
+        let answer = commands.run(self.rooms.get_mut(room).map_err(failed)?, line);
+        let failure = self.rooms.finish().into_iter().next();
+        answer.and_then(|answer| failure.map(failed).map_or(Ok(answer), Err))
     }
 
-    fn join(&mut self, name: &str, claimed: bool) {
-        let Some(id) = self.next_player() else { return };
-        let saved = claimed.then(|| self.world.absent.take(name)).flatten();
-        let (body, state, owned) = saved.unwrap_or_else(|| self.game.new_player(&mut self.world));
-        let entities = &mut self.world.entities;
-        let entity = entities.spawn(body, state);
-        entity.keep_trail();
-        entity.player = Some(Box::new(Player {
-            owned,
-            id,
-            name: name.to_owned(),
-            claimed,
-            input: G::Input::default(),
-            viewpoint: Viewpoint::default(),
-        }));
-        entities.add_player(id, entities.last_entity);
-        entities.last_player = id;
-        self.game.join(&mut self.world, id);
-    }
-
-    fn leave(&mut self, id: PlayerId) {
-        if self.world.entities.player(id).is_none() {
-            return;
-        }
-        self.game.leave(&mut self.world, id);
-        if let Some(entity) = self.world.entities.remove_player(id)
-            && let Some(player) = entity.player.filter(|player| player.claimed)
-        {
-            let saved = (entity.body, entity.state, player.owned);
-            self.world.absent.insert(&player.name, saved);
+    fn run_errands(&mut self) {
+        for error in self.rooms.finish() {
+            if self.last_failure.as_ref() != Some(&error) {
+                log::error!("`with_rooms` has failed: {error}");
+                self.last_failure = Some(error);
+            }
         }
     }
 }
@@ -188,57 +178,61 @@ fn viewpoint_of<G: Game>(world: &mut World<G>, player: PlayerId) -> Option<&mut 
     Some(&mut world.entities.player_mut(player)?.player_mut()?.viewpoint)
 }
 
-/// The server's side of a tick.
-struct WorldTick<'a, G: Game, F> {
+/// The server's side of a tick, in one room.
+struct RoomTick<'a, G: Game, F> {
     game: &'a G,
-    world: &'a mut World<G>,
-    orders: &'a OrdersOf<G>,
+    room: &'a mut Room<G>,
+    /// Those of all rooms.
+    actions: &'a [(PlayerId, G::Action, Option<Viewpoint>)],
     on_denied: F,
 }
 
-impl<G: Game, F: FnMut(usize)> Phases for WorldTick<'_, G, F> {
+impl<G: Game, F: FnMut(usize)> Phases for RoomTick<'_, G, F> {
     fn clock(&mut self) -> &mut Clock {
-        &mut self.world.clock
+        &mut self.room.world.clock
     }
 
     fn place_platforms(&mut self) {
-        self.world.place_platforms();
+        self.room.world.place_platforms();
     }
 
     fn run_actions(&mut self) {
-        for (index, (player, action, own)) in self.orders.actions.iter().enumerate() {
-            let Some(viewpoint) = viewpoint_of(self.world, *player) else {
-                continue;
-            };
-            let held = *viewpoint;
-            *viewpoint = own.unwrap_or(held);
-            let context = PlayerContext::on_server(self.world, *player);
-            if context.is_some_and(|mut context| context.act(self.game, action).is_err()) {
+        for (index, (player, action, own)) in self.actions.iter().enumerate() {
+            let outcome = self.room.run(self.game, |world| {
+                let viewpoint = viewpoint_of(world, *player)?;
+                let held = *viewpoint;
+                *viewpoint = own.unwrap_or(held);
+                let outcome = PlayerContext::on_server(world, *player)?.act(self.game, action);
+                if let Some(viewpoint) = viewpoint_of(world, *player) {
+                    *viewpoint = held;
+                }
+                Some(outcome)
+            });
+            if let Some(Err(_)) = outcome {
                 (self.on_denied)(index);
-            }
-            if let Some(viewpoint) = viewpoint_of(self.world, *player) {
-                *viewpoint = held;
             }
         }
     }
 
     fn step_players(&mut self) {
-        for turn in 0..self.world.entities.players.len() {
-            let (id, _) = self.world.entities.players[turn];
-            let player = self.world.entities.player(id).and_then(Entity::player);
-            if let Some(input) = player.map(|player| player.input.clone())
-                && let Some(mut context) = PlayerContext::on_server(self.world, id)
-            {
-                self.game.step_player(&mut context, &input);
-            }
+        for turn in 0..self.room.world.entities.players.len() {
+            self.room.run(self.game, |world| {
+                let (id, _) = world.entities.players[turn];
+                let player = world.entities.player(id).and_then(Entity::player);
+                if let Some(input) = player.map(|player| player.input.clone())
+                    && let Some(mut context) = PlayerContext::on_server(world, id)
+                {
+                    self.game.step_player(&mut context, &input);
+                }
+            });
         }
     }
 
     fn step_world(&mut self) {
-        self.game.step_world(self.world);
+        (self.room).run(self.game, |world| self.game.step_world(world));
     }
 
     fn tick_world(&mut self) {
-        self.game.tick(self.world);
+        self.room.run(self.game, |world| self.game.tick(world));
     }
 }

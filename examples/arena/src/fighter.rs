@@ -132,7 +132,7 @@ pub(crate) fn fresh(world: &World<Arena>) -> (Body, Thing) {
         gaps.map(|gap| gap.to_units().map(i64::abs).iter().sum::<i64>())
             .min()
     };
-    let spawns = world.server_only.iter().rev();
+    let spawns = world.server_only.spawns.iter().rev();
     let spawn = *spawns.max_by_key(clearance).expect("a layout has a spawn");
     let fighter = Fighter {
         health: MAX_HEALTH,
@@ -140,6 +140,15 @@ pub(crate) fn fresh(world: &World<Arena>) -> (Body, Thing) {
         was_at: spawn,
     };
     (movement::body_at(spawn), Thing::Fighter(fighter))
+}
+
+/// A player who comes back in another match has not moved there from where it left.
+pub(crate) fn arrive(world: &mut World<Arena>, player: PlayerId) {
+    if let Some(entity) = world.entities.player_mut(player)
+        && let Thing::Fighter(fighter) = &mut entity.state
+    {
+        fighter.was_at = entity.body.aabb();
+    }
 }
 
 pub(crate) fn finish_step(world: &mut World<Arena>) {

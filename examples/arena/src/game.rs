@@ -1,12 +1,12 @@
 use std::time::Duration;
 
 use tilewire::collide::YAxis;
-use tilewire::{Aabb, Body, Clock, Decode, Denied, Encode, Entity, Game, Platform};
-use tilewire::{PlayerContext, PlayerId, Shape, World};
+use tilewire::{Body, Clock, Decode, Denied, Encode, Entity, Game, Platform};
+use tilewire::{PlayerContext, PlayerId, Rooms, Shape, World};
 use tilewire_kit::game::MAX_CHAT_CHARS;
 
-use crate::{Aim, Event, Fighter, Lift, Loadout, Scoreboard, Supply, Tile, View};
-use crate::{fighter, movement, pickup, projectile, weapon};
+use crate::{Aim, Event, Fighter, Lift, Loadout, Scoreboard, Setup, Supply, Tile, View};
+use crate::{fighter, matches, movement, pickup, projectile, weapon};
 
 /// The rules. They hold nothing: the level is part of the world, and so of every replay.
 #[derive(Clone, Copy, Debug, Default)]
@@ -86,8 +86,7 @@ impl Game for Arena {
     type View = View;
     type Owned = Loadout;
     type Global = Shared;
-    /// Where players may start.
-    type ServerOnly = Vec<Aabb>;
+    type ServerOnly = Setup;
 
     fn shape(&self, tile: Tile) -> Shape {
         tile.shape()
@@ -155,9 +154,15 @@ impl Game for Arena {
 
     fn join(&self, world: &mut World<Self>, player: PlayerId) {
         world.global.scoreboard.add(player);
+        fighter::arrive(world, player);
     }
 
     fn leave(&self, world: &mut World<Self>, player: PlayerId) {
         world.global.scoreboard.remove(player);
+        matches::close_if_empty(world);
+    }
+
+    fn choose_room(&self, rooms: &mut Rooms<Self>, _: &str, _: Option<&str>) -> String {
+        matches::choose(rooms)
     }
 }

@@ -62,7 +62,7 @@ impl Layout {
     pub fn into_world(self, level: &Level) -> World<Arena> {
         assert!(!self.spawns.is_empty(), "the level has no room to stand");
         let mut world = World::new(Arena, tiles(level));
-        world.server_only = self.spawns;
+        world.server_only.spawns = self.spawns;
         world.global.lift = self.lift;
         for (aabb, supply) in self.pickups {
             world.entities.spawn(Body::new(aabb), Thing::Pickup(supply));

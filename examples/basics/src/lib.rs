@@ -36,6 +36,9 @@ mod manual {
     #[doc = include_str!("../../../docs/replays.md")]
     struct Replays;
 
+    #[doc = include_str!("../../../docs/rooms.md")]
+    struct Rooms;
+
     #[doc = include_str!("../../../docs/saves.md")]
     struct Saves;
 

@@ -78,7 +78,7 @@ impl App for Flags {
         Ok(server)
     }
 
-    fn settings() -> Settings {
+    fn settings(&self) -> Settings {
         Settings::new().share_pings(Duration::from_secs(2))
     }
 

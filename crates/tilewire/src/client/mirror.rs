@@ -171,13 +171,10 @@ impl<G: Game> Mirror<G> {
                 player.name.len(),
                 ClientEvent::Joined(self.players.add(player)?),
             ),
-            Notice::Left(id) => {
-                let entity = self.players.entity_of(id);
-                match entity.and_then(|entity| self.players.with_entity(entity)) {
-                    Some(leaver) => (leaver.name.len(), ClientEvent::Left(leaver.clone())),
-                    None => return Ok(()),
-                }
-            }
+            Notice::Left(entity) => match self.players.with_entity(entity) {
+                Some(leaver) => (leaver.name.len(), ClientEvent::Left(leaver.clone())),
+                None => return Ok(()),
+            },
             // It is undone at once, and so told at once.
             Notice::Denied(action) => {
                 events.push(ClientEvent::Denied(decode(action)?));

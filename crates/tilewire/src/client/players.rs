@@ -28,7 +28,8 @@ impl Players {
         }
         player.name = printable(&player.name);
         if let Err(index) = self.index_of(player.entity) {
-            self.entities.insert(player.id, player.entity);
+            let newest = self.entities.entry(player.id).or_insert(player.entity);
+            *newest = player.entity.max(*newest);
             self.list.insert(index, player.clone());
         }
         Ok(player)

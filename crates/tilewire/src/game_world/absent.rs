@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::game::Game;
 use crate::names::saved_name;
 
-type Saved<G> = (Body, <G as Game>::Entity, <G as Game>::Owned);
+pub(super) type Saved<G> = (Body, <G as Game>::Entity, <G as Game>::Owned);
 
 /// The state of the players who have claimed a name and are away.
 pub(crate) struct AbsentPlayers<G: Game> {
@@ -32,6 +32,11 @@ impl<G: Game> AbsentPlayers<G> {
         let hash = encode(&(&key, &saved), &mut bytes).map_or(0, |()| xxh3_64(&bytes));
         self.hash = self.hash.wrapping_add(hash);
         self.by_name.insert(key, (saved, hash));
+    }
+
+    /// Whether it has the player with this [`saved_name`].
+    pub(super) fn has(&self, key: &str) -> bool {
+        self.by_name.contains_key(key)
     }
 
     pub(crate) fn take(&mut self, name: &str) -> Option<Saved<G>> {

@@ -1,6 +1,7 @@
 use tilewire_collide::Body;
 
-use super::entity::Entity;
+use super::entity::{Entity, Player};
+use super::serial::Serial;
 use crate::clock::Clock;
 use crate::game::Game;
 use crate::ids::{EntityId, PlayerId};
@@ -11,12 +12,13 @@ pub struct Entities<G: Game> {
     pub(crate) list: Vec<Entity<G>>,
     /// The ids in `list`. A search among whole entities would miss the cache at every step.
     ids: Vec<EntityId>,
-    /// Sorted by both ids.
+    /// Sorted by player.
     pub(crate) players: Vec<(PlayerId, EntityId)>,
     /// For each of `players`, its index in `list`.
     player_indices: Vec<usize>,
     pub(crate) last_entity: EntityId,
     pub(crate) last_player: PlayerId,
+    pub(super) serial: Serial,
 }
 
 impl<G: Game> Entities<G> {
@@ -65,7 +67,7 @@ impl<G: Game> Entities<G> {
         self.list.iter_mut().filter(|entity| !entity.despawned)
     }
 
-    /// The players' entities, in the order in which they joined.
+    /// The players' entities, in the order in which they joined the game.
     pub fn players(&self) -> impl Iterator<Item = &Entity<G>> {
         self.player_indices.iter().map(|&index| &self.list[index])
     }
@@ -78,6 +80,7 @@ impl<G: Game> Entities<G> {
             player_indices: Vec::new(),
             last_entity: EntityId(0),
             last_player: PlayerId(0),
+            serial: Serial::new(),
         }
     }
 
@@ -89,11 +92,25 @@ impl<G: Game> Entities<G> {
         &mut self.list[index]
     }
 
-    /// Lists an entity as that of a player. Both ids are above those of all other players.
+    /// Lists an entity as that of a player.
     pub(crate) fn add_player(&mut self, player: PlayerId, entity: EntityId) {
-        self.players.push((player, entity));
+        let place = self.players.partition_point(|&(other, _)| other < player);
+        self.players.insert(place, (player, entity));
         let index = self.ids.partition_point(|&id| id < entity);
-        self.player_indices.push(index);
+        self.player_indices.insert(place, index);
+    }
+
+    pub(super) fn spawn_player(
+        &mut self,
+        body: Body,
+        state: G::Entity,
+        new: Player<G>,
+    ) -> EntityId {
+        let (player, entity) = (new.id, self.spawn(body, state));
+        entity.keep_trail();
+        entity.player = Some(Box::new(new));
+        self.add_player(player, self.last_entity);
+        self.last_entity
     }
 
     pub(crate) fn index_of_player(&self, id: PlayerId) -> Option<usize> {
@@ -123,9 +140,8 @@ impl<G: Game> Entities<G> {
     }
 
     fn find_players(&mut self) {
-        let mut ids = self.ids.iter().enumerate();
         let players = self.players.iter();
-        let indices = players.filter_map(|(_, entity)| Some(ids.find(|(_, id)| *id == entity)?.0));
+        let indices = players.map(|(_, entity)| self.ids.partition_point(|id| id < entity));
         self.player_indices.clear();
         self.player_indices.extend(indices);
     }

@@ -117,4 +117,15 @@ impl<G: Game> Player<G> {
     pub fn input(&self) -> &G::Input {
         &self.input
     }
+
+    pub(super) fn new(id: PlayerId, name: &str, claimed: bool, owned: G::Owned) -> Self {
+        Self {
+            owned,
+            id,
+            name: name.to_owned(),
+            claimed,
+            input: G::Input::default(),
+            viewpoint: Viewpoint::default(),
+        }
+    }
 }

@@ -6,109 +6,22 @@ mod entity;
 mod events;
 mod motion;
 mod patches;
+mod room;
+mod room_error;
+mod rooms;
+mod serial;
 mod terrain;
 mod viewpoint;
+mod world;
 
 pub use entities::Entities;
 pub use entity::{Entity, Player};
 pub(crate) use events::Audience;
 pub use events::Events;
 pub(crate) use motion::{Motion, Trail, is_teleport};
+pub(crate) use room::{News, Room, RoomName};
+pub use room_error::RoomError;
+pub use rooms::{MAIN_ROOM, Rooms};
 pub use terrain::{Platform, Terrain};
 pub(crate) use viewpoint::Viewpoint;
-
-use tilewire_collide::Aabb;
-use tilewire_world::TileMap;
-
-use self::absent::AbsentPlayers;
-use crate::clock::Clock;
-use crate::game::Game;
-use crate::ids::PlayerId;
-
-/// All that a game consists of. Its parts are fields, so that a hook can borrow several at once.
-pub struct World<G: Game> {
-    /// The tiles and the moving platforms.
-    pub terrain: Terrain<G>,
-    /// The entities, players included.
-    pub entities: Entities<G>,
-    /// What every client gets.
-    pub global: G::Global,
-    /// What no client gets.
-    pub server_only: G::ServerOnly,
-    /// Announcements to clients.
-    pub events: Events<G>,
-    pub(crate) clock: Clock,
-    pub(crate) absent: AbsentPlayers<G>,
-}
-
-impl<G: Game> World<G> {
-    /// A world with these tiles and no entities, at time zero.
-    ///
-    /// # Panics
-    ///
-    /// If a chunk of the map is not loaded.
-    pub fn new(game: G, tiles: TileMap<G::Tile>) -> Self {
-        assert!(tiles.is_whole(), "a world needs every chunk of its map");
-        Self {
-            terrain: Terrain::new(game, tiles),
-            entities: Entities::new(),
-            global: G::Global::default(),
-            server_only: G::ServerOnly::default(),
-            events: Events::new(),
-            clock: Clock::default(),
-            absent: AbsentPlayers::new(),
-        }
-    }
-
-    /// The rules.
-    pub fn game(&self) -> &G {
-        &self.terrain.game
-    }
-
-    /// The tick, the game time and the rates.
-    pub fn clock(&self) -> Clock {
-        self.clock
-    }
-
-    /// The players who have claimed a name and are away: each name in lower case, with the state
-    /// that its player will come back to.
-    pub fn absent_players(
-        &self,
-    ) -> impl Iterator<Item = (&str, &tilewire_collide::Body, &G::Entity, &G::Owned)> {
-        let absent = self.absent.iter();
-        absent.map(|(name, (body, state, owned))| (name.as_str(), body, state, owned))
-    }
-
-    /// Calls `step` for each entity but the players, in order.
-    ///
-    /// It does what a loop over [`Entities::iter_mut`] does, and is faster in a large world: it
-    /// keeps a copy of the shapes around each entity, in 88 bytes.
-    pub fn step_entities(&mut self, step: impl FnMut(&Terrain<G>, &mut Entity<G>)) {
-        let entities = self.entities.iter_mut();
-        (self.terrain).step_each(entities.filter(|entity| entity.player.is_none()), step);
-    }
-
-    /// Where `player` saw the others when it gave this action or this tick's input, for testing its
-    /// shots.
-    ///
-    /// That is at most [`Game::MAX_REWIND`] ago, whatever its client claims. It covers the other
-    /// players, and entities that [keep a trail](Entity::keep_trail).
-    pub fn as_seen_by(&self, player: PlayerId) -> impl Iterator<Item = (&Entity<G>, Aabb)> {
-        let shooter = self.entities.player(player).and_then(Entity::player);
-        let tick_start = self.clock.epoch.start_of(self.clock.tick());
-        let viewpoint = shooter.map(|shooter| shooter.viewpoint);
-        let is_other = move |entity: &&Entity<G>| entity.player().map(Player::id) != Some(player);
-        let others = self.entities.iter().filter(is_other);
-        others.filter_map(move |entity| {
-            let trail = entity.trail.as_ref()?;
-            Some((
-                entity,
-                trail.as_drawn(viewpoint?, tick_start, G::MAX_REWIND)?,
-            ))
-        })
-    }
-
-    pub(crate) fn place_platforms(&mut self) {
-        self.terrain.place_platforms(&self.clock, &self.global);
-    }
-}
+pub use world::World;

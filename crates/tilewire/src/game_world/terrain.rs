@@ -5,6 +5,7 @@ use tilewire_world::{Mark, NoSuchTile, TileMap};
 
 use super::entity::Entity;
 use super::patches::Patches;
+use super::serial::Serial;
 use crate::clock::Clock;
 use crate::game::Game;
 
@@ -45,6 +46,7 @@ impl Platform {
 pub struct Terrain<G: Game> {
     pub(crate) game: G,
     pub(crate) map: TileMap<G::Tile>,
+    pub(super) serial: Serial,
     patches: Patches,
     solids: Vec<MovingSolid>,
     platforms: [Vec<Platform>; 2],
@@ -102,6 +104,7 @@ impl<G: Game> Terrain<G> {
         Self {
             game,
             map,
+            serial: Serial::new(),
             patches: Patches::default(),
             solids: Vec::new(),
             platforms: Default::default(),

@@ -6,7 +6,7 @@ use super::delta;
 use super::player::PlayerInfo;
 use super::unacked::Batch;
 use crate::clock::Epoch;
-use crate::ids::PlayerId;
+use crate::ids::{EntityId, PlayerId};
 
 // What a part holds. The lowest four bits are for the head's values, and the usual fit one byte.
 const NOTICES: u64 = 1 << 4;
@@ -84,7 +84,7 @@ pub(crate) enum Notice<'a> {
     Event(&'a [u8]),
     Said(&'a str),
     Joined(PlayerInfo),
-    Left(PlayerId),
+    Left(EntityId),
     /// With the action, encoded.
     Denied(&'a [u8]),
     /// Round trips, in milliseconds.

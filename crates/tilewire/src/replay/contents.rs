@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use flate2::write::DeflateDecoder;
-use tilewire_world::TileMap;
 
 use super::format::{
     CAUSE, END, Entries, FORMAT, KEYFRAME, PLAIN_KEYFRAME, TICK, decode_tick, unpack,
@@ -12,10 +11,10 @@ use super::format::{
 use crate::clock::Clock;
 use crate::file::{FileError, FileErrorKind, Record, Records};
 use crate::game::Game;
-use crate::game_world::{Entity, World};
+use crate::game_world::{Entity, Rooms};
 use crate::names::printable;
 use crate::simulation::Cause;
-use crate::state::{ENGINE_REVISION, Keyframe, Loader, Origin};
+use crate::state::{ENGINE_REVISION, Keyframe, Loader, Maps, Origin, maps_of};
 
 pub(super) struct Contents<G: Game> {
     pub(super) bytes: Vec<u8>,
@@ -24,7 +23,7 @@ pub(super) struct Contents<G: Game> {
     pub(super) origin: Origin,
     pub(super) loader: Loader<G>,
     path: Option<PathBuf>,
-    pub(super) first_tiles: TileMap<G::Tile>,
+    pub(super) first_maps: Maps<G::Tile>,
     /// Each keyframe's offset and clock. There is at least one.
     pub(super) keyframes: Vec<(usize, Clock)>,
     pub(super) end: Clock,
@@ -47,17 +46,19 @@ impl<G: Game> Contents<G> {
             1 => PLAIN_KEYFRAME,
             _ => KEYFRAME,
         })?;
-        let (world, entries) = (world_in(first, &loader, None)?, Entries::at(records.offset));
-        let present = world.entities.players().filter_map(Entity::player);
+        let rooms = rooms_in(first, &loader, Maps::new())?;
+        let entries = Entries::at(records.offset);
+        let present = rooms.iter().flat_map(|world| world.entities.players());
+        let present = present.filter_map(Entity::player);
         let change = origin.check_controls::<G>().err();
         let mut contents = Self {
             path: path.map(Path::to_owned),
-            keyframes: vec![(first.offset, world.clock)],
-            end: world.clock,
+            keyframes: vec![(first.offset, rooms.clock())],
+            end: rooms.clock(),
             players: present.map(|player| player.name.clone()).collect(),
             is_complete: false,
             obstacle: change.map(|change| format!("its inputs or actions have changed: {change}")),
-            first_tiles: world.terrain.map,
+            first_maps: maps_of(&rooms),
             bytes: Vec::new(),
             version: records.version(),
             origin,
@@ -74,28 +75,28 @@ impl<G: Game> Contents<G> {
             == (G::REVISION, G::DATA_VERSION, ENGINE_REVISION)
     }
 
-    /// The tiles in the keyframe that has this index.
-    pub(super) fn tiles_at(&self, index: usize) -> Result<TileMap<G::Tile>, FileErrorKind> {
-        (1..=index).try_fold(self.first_tiles.clone(), |tiles, index| {
+    /// The maps in the keyframe that has this index.
+    pub(super) fn maps_at(&self, index: usize) -> Result<Maps<G::Tile>, FileErrorKind> {
+        (1..=index).try_fold(self.first_maps.clone(), |bases, index| {
             let record = self.keyframe_record(index)?.0;
-            let tiles = (record.decode::<Keyframe<'_>>()?).tiles(&self.loader, Some(tiles));
-            tiles.map_err(|error| record.unreadable(error))
+            let maps = keyframe_in(record)?.maps(&self.loader, bases);
+            maps.map_err(|error| record.unreadable(error))
         })
     }
 
-    /// The world in the keyframe that has this index, given the tiles of the one before it, and the
+    /// The rooms in the keyframe that has this index, given the maps of the one before it, and the
     /// entries that follow.
     pub(super) fn keyframe(
         &self,
         index: usize,
-        tiles: TileMap<G::Tile>,
-    ) -> Result<(World<G>, Entries), FileErrorKind> {
+        bases: Maps<G::Tile>,
+    ) -> Result<(Rooms<G>, Entries), FileErrorKind> {
         let (record, end) = self.keyframe_record(index)?;
-        let world = world_in(record, &self.loader, Some(tiles))?;
-        if world.clock != self.keyframes[index].1 {
+        let rooms = rooms_in(record, &self.loader, bases)?;
+        if rooms.clock() != self.keyframes[index].1 {
             return Err(record.unreadable("the keyframe is of another tick"));
         }
-        Ok((world, Entries::at(end)))
+        Ok((rooms, Entries::at(end)))
     }
 
     pub(super) fn error(&self, kind: FileErrorKind) -> FileError {
@@ -145,17 +146,26 @@ impl<G: Game> Contents<G> {
     }
 }
 
-fn world_in<G: Game>(
+fn keyframe_in(record: Record<'_>) -> Result<Keyframe<'_>, FileErrorKind> {
+    match record.kind {
+        PLAIN_KEYFRAME => {
+            Keyframe::from_format_1(record.payload).map_err(|it| record.unreadable(it))
+        }
+        _ => record.decode(),
+    }
+}
+
+fn rooms_in<G: Game>(
     record: Record<'_>,
     loader: &Loader<G>,
-    base: Option<TileMap<G::Tile>>,
-) -> Result<World<G>, FileErrorKind> {
+    bases: Maps<G::Tile>,
+) -> Result<Rooms<G>, FileErrorKind> {
     let mut stream = DeflateDecoder::new(Vec::new());
-    let mut keyframe: Keyframe<'_> = record.decode()?;
+    let mut keyframe = keyframe_in(record)?;
     if record.kind == KEYFRAME {
         let payload = keyframe.state;
         unpack(&mut stream, Record { payload, ..record })?;
         keyframe.state = stream.get_ref();
     }
-    (keyframe.world(loader, base)).map_err(|error| record.unreadable(error))
+    (keyframe.rooms(loader, bases)).map_err(|error| record.unreadable(error))
 }

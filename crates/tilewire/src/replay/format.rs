@@ -13,7 +13,7 @@ use crate::file::{FileErrorKind, Format, Record, Records};
 use crate::game::Game;
 use crate::game_world::Viewpoint;
 use crate::ids::PlayerId;
-use crate::simulation::{Cause, HeldInput, Orders, OrdersOf};
+use crate::simulation::{Cause, HeldInput, TickInput, TickInputOf};
 use crate::state::StateHash;
 
 pub(crate) const FORMAT: Format = Format {
@@ -46,10 +46,10 @@ impl EntryEncoder {
 
     pub(crate) fn tick<G: Game>(
         &mut self,
-        orders: &OrdersOf<G>,
+        input: &TickInputOf<G>,
         hash: Option<StateHash>,
     ) -> Result<(), EncodeError> {
-        self.encode(TICK, &(orders, hash))
+        self.encode(TICK, &(input, hash))
     }
 
     pub(crate) fn latest(&self) -> &[u8] {
@@ -68,7 +68,7 @@ impl EntryEncoder {
 pub(super) fn decode_tick<G: Game>(
     payload: &[u8],
     version: u32,
-) -> Result<(OrdersOf<G>, Option<StateHash>), DecodeError> {
+) -> Result<(TickInputOf<G>, Option<StateHash>), DecodeError> {
     #[derive(Decode)]
     struct Rewind(#[wire(with = Varint)] u32);
 
@@ -90,7 +90,7 @@ pub(super) fn decode_tick<G: Game>(
         .into_iter()
         .map(|(player, action)| (player, action, None));
     Ok((
-        Orders {
+        TickInput {
             inputs: inputs.collect(),
             actions: actions.collect(),
         },

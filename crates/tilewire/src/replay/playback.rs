@@ -1,4 +1,5 @@
 use std::error::Error;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tilewire_channel::{Channel, Disconnect, LocalChannel, local_pair};
@@ -7,7 +8,7 @@ use super::cursor::{Cursor, Passed};
 use super::recorded::Replay;
 use crate::file::FileError;
 use crate::game::Game;
-use crate::game_world::World;
+use crate::game_world::{MAIN_ROOM, News, RoomName, Rooms, World};
 use crate::ids::PlayerId;
 use crate::protocol::Receipt;
 use crate::replication::{Link, Outbox, Replicator, Viewer};
@@ -24,8 +25,12 @@ pub struct Playback<G: Game> {
     /// Whom the user has asked to follow.
     wanted: Option<PlayerId>,
     followed: Option<PlayerId>,
+    /// The one that is shown.
+    room: RoomName,
     /// Whether the client has to start afresh.
     is_replaced: bool,
+    /// Whether it is to be shown another player or room.
+    has_turned: bool,
     viewer: Viewer<G>,
     replicator: Replicator,
     outbox: Outbox,
@@ -38,9 +43,14 @@ impl<G: Game> Playback<G> {
         &self.replay
     }
 
-    /// The whole world, up to a tick ahead of what is drawn.
+    /// The whole of the followed player's room, up to a tick ahead of what is drawn.
     pub fn world(&self) -> &World<G> {
-        &self.cursor.simulation.world
+        world_of(self.rooms(), self.followed)
+    }
+
+    /// All rooms, at the same time.
+    pub fn rooms(&self) -> &Rooms<G> {
+        self.cursor.rooms()
     }
 
     /// The game time that is drawn.
@@ -56,7 +66,7 @@ impl<G: Game> Playback<G> {
     /// Goes to the start of a tick, as [`Replay::world_at`] does.
     pub fn seek(&mut self, tick: u64) -> Result<(), FileError> {
         self.cursor = Cursor::at(&self.replay.0, tick)?;
-        self.time = self.world().clock.time();
+        self.time = self.rooms().clock().time();
         self.is_replaced = true;
         Ok(())
     }
@@ -75,8 +85,8 @@ impl<G: Game> Playback<G> {
         };
     }
 
-    /// Shows what this player saw, whenever it is in the game. Otherwise the one who has been in
-    /// it for longest is followed.
+    /// Shows what this player saw, in whichever room, whenever it is in the game. Otherwise the one
+    /// who has been in it for longest is followed.
     pub fn follow(&mut self, player: PlayerId) {
         self.wanted = Some(player);
     }
@@ -95,12 +105,14 @@ impl<G: Game> Playback<G> {
         let (channel, client_end) = local_pair();
         let playback = Self {
             replay: replay.clone(),
-            time: cursor.simulation.world.clock.time(),
+            time: cursor.rooms().clock().time(),
             cursor,
             speed: 1.0,
             wanted: None,
             followed: None,
+            room: MAIN_ROOM.into(),
             is_replaced: true,
+            has_turned: false,
             viewer: Viewer::new(None, false),
             replicator: Replicator::default(),
             outbox: Outbox::default(),
@@ -137,19 +149,36 @@ impl<G: Game> Playback<G> {
 
     fn simulate(&mut self) -> Result<bool, FileError> {
         let start = self.cursor.tick();
-        let replay = &*self.replay.0;
-        while (self.world().clock.time() < self.time || self.cursor.is_before_keyframe(replay))
-            && let Some((passed, world)) = self.cursor.next(replay)?
+        let replay = &*Arc::clone(&self.replay.0);
+        while (self.rooms().clock().time() < self.time || self.cursor.is_before_keyframe(replay))
+            && let Some(passed) = self.cursor.next(replay)?
         {
-            match passed {
-                Passed::Cause(cause) => self.replicator.announce_cause(cause, world),
-                Passed::Tick(_) => self.replicator.collect_events(world),
-                Passed::Keyframe(differences) if differences.is_empty() => {}
-                // The world has been replaced.
-                Passed::Keyframe(_) => self.is_replaced = true,
+            if let Passed::Keyframe(differences) | Passed::Edit(differences) = passed {
+                self.is_replaced |= !differences.is_empty();
             }
+            self.pass_on_news();
         }
         Ok(self.cursor.tick() > start)
+    }
+
+    /// Announces what has happened in the room that is shown, and follows the player out of it.
+    fn pass_on_news(&mut self) {
+        for (room, news) in self.cursor.simulation.rooms.take_news() {
+            let starts_afresh = match news {
+                News::Entered { player, .. } => Some(player) == self.followed,
+                News::Replaced => room == self.room,
+                _ => false,
+            };
+            if starts_afresh {
+                self.replicator.leave(&mut self.viewer);
+                (self.replicator, self.room) = (Replicator::default(), room.clone());
+                self.viewer.restart();
+                self.has_turned = true;
+            }
+            if room == self.room {
+                self.replicator.announce_news(news);
+            }
+        }
     }
 
     fn step_through_keyframes(&mut self) -> Result<bool, FileError> {
@@ -167,13 +196,13 @@ impl<G: Game> Playback<G> {
 
     /// Sends an update if the world has moved, or the client has to be shown another part of it.
     fn send_if(&mut self, has_moved: bool) -> Result<(), Box<dyn Error>> {
-        let world = &self.cursor.simulation.world;
-        let wanted = self
-            .wanted
-            .filter(|&player| world.entities.player(player).is_some());
-        let followed = wanted.or(world.entities.players.first().map(|&(player, _)| player));
-        let has_turned = followed != std::mem::replace(&mut self.followed, followed);
-        if has_turned || self.is_replaced {
+        let rooms = self.cursor.rooms();
+        let wanted = self.wanted.filter(|&it| rooms.of_player(it).is_some());
+        let followed = wanted.or(rooms.players().next());
+        let world = world_of(rooms, followed);
+        self.has_turned |= followed != std::mem::replace(&mut self.followed, followed);
+        self.is_replaced |= world.room != std::mem::replace(&mut self.room, world.room.clone());
+        if std::mem::take(&mut self.has_turned) || self.is_replaced {
             // The client will have nothing earlier to draw.
             self.time = self.time.max(world.clock.time());
         } else if !has_moved {
@@ -182,8 +211,8 @@ impl<G: Game> Playback<G> {
         let viewer = &mut self.viewer;
         viewer.player = followed;
         if std::mem::take(&mut self.is_replaced) {
+            self.replicator = Replicator::default();
             viewer.restart();
-            self.replicator.enter(viewer);
         }
         let frame = (self.replicator).take_frame(world, false, [&mut *viewer].into_iter());
         viewer.write(
@@ -198,4 +227,8 @@ impl<G: Game> Playback<G> {
         while let Ok(Some(_)) = self.channel.receive() {}
         Ok(())
     }
+}
+
+fn world_of<G: Game>(rooms: &Rooms<G>, player: Option<PlayerId>) -> &World<G> {
+    (player.and_then(|player| rooms.of_player(player))).unwrap_or(rooms.main())
 }

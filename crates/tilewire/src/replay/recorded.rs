@@ -12,7 +12,7 @@ use super::verify_error::VerifyError;
 use crate::clock::Clock;
 use crate::file::{self, FileError};
 use crate::game::Game;
-use crate::game_world::World;
+use crate::game_world::{Rooms, World};
 use crate::state::StateHash;
 
 /// A recorded game, read whole into memory. A clone shares it.
@@ -99,10 +99,15 @@ impl<G: Game> Replay<G> {
         self.0.keyframes.iter().map(|(_, clock)| clock.tick())
     }
 
-    /// The world at the start of `tick`, or of the nearest one that the replay has. If it
-    /// [cannot be simulated](Self::can_simulate), the world at the last keyframe up to that tick.
+    /// The rooms at the start of `tick`, or of the nearest one that the replay has. If it
+    /// [cannot be simulated](Self::can_simulate), those of the last keyframe up to that tick.
+    pub fn rooms_at(&self, tick: u64) -> Result<Rooms<G>, FileError> {
+        Ok(Cursor::at(&self.0, tick)?.simulation.rooms)
+    }
+
+    /// The main one of [those rooms](Self::rooms_at). A server that is given it gets them all.
     pub fn world_at(&self, tick: u64) -> Result<World<G>, FileError> {
-        Ok(Cursor::at(&self.0, tick)?.simulation.world)
+        self.rooms_at(tick).map(Rooms::into_main)
     }
 
     /// Simulates the whole replay, compares every hash and keyframe in it, and returns the hash

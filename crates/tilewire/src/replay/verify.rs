@@ -1,17 +1,16 @@
 use std::ops::Range;
 
 use tilewire_codec::EncodeError;
-use tilewire_world::TileMap;
 
 use super::contents::Contents;
 use super::cursor::{Cursor, Passed};
 use super::verify_error::{RuleChange, VerifyError};
 use crate::file::{FileError, FileErrorKind};
 use crate::game::Game;
-use crate::game_world::World;
+use crate::game_world::Rooms;
 use crate::old_value::StateKind;
 use crate::simulation::Simulation;
-use crate::state::{ENGINE_REVISION, Loader, Origin, Snapshot, StateHash};
+use crate::state::{ENGINE_REVISION, Loader, Maps, Origin, Snapshot, StateHash, maps_of};
 
 pub(super) fn verify<G: Game>(replay: &Contents<G>) -> Result<StateHash, VerifyError> {
     let mut cursor = first_cursor(replay)?;
@@ -24,15 +23,14 @@ pub(super) fn verify<G: Game>(replay: &Contents<G>) -> Result<StateHash, VerifyE
     let mut last = None;
     loop {
         if last.is_none() && cursor.tick() == replay.end.tick() {
-            last = Some(hash(replay, &cursor.simulation.world)?);
+            last = Some(hash(replay, cursor.rooms())?);
         }
-        let Some((passed, world)) = cursor.next(replay)? else {
+        let Some(passed) = cursor.skip(replay)? else {
             break;
         };
-        world.events.queue.clear();
         let (kinds, is_keyframe) = match passed {
             Passed::Tick(Some(recorded)) if compares_hashes => {
-                (hash(replay, world)?.differences(&recorded), false)
+                (hash(replay, cursor.rooms())?.differences(&recorded), false)
             }
             Passed::Keyframe(kinds) => (kinds, true),
             _ => continue,
@@ -69,25 +67,23 @@ pub(super) fn check_determinism<G: Game>(replay: &Contents<G>) -> Result<(), Ver
     let start = || first_cursor(replay);
     let [mut first, mut second, mut reloaded] = [start()?, start()?, start()?];
     let loader = Loader::new(replay.loader.game.clone(), &Origin::of::<G>());
-    let mut saved_tiles = replay.first_tiles.clone();
-    while let Some((passed, world)) = first.next(replay)? {
-        world.events.queue.clear();
-        second.next(replay)?;
-        reloaded.next(replay)?;
+    let mut saved_maps = replay.first_maps.clone();
+    while let Some(passed) = first.skip(replay)? {
+        second.skip(replay)?;
+        reloaded.skip(replay)?;
         if let Passed::Tick(_) = passed {
-            let (expected, tick) = (hash(replay, world)?, world.clock.tick().saturating_sub(1));
-            let differences = |cursor: &mut Cursor<G>| -> Result<Vec<StateKind>, FileError> {
-                cursor.simulation.world.events.queue.clear();
-                Ok(hash(replay, &cursor.simulation.world)?.differences(&expected))
+            let (expected, tick) = (hash(replay, first.rooms())?, first.tick().saturating_sub(1));
+            let differences = |cursor: &Cursor<G>| -> Result<Vec<StateKind>, FileError> {
+                Ok(hash(replay, cursor.rooms())?.differences(&expected))
             };
-            let kinds = differences(&mut second)?;
+            let kinds = differences(&second)?;
             if !kinds.is_empty() {
                 return Err(VerifyError::NotRepeatable { tick, kinds });
             }
-            let world = reload(&reloaded.simulation.world, saved_tiles, &loader);
-            reloaded.simulation = Simulation::new(world.map_err(|it| unencodable(replay, it))?);
-            saved_tiles = reloaded.simulation.world.terrain.map.clone();
-            let kinds = differences(&mut reloaded)?;
+            let rooms = reload(reloaded.rooms(), saved_maps, &loader);
+            reloaded.simulation = Simulation::resume(rooms.map_err(|it| unencodable(replay, it))?);
+            saved_maps = maps_of(reloaded.rooms());
+            let kinds = differences(&reloaded)?;
             if !kinds.is_empty() {
                 return Err(VerifyError::LostInSave { tick, kinds });
             }
@@ -140,19 +136,19 @@ fn other_data_version<G: Game>(replay: &Contents<G>) -> VerifyError {
     VerifyError::DataVersion { recorded, current }
 }
 
-/// The world after a save and a load. Chunks that are still as in `saved` have been through one.
+/// The rooms after a save and a load. Chunks that are still as in `saved` have been through one.
 fn reload<G: Game>(
-    world: &World<G>,
-    saved: TileMap<G::Tile>,
+    rooms: &Rooms<G>,
+    saved: Maps<G::Tile>,
     loader: &Loader<G>,
-) -> Result<World<G>, EncodeError> {
-    let snapshot = Snapshot::of(world)?;
-    let world = (snapshot.keyframe(Some(&saved))).world(loader, Some(saved.clone()));
-    world.map_err(|error| EncodeError::invalid(format_args!("it does not decode again: {error}")))
+) -> Result<Rooms<G>, EncodeError> {
+    let snapshot = Snapshot::of(rooms)?;
+    let rooms = snapshot.keyframe(&saved).rooms(loader, saved.clone());
+    rooms.map_err(|error| EncodeError::invalid(format_args!("it does not decode again: {error}")))
 }
 
-fn hash<G: Game>(replay: &Contents<G>, world: &World<G>) -> Result<StateHash, FileError> {
-    (world.state_hash()).map_err(|error| unencodable(replay, error))
+fn hash<G: Game>(replay: &Contents<G>, rooms: &Rooms<G>) -> Result<StateHash, FileError> {
+    (rooms.state_hash()).map_err(|error| unencodable(replay, error))
 }
 
 fn unencodable<G: Game>(replay: &Contents<G>, error: EncodeError) -> FileError {

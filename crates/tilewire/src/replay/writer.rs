@@ -2,11 +2,11 @@ use std::io::Write;
 
 use flate2::Compression;
 use flate2::write::DeflateEncoder;
-use tilewire_world::{Tile, TileMap};
+use tilewire_world::Tile;
 
 use super::format::{END, ENTRIES, FORMAT, KEYFRAME, MAX_UNPACKED_BYTES};
 use crate::file::{FileErrorKind, RecordWriter};
-use crate::state::{Origin, Snapshot};
+use crate::state::{Maps, Origin, Snapshot};
 
 type Written = Result<(), FileErrorKind>;
 
@@ -15,7 +15,7 @@ pub(crate) struct ReplayWriter<W, T> {
     records: RecordWriter<W>,
     stream: DeflateEncoder<Vec<u8>>,
     /// Those of the last keyframe.
-    tiles: Option<TileMap<T>>,
+    maps: Maps<T>,
     first_keyframe_end: u64,
 }
 
@@ -23,16 +23,16 @@ impl<W: Write, T: Tile> ReplayWriter<W, T> {
     pub(crate) fn start(
         out: W,
         origin: &Origin,
-        world: &Snapshot<T>,
+        rooms: &Snapshot<T>,
     ) -> Result<Self, FileErrorKind> {
         let mut writer = Self {
             records: RecordWriter::new(out, &FORMAT)?,
             stream: DeflateEncoder::new(Vec::new(), Compression::default()),
-            tiles: None,
+            maps: Maps::new(),
             first_keyframe_end: 0,
         };
         writer.records.write(Origin::KIND, origin)?;
-        writer.keyframe(world)?;
+        writer.keyframe(rooms)?;
         writer.first_keyframe_end = writer.records.offset();
         Ok(writer)
     }
@@ -57,14 +57,14 @@ impl<W: Write, T: Tile> ReplayWriter<W, T> {
 
     /// The chunks are compressed already, and stay apart so that a seek need not unpack the state
     /// of every keyframe before its own.
-    pub(crate) fn keyframe(&mut self, world: &Snapshot<T>) -> Written {
-        let mut keyframe = world.keyframe(self.tiles.as_ref());
+    pub(crate) fn keyframe(&mut self, rooms: &Snapshot<T>) -> Written {
+        let mut keyframe = rooms.keyframe(&self.maps);
         self.stream.reset(Vec::new())?;
         self.stream.write_all(within_limit(keyframe.state)?)?;
         let state = self.stream.reset(Vec::new())?;
         keyframe.state = &state;
         self.records.write(KEYFRAME, &keyframe)?;
-        self.tiles = Some(world.tiles.clone());
+        self.maps = rooms.maps.clone();
         Ok(self.records.out.flush()?)
     }
 

@@ -54,10 +54,9 @@ use self::grid::InterestGrid;
 use self::notices::Notices;
 use self::snapshot::Snapshot;
 use crate::game::Game;
-use crate::game_world::{Audience, World};
+use crate::game_world::{Audience, News, World};
 use crate::ids::PlayerId;
 use crate::protocol::{Notice, PlayerInfo};
-use crate::simulation::Cause;
 
 /// The work of a round that is the same for every client.
 #[derive(Default)]
@@ -83,13 +82,6 @@ impl Replicator {
         viewer.leave(&self.notices[1]);
     }
 
-    /// Takes the events that the world has queued, and encodes each once.
-    pub(crate) fn collect_events<G: Game>(&mut self, world: &mut World<G>) {
-        for (audience, event) in world.events.queue.drain(..) {
-            self.announce_value(audience, &event, |bytes| Notice::Event(bytes));
-        }
-    }
-
     /// Tells a player that its action was refused.
     pub(crate) fn announce_denial(&mut self, player: PlayerId, action: &impl Encode) {
         self.announce_value(Audience::Player(player), action, |bytes| {
@@ -97,29 +89,32 @@ impl Replicator {
         });
     }
 
-    /// Tells everyone, after the events collected so far.
+    /// Tells everyone.
     pub(crate) fn announce(&mut self, notice: &Notice<'_>) {
         self.notices[1].push(Audience::Everyone, notice);
     }
 
-    /// Tells everyone of a cause that has just been applied, and collects the events that it made.
-    pub(crate) fn announce_cause<G: Game>(&mut self, cause: Cause<'_>, world: &mut World<G>) {
-        let newest = world.entities.player(world.entities.last_player);
-        let notice = match cause {
-            Cause::Join { .. } => newest.and_then(PlayerInfo::of).map(Notice::Joined),
-            Cause::Leave(player) => Some(Notice::Left(player)),
-            Cause::Say(text) => Some(Notice::Said(text)),
-            _ => None,
-        };
-        if let Some(notice) = notice {
-            self.announce(&notice);
+    /// Tells those whom it concerns of something that has happened in the room.
+    pub(crate) fn announce_news<G: Game>(&mut self, news: News<G>) {
+        match news {
+            News::Event(audience, event) => {
+                self.announce_value(audience, &event, |bytes| Notice::Event(bytes));
+            }
+            News::Entered {
+                player,
+                entity,
+                name,
+            } => self.announce(&Notice::Joined(PlayerInfo {
+                id: player,
+                entity,
+                name,
+                ping: None,
+            })),
+            News::Left(_, entity) => self.announce(&Notice::Left(entity)),
+            News::Said(text) => self.announce(&Notice::Said(&text)),
+            // A Welcome says it.
+            News::Replaced => {}
         }
-        self.collect_events(world);
-    }
-
-    /// Stands for a round that has no viewer.
-    pub(crate) fn skip_round(&mut self) {
-        self.notices[1].clear();
     }
 
     /// Begins a round. Each of `viewers` must then be given the frame, or it would miss notices.

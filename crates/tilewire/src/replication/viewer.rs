@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use tilewire_codec::{DecodeError, EncodeError, encode};
+use tilewire_codec::{DecodeError, EncodeError, decode, encode};
 use tilewire_collide::{Aabb, TilePos};
 
 use super::aged::AgedValue;
@@ -18,7 +18,9 @@ use crate::game::Game;
 use crate::game_world::{Audience, Entity, World};
 use crate::ids::{EntityId, PlayerId};
 use crate::protocol::limits::MAX_NOTICES_PER_UPDATE;
-use crate::protocol::{Ack, Batch, Head, PlayerInfo, Receipt, Timing, ToClient, Unacked, Update};
+use crate::protocol::{
+    Ack, Batch, Head, Notice, PlayerInfo, Receipt, Timing, ToClient, Unacked, Update,
+};
 
 /// An entity leaves the view this many tiles further out than it enters, so that it does not flap.
 const LEAVE_MARGIN: i32 = 4;
@@ -251,13 +253,16 @@ impl<G: Game> Viewer<G> {
         let welcome = ToClient::Welcome {
             size: world.terrain.map.size(),
             layers: world.terrain.map.layers(),
-            room: "main",
+            room: world.room(),
             players,
         };
         out.messages.push(&welcome, true)?;
         let former = std::mem::replace(&mut self.told, Told::nothing());
         for (_, _, notice) in former.notices.iter() {
-            self.told.notices.push_encoded(0, notice);
+            // The ids in these are of a world that the client never saw.
+            if !matches!(decode(notice), Ok(Notice::Joined(_) | Notice::Left(_))) {
+                self.told.notices.push_encoded(0, notice);
+            }
         }
         Ok(former.replicas)
     }

@@ -4,7 +4,7 @@ use tilewire_channel::{Channel, Disconnect};
 use tilewire_tick::{Rates, RatesError};
 
 use super::Server;
-use crate::commands::{CommandError, Commands, Text, split_name};
+use crate::commands::{CommandError, Commands, Text, Words, split_name};
 use crate::game::Game;
 use crate::names::{check_name, printable};
 use crate::simulation::Cause;
@@ -26,20 +26,55 @@ impl Reply {
 impl<G: Game> Server<G> {
     /// Runs a line as typed at a console, between two ticks, and returns its answer. `help` lists
     /// the commands. An empty line does nothing.
+    ///
+    /// The game's own commands run in the main room, or after `@NAME` in that one.
     pub fn command(&mut self, line: &str) -> Result<String, CommandError> {
         self.start_command(line).wait()
     }
 
     pub(super) fn start_command(&mut self, line: &str) -> Reply {
-        let built_in = built_in();
+        let (own, of_game) = (self.own_commands(), self.simulation.commands());
         let answer = split_name(line).and_then(|(name, _)| match name {
             "" => Ok(String::new()),
             _ if self.is_stopped => Err(CommandError::Failed("the server has stopped".into())),
-            _ if built_in.has(name) => built_in.run(self, line),
-            _ if self.room.commands().has(name) => self.apply(Cause::Command(line.trim())),
+            _ if own.has(name) => own.run(self, line),
+            _ if of_game.has(name) => self.apply(Cause::Command(line.trim())),
+            _ if name.starts_with('@') => self.command_in_room(line),
             _ => Err(CommandError::Unknown(name.to_owned())),
         });
         Reply(answer, self.commanded_save.take())
+    }
+
+    /// Adds commands that are no part of the game's rules. They are not recorded, so they may read
+    /// files or the time, and change the rooms through [`edit`](Self::edit).
+    #[must_use]
+    pub fn with_commands(mut self, add: impl Fn(&mut Commands<Self>) + Send + 'static) -> Self {
+        self.more_commands.push(Box::new(add));
+        self
+    }
+
+    fn own_commands(&self) -> Commands<Self> {
+        let mut commands = built_in();
+        self.more_commands.iter().for_each(|add| add(&mut commands));
+        commands
+    }
+
+    fn command_in_room(&mut self, line: &str) -> Result<String, CommandError> {
+        let usage = |problem| CommandError::Usage {
+            problem,
+            usage: "@<room> <command...>".into(),
+        };
+        let mut words = Words::new(&line.trim_start()[1..]);
+        let room = words.next().map_err(usage)?.unwrap_or_default();
+        let line = words.rest().unwrap_or_default();
+        match split_name(line)? {
+            (name, _) if self.simulation.commands().has(name) => {
+                self.apply(Cause::CommandIn { room, line })
+            }
+            (name, _) => Err(usage(format!(
+                "{name:?} is not one of the game's own commands"
+            ))),
+        }
     }
 }
 
@@ -190,7 +225,7 @@ fn set_rates<G: Game>(server: &mut Server<G>, rates: Result<Rates, RatesError>) 
 }
 
 fn help<G: Game>(server: &mut Server<G>, wanted: Option<String>) -> Answer {
-    let all = built_in::<G>().help().chain(server.room.commands().help());
+    let all = (server.own_commands().help()).chain(server.simulation.commands().help());
     let is_wanted = |name: &str| {
         wanted
             .as_ref()
@@ -216,7 +251,10 @@ fn list<G: Game>(server: &mut Server<G>, (): ()) -> Answer {
         let link = server
             .channel_of(player)
             .map_or("leaving".into(), describe_link);
-        text += &format!("\n{} (player {player}, {link})", member.name);
+        let rooms = server.rooms();
+        let room = rooms.of_player(player).filter(|_| rooms.iter().len() > 1);
+        let room = room.map_or(String::new(), |world| format!("in {}, ", world.room()));
+        text += &format!("\n{} (player {player}, {room}{link})", member.name);
     }
     Ok(text)
 }

@@ -66,12 +66,12 @@ impl<G: Game> Server<G> {
             if dropped > 0 {
                 log::warn!("the server is behind; ticks dropped: {dropped}");
             }
-            let (woke, tick) = (Instant::now(), self.world().clock.tick());
+            let (woke, tick) = (Instant::now(), self.rooms().clock().tick());
             self.serve(before + (woke - start));
             let is_wanted = self.take_calls(calls);
 
             work += woke.elapsed();
-            if self.world().clock.tick() > tick || self.scheduler.is_paused() {
+            if self.rooms().clock().tick() > tick || self.scheduler.is_paused() {
                 self.tick_times.add(self.now, std::mem::take(&mut work));
             }
             if !is_wanted {

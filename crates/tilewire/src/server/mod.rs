@@ -1,5 +1,6 @@
-//! The authority over a world. It only routes: a login to the [`Gate`], a player's messages to the
-//! [`Room`], and what happens there to [`Storage`].
+//! The authority over a game. It only routes: a login to the [`Gate`], a player's messages to
+//! [`Clients`], their inputs to the [`Simulation`], and what happens there back to the clients and
+//! to [`Storage`].
 
 mod console;
 #[cfg(feature = "native")]
@@ -22,25 +23,26 @@ use tilewire_tick::{Rates, Scheduler};
 
 use self::status::TickTimes;
 use crate::client::Client;
-use crate::commands::CommandError;
+use crate::clients::{Clients, Pace, Peer};
+use crate::commands::{CommandError, Commands};
 use crate::file::FileError;
 use crate::game::Game;
-use crate::game_world::World;
+use crate::game_world::{Rooms, World};
 use crate::gate::{Accounts, Applicant, Gate, Pass};
 use crate::identity::Identity;
 use crate::ids::PlayerId;
 use crate::names::NameKey;
 use crate::protocol::login::is_login_packet;
 use crate::protocol::{FIRST_GAME_PACKET, check_game_packet};
-use crate::room::{Pace, Room};
 use crate::settings::Settings;
-use crate::simulation::Cause;
+use crate::simulation::{Cause, Simulation, TickInput, TickInputOf};
 use crate::storage::{PendingSave, SaveError, Storage};
 
 /// While paused, clients are still told of joins, commands and chunks.
 const PAUSED_ROUND_INTERVAL: Duration = Duration::from_millis(100);
 
 type PacketHandler<G> = Box<dyn FnMut(&mut Server<G>, PlayerId, Frame<'_>) + Send>;
+type AddCommands<G> = Box<dyn Fn(&mut Commands<Server<G>>) + Send>;
 
 /// Runs a world for its clients.
 ///
@@ -49,13 +51,16 @@ type PacketHandler<G> = Box<dyn FnMut(&mut Server<G>, PlayerId, Frame<'_>) + Sen
 /// [`bind`](Self::bind). Dropping it [stops](Self::stop) it.
 pub struct Server<G: Game> {
     gate: Gate,
-    room: Room<G>,
+    clients: Clients<G>,
+    simulation: Simulation<G>,
     storage: Storage<G>,
     hub: Hub,
     settings: Settings,
     on_packet: Option<PacketHandler<G>>,
-    /// Kept for its allocation.
+    more_commands: Vec<AddCommands<G>>,
+    /// These two are kept for their allocations.
     message: Vec<u8>,
+    input: TickInputOf<G>,
 
     scheduler: Scheduler,
     now: Duration,
@@ -73,15 +78,24 @@ impl<G: Game> Server<G> {
     /// A server for a world that is not saved.
     pub fn new(mut world: World<G>, rates: Rates) -> Self {
         world.clock.set_rates(rates);
+        let mut simulation = Simulation::new(world);
+        // Those who were playing when the world was saved are not here now.
+        for player in simulation.rooms.players().collect::<Vec<_>>() {
+            simulation.happen(Cause::Leave(player));
+        }
+        simulation.rooms.take_news().for_each(drop);
         Self {
-            scheduler: Scheduler::new(rates).starting_at(world.clock.tick()),
+            scheduler: Scheduler::new(rates).starting_at(simulation.rooms.clock().tick()),
             gate: Gate::new(),
-            room: Room::new(world),
+            clients: Clients::new(),
+            simulation,
             storage: Storage::new(),
             hub: Hub::new(),
             settings: Settings::new(),
             on_packet: None,
+            more_commands: Vec::new(),
             message: Vec::new(),
+            input: TickInput::new(),
             now: Duration::ZERO,
             is_stopped: false,
             stop_failure: None,
@@ -106,7 +120,7 @@ impl<G: Game> Server<G> {
     ) -> Result<Self, FileError> {
         let (storage, saved) = Storage::open(&game, folder.as_ref())?;
         let is_new = saved.is_none();
-        let saved = saved.map(|save| (save.world, save.accounts));
+        let saved = saved.map(|save| (save.rooms.into_main(), save.accounts));
         let (world, accounts) = saved.unwrap_or_else(|| (create(game), Accounts::default()));
         let mut server = Self::new(world, rates);
         server.gate.accounts = accounts;
@@ -156,24 +170,41 @@ impl<G: Game> Server<G> {
     /// `last.replay` becomes `last.1.replay`, and so on. Any other file is refused, and so is a
     /// replay that is being written.
     pub fn record(&mut self, path: impl AsRef<Path>) -> Result<(), FileError> {
-        self.storage.record(path.as_ref(), self.room.world())
+        self.storage.record(path.as_ref(), &self.simulation.rooms)
     }
 
     /// Ends the recording to a file, waits until it is on the disk, and says whether there was one.
     pub fn stop_recording(&mut self) -> Result<bool, FileError> {
-        self.storage.recorder.stop_file(self.room.world())
+        self.storage.recorder.stop_file(&self.simulation.rooms)
     }
 
     /// Adds a recording to any writer, until the server stops. It is written on the server's thread.
     pub fn record_to(&mut self, out: impl Write + Send + 'static) -> Result<(), FileError> {
         self.storage
             .recorder
-            .add_writer(Box::new(out), self.room.world())
+            .add_writer(Box::new(out), &self.simulation.rooms)
     }
 
-    /// The world. It changes only in ticks and through commands, which is what makes a replay whole.
+    /// The main room: the whole world, of a game that has no others.
     pub fn world(&self) -> &World<G> {
-        self.room.world()
+        self.rooms().main()
+    }
+
+    /// All rooms. They change only in ticks, commands and [edits](Self::edit), which is what makes
+    /// a replay whole.
+    pub fn rooms(&self) -> &Rooms<G> {
+        &self.simulation.rooms
+    }
+
+    /// Changes the rooms from outside the game's rules, as with a level that was read from a file.
+    ///
+    /// `edit` need not be deterministic: a recording takes a keyframe of its outcome.
+    pub fn edit<R>(&mut self, edit: impl FnOnce(&mut Rooms<G>) -> R) -> R {
+        let outcome = edit(&mut self.simulation.rooms);
+        self.simulation.happen(Cause::Edit);
+        self.tell_clients();
+        (self.storage.recorder).edit(&self.simulation.rooms, &self.settings);
+        outcome
     }
 
     /// Lets real time pass: receives, runs the ticks that are due, and sends.
@@ -275,7 +306,7 @@ impl<G: Game> Server<G> {
     /// Gives one player another budget than [`Settings::max_bytes_per_second`], or none, and says
     /// whether it is in the game.
     pub fn set_max_bytes_per_second(&mut self, player: PlayerId, bytes: Option<u32>) -> bool {
-        let peer = self.room.peer_mut(player);
+        let peer = self.clients.get_mut(player);
         peer.map(|peer| peer.max_bytes_per_second = bytes).is_some()
     }
 
@@ -294,7 +325,7 @@ impl<G: Game> Server<G> {
     /// Removes a player, if it is in the game, and tells it why.
     pub fn disconnect(&mut self, player: PlayerId, reason: Disconnect) {
         if let Some(connection) = self.gate.roster.remove(player, &reason) {
-            if let Some(mut peer) = self.room.detach(player) {
+            if let Some(mut peer) = self.clients.remove(player) {
                 peer.flush_notices(&mut self.hub);
             }
             self.hub.close(connection, reason).ok();
@@ -304,7 +335,8 @@ impl<G: Game> Server<G> {
 
     /// Saves, and waits for the outcome.
     pub fn save(&mut self) -> Result<(), SaveError> {
-        self.storage.save(self.room.world(), &self.gate.accounts)
+        self.storage
+            .save(&self.simulation.rooms, &self.gate.accounts)
     }
 
     /// Tells every client, saves, and ends the recording. An error says what was not written.
@@ -321,13 +353,14 @@ impl<G: Game> Server<G> {
     /// How the server is doing.
     pub fn status(&self) -> Status {
         let [tick_median, tick_p99] = self.tick_times.percentiles([50, 99]);
-        let world = self.world();
+        let (rooms, clock) = (self.rooms(), self.rooms().clock());
         Status {
-            tick: world.clock.tick(),
-            rates: world.clock.rates(),
+            tick: clock.tick(),
+            rates: clock.rates(),
             paused: self.scheduler.is_paused(),
             players: self.gate.roster.len(),
-            entities: world.entities.iter().count(),
+            rooms: rooms.iter().len(),
+            entities: rooms.iter().map(|it| it.entities.iter().count()).sum(),
             dropped_ticks: self.scheduler.dropped_ticks(),
             tick_median,
             tick_p99,
@@ -343,13 +376,15 @@ impl<G: Game> Server<G> {
         }
         // What was said or done just before still reaches the clients.
         self.send_updates();
-        self.storage.recorder.last_keyframe(self.room.world());
+        self.storage.recorder.last_keyframe(&self.simulation.rooms);
         let players: Vec<_> = self.gate.roster.iter().map(|(player, _)| player).collect();
         for player in players {
             self.disconnect(player, Disconnect::ServerStopped);
         }
         self.hub.stop();
-        let closed = self.storage.close(self.room.world(), &self.gate.accounts);
+        let closed = self
+            .storage
+            .close(&self.simulation.rooms, &self.gate.accounts);
         self.stop_failure = closed.err();
     }
 
@@ -421,15 +456,15 @@ impl<G: Game> Server<G> {
                 Err(Disconnect::ProtocolError("logged in already".into()))
             }
             Some(player) => {
-                Ok(self
-                    .room
-                    .receive(player, frame, self.now, self.scheduler.alpha())?)
+                let (clock, alpha) = (self.rooms().clock(), self.scheduler.alpha());
+                let peer = self.clients.get_mut(player);
+                Ok(peer.map_or(Ok(()), |peer| peer.handle(frame, &clock, alpha, self.now))?)
             }
         }
     }
 
     fn let_in(&mut self, Pass { member, earlier }: Pass) -> Result<(), Disconnect> {
-        let new_player = self.room.next_player().ok_or(Disconnect::ServerFull)?;
+        let new_player = self.rooms().next_player().ok_or(Disconnect::ServerFull)?;
         let again = Disconnect::Kicked("you have logged in again".into());
         let player = match earlier {
             // Nothing of a guest is saved, so its player stays and only changes links.
@@ -450,7 +485,7 @@ impl<G: Game> Server<G> {
             player_id: player.0 as i32,
         };
         let welcomed = hub.send_packet(connection, &approved);
-        self.room.add_client(player, connection, &self.settings);
+        self.clients.add(player, connection, &self.settings);
         self.hub.admit(connection);
         if player == new_player {
             let (name, claimed) = (&member.name, member.is_claimed());
@@ -469,24 +504,44 @@ impl<G: Game> Server<G> {
         self.hub.close(connection, reason.clone()).ok();
         match self.gate.roster.unlink(connection) {
             Some(player)
-                if reason == Disconnect::Quit && self.room.stays_after_quitting(player) => {}
+                if reason == Disconnect::Quit
+                    && (self.clients.get_mut(player)).is_some_and(Peer::stays_after_quitting) => {}
             Some(player) => self.disconnect(player, reason),
             None => self.gate.forget(connection, &reason),
         }
     }
 
     fn run_tick(&mut self) {
-        let (orders, world) = self.room.tick(&self.settings);
-        self.storage.recorder.tick(orders, world, &self.settings);
-        while let Some(player) = self.room.next_to_leave() {
+        let (clock, input) = (self.simulation.rooms.clock(), &mut self.input);
+        self.clients.take_due(&clock, &self.settings, input);
+        self.simulation.tick(input, |index| {
+            let (player, action, _) = &input.actions[index];
+            self.clients.deny(*player, action);
+        });
+        let has_new_map = self.tell_clients();
+        let rooms = &self.simulation.rooms;
+        (self.storage.recorder).tick(&self.input, rooms, has_new_map, &self.settings);
+        while let Some(player) = self.clients.next_to_leave() {
             self.disconnect(player, Disconnect::Quit);
         }
     }
 
-    /// Changes the world between two ticks. All such changes pass through here.
+    /// Changes the rooms between two ticks, by the rules.
     fn apply(&mut self, cause: Cause<'_>) -> Result<String, CommandError> {
         self.storage.recorder.cause(cause);
-        self.room.apply(cause)
+        let answer = self.simulation.apply(cause);
+        if self.tell_clients() {
+            (self.storage.recorder).edit(&self.simulation.rooms, &self.settings);
+        }
+        answer
+    }
+
+    /// Passes on what has happened, and says whether a map is new.
+    fn tell_clients(&mut self) -> bool {
+        for (room, news) in self.simulation.rooms.take_news() {
+            self.clients.tell(room, news);
+        }
+        self.simulation.rooms.take_has_new_map()
     }
 
     /// Applies a cause that is not a command, and so has no answer.
@@ -498,11 +553,10 @@ impl<G: Game> Server<G> {
         let interval = self.settings.ping_share_interval;
         if interval.is_some_and(|interval| self.now - self.last_ping_share >= interval) {
             self.last_ping_share = self.now;
-            let pings = self.gate.roster.iter().filter_map(|(player, member)| {
-                let channel = self.hub.channel(member.connection)?;
-                Some((player, channel.stats().round_trip?))
+            self.clients.share_pings(|player| {
+                let channel = self.hub.channel(self.gate.roster.get(player)?.connection)?;
+                channel.stats().round_trip
             });
-            self.room.share_pings(pings);
         }
     }
 
@@ -513,7 +567,8 @@ impl<G: Game> Server<G> {
             is_paused: self.scheduler.is_paused(),
             is_stopped: self.is_stopped,
         };
-        for (player, reason) in self.room.send_updates(&mut self.hub, pace, &self.settings) {
+        let (clients, rooms) = (&mut self.clients, &self.simulation.rooms);
+        for (player, reason) in clients.send_updates(rooms, &mut self.hub, pace, &self.settings) {
             self.disconnect(player, reason);
         }
     }
@@ -521,7 +576,7 @@ impl<G: Game> Server<G> {
     fn start_save(&mut self) -> Result<PendingSave, SaveError> {
         self.last_save = self.now;
         self.storage
-            .start_save(self.room.world(), &self.gate.accounts)
+            .start_save(&self.simulation.rooms, &self.gate.accounts)
     }
 
     fn autosave(&mut self) {

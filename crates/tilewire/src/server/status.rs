@@ -18,7 +18,9 @@ pub struct Status {
     pub paused: bool,
     /// How many are playing.
     pub players: usize,
-    /// How many entities there are, players included.
+    /// How many rooms there are, sleeping ones included.
+    pub rooms: usize,
+    /// How many entities there are in them, players included.
     pub entities: usize,
     /// How many ticks this server has given up on because it was too far behind.
     pub dropped_ticks: u64,
@@ -45,6 +47,7 @@ impl Status {
             ("update_rate", rates.update_rate().to_string()),
             ("paused", self.paused.to_string()),
             ("players", self.players.to_string()),
+            ("rooms", self.rooms.to_string()),
             ("entities", self.entities.to_string()),
             ("dropped_ticks", self.dropped_ticks.to_string()),
             ("tick_median_ms", format!("{:.3}", millis(self.tick_median))),
@@ -64,7 +67,11 @@ impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let paused = if self.paused { ", paused" } else { "" };
         writeln!(f, "tick {} at {}{paused}", self.tick, self.rates)?;
-        writeln!(f, "players: {}, entities: {}", self.players, self.entities)?;
+        write!(f, "players: {}, entities: {}", self.players, self.entities)?;
+        if self.rooms > 1 {
+            write!(f, ", rooms: {}", self.rooms)?;
+        }
+        writeln!(f)?;
         write!(
             f,
             "tick time: median {:.2?}, 99% {:.2?}",

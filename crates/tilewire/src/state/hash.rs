@@ -1,14 +1,15 @@
 use std::fmt;
+use std::sync::OnceLock;
 
 use tilewire_codec::{Decode, Encode, EncodeError, encode};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::sections;
 use crate::game::Game;
-use crate::game_world::{Trail, World};
+use crate::game_world::{Room, Rooms, Trail, World};
 use crate::old_value::StateKind;
 
-/// A hash of each kind of state in a world, the same on every platform.
+/// A hash of each kind of state in a world or in all rooms, the same on every platform.
 ///
 /// It leaves out the clock, so two games that differ only in their update rate have the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
@@ -23,10 +24,27 @@ impl StateHash {
             .collect()
     }
 
+    /// The main room's hash, plus those of the others.
     pub(crate) fn of<G: Game>(
-        world: &World<G>,
+        rooms: &Rooms<G>,
         scratch: &mut Vec<u8>,
     ) -> Result<Self, EncodeError> {
+        let mut sum = Self::of_world(rooms.main(), scratch)?.0;
+        for room in rooms.others_awake() {
+            sum = add(sum, of_room(room, true, scratch)?);
+        }
+        let sleepers = cached(&rooms.sleepers_hash, || {
+            rooms.others_asleep().try_fold([0; 5], |sum, room| {
+                Ok(add(
+                    sum,
+                    cached(&room.hash, || of_room(room, false, scratch))?,
+                ))
+            })
+        });
+        Ok(Self(add(sum, sleepers?)))
+    }
+
+    fn of_world<G: Game>(world: &World<G>, scratch: &mut Vec<u8>) -> Result<Self, EncodeError> {
         let mut hash = |write: &dyn Fn(&mut Vec<u8>) -> Result<(), EncodeError>| {
             scratch.clear();
             write(scratch).map(|()| xxh3_64(scratch))
@@ -42,6 +60,32 @@ impl StateHash {
     }
 }
 
+type Parts = [u32; 5];
+
+/// Ties a room's hash to its name, so that two rooms which swap their states do not cancel out.
+fn of_room<G: Game>(
+    room: &Room<G>,
+    is_awake: bool,
+    scratch: &mut Vec<u8>,
+) -> Result<Parts, EncodeError> {
+    let name = room.world.room().as_bytes();
+    let seed = |part: u32| u64::from(part) << 1 | u64::from(is_awake);
+    let parts = StateHash::of_world(&room.world, scratch)?.0;
+    Ok(parts.map(|part| xxh3_64_with_seed(name, seed(part)) as u32))
+}
+
+fn add(a: Parts, b: Parts) -> Parts {
+    std::array::from_fn(|kind| a[kind].wrapping_add(b[kind]))
+}
+
+fn cached(
+    cache: &OnceLock<Parts>,
+    hash: impl FnOnce() -> Result<Parts, EncodeError>,
+) -> Result<Parts, EncodeError> {
+    let parts = cache.get().copied().map_or_else(hash, Ok)?;
+    Ok(*cache.get_or_init(|| parts))
+}
+
 /// Forty hexadecimal digits.
 impl fmt::Display for StateHash {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -51,6 +95,13 @@ impl fmt::Display for StateHash {
 
 impl<G: Game> World<G> {
     /// Hashes the world. It fails if a value of the game's cannot be encoded.
+    pub fn state_hash(&self) -> Result<StateHash, EncodeError> {
+        StateHash::of_world(self, &mut Vec::new())
+    }
+}
+
+impl<G: Game> Rooms<G> {
+    /// Hashes all rooms. With only the main one, it is that world's [hash](World::state_hash).
     pub fn state_hash(&self) -> Result<StateHash, EncodeError> {
         StateHash::of(self, &mut Vec::new())
     }

@@ -1,47 +1,78 @@
-use tilewire_codec::{Decode, DecodeError, Encode, EncodeError, Varint};
+use std::collections::BTreeMap;
+
+use tilewire_codec::{Decode, DecodeError, Encode, EncodeError, Reader, Varint, decode};
 use tilewire_world::{Chunk, ChunkPos, Tile, TileMap};
 
 use super::migration::Loader;
 use super::sections;
 use crate::game::Game;
-use crate::game_world::World;
+use crate::game_world::{MAIN_ROOM, RoomName, Rooms, World};
 
-/// A world at one moment, cheap to take and safe to hand to another thread.
+/// Each room's tiles.
+pub(crate) type Maps<T> = BTreeMap<RoomName, TileMap<T>>;
+
+pub(crate) fn maps_of<G: Game>(rooms: &Rooms<G>) -> Maps<G::Tile> {
+    let entry = |world: &World<G>| (world.room.clone(), world.terrain.map.clone());
+    rooms.iter().map(entry).collect()
+}
+
+/// All rooms at one moment, cheap to take and safe to hand to another thread.
 pub(crate) struct Snapshot<T> {
     state: Vec<u8>,
-    pub(crate) tiles: TileMap<T>,
+    /// In the order of `state`, each with whether it sleeps.
+    rooms: Vec<(RoomName, bool)>,
+    pub(crate) maps: Maps<T>,
 }
 
 impl<T: Tile> Snapshot<T> {
-    pub(crate) fn of<G: Game<Tile = T>>(world: &World<G>) -> Result<Self, EncodeError> {
-        let mut state = Vec::new();
-        sections::write(world, &mut state)?;
-        let tiles = world.terrain.map.clone();
-        Ok(Self { state, tiles })
+    pub(crate) fn of<G: Game<Tile = T>>(all: &Rooms<G>) -> Result<Self, EncodeError> {
+        let (mut state, mut rooms) = (Vec::new(), Vec::new());
+        let others = all.iter().filter(|world| world.room() != MAIN_ROOM);
+        for world in std::iter::once(all.main()).chain(others) {
+            sections::write(world, &mut state)?;
+            rooms.push((world.room.clone(), !all.is_awake(world.room())));
+        }
+        let maps = maps_of(all);
+        Ok(Self { state, rooms, maps })
     }
 
-    /// Compresses the chunks that differ from `base`, or all of them.
-    pub(crate) fn keyframe<'a>(&'a self, base: Option<&'a TileMap<T>>) -> Keyframe<'a> {
+    /// Compresses the chunks that `bases` lack.
+    pub(crate) fn keyframe<'a>(&'a self, bases: &'a Maps<T>) -> Keyframe<'a> {
         let store = |(pos, chunk): (ChunkPos, &'a Chunk<T>)| StoredChunk {
             position: [pos.x, pos.y],
             bytes: chunk.compressed(),
         };
+        let rooms = self.rooms.iter().map(|(name, is_asleep)| {
+            let tiles = &self.maps[name];
+            let (size, layers) = (tiles.size(), tiles.layers());
+            let chunks = match bases.get(name).filter(|base| fits(base, size, layers)) {
+                Some(base) => tiles.chunks_changed_since(base).map(store).collect(),
+                None => tiles.chunks().map(store).collect(),
+            };
+            let map = StoredMap {
+                size,
+                layers,
+                chunks,
+            };
+            (&**name, *is_asleep, map)
+        });
         Keyframe {
             state: &self.state,
-            size: self.tiles.size(),
-            layers: self.tiles.layers(),
-            chunks: match base {
-                Some(base) => self.tiles.chunks_changed_since(base).map(store).collect(),
-                None => self.tiles.chunks().map(store).collect(),
-            },
+            rooms: rooms.collect(),
         }
     }
 }
 
-/// A world as it stands in a file: all its state, and some or all of its chunks.
+/// The rooms as they stand in a file: all their state, and some or all of their chunks.
 #[derive(Encode, Decode)]
 pub(crate) struct Keyframe<'a> {
     pub(crate) state: &'a [u8],
+    /// Each with its name, and whether it sleeps. The main room is first.
+    rooms: Vec<(&'a str, bool, StoredMap<'a>)>,
+}
+
+#[derive(Encode, Decode)]
+struct StoredMap<'a> {
     size: [i32; 2],
     layers: u8,
     chunks: Vec<StoredChunk<'a>>,
@@ -54,14 +85,61 @@ struct StoredChunk<'a> {
     bytes: &'a [u8],
 }
 
-impl Keyframe<'_> {
-    /// The whole map: this keyframe's chunks, over those of the one before it.
-    pub(crate) fn tiles<G: Game>(
+impl<'a> Keyframe<'a> {
+    /// Format 1 has one room.
+    pub(crate) fn from_format_1(bytes: &'a [u8]) -> Result<Self, DecodeError> {
+        let (state, map) = decode(bytes)?;
+        let rooms = vec![(MAIN_ROOM, false, map)];
+        Ok(Self { state, rooms })
+    }
+
+    /// The whole maps: this keyframe's chunks, over those of the one before it.
+    pub(crate) fn maps<G: Game>(
+        &self,
+        loader: &Loader<G>,
+        mut bases: Maps<G::Tile>,
+    ) -> Result<Maps<G::Tile>, DecodeError> {
+        let rooms = self.rooms.iter();
+        rooms
+            .map(|(name, _, map)| Ok(((*name).into(), map.load(loader, bases.remove(*name))?)))
+            .collect()
+    }
+
+    /// The rooms, on the maps that [`maps`](Self::maps) gives.
+    pub(crate) fn rooms<G: Game>(
+        &self,
+        loader: &Loader<G>,
+        mut bases: Maps<G::Tile>,
+    ) -> Result<Rooms<G>, DecodeError> {
+        let mut state = Reader::new(self.state);
+        let mut load = |name: &str, map: &StoredMap<'_>| {
+            let mut world = World::new(loader.game.clone(), map.load(loader, bases.remove(name))?);
+            sections::read(&mut state, loader, &mut world).map(|()| world)
+        };
+        let Some(((MAIN_ROOM, is_asleep, map), others)) = self.rooms.split_first() else {
+            return Err(DecodeError::invalid("the main room is missing"));
+        };
+        let mut rooms = Rooms::new(load(MAIN_ROOM, map)?, *is_asleep);
+        for (name, is_asleep, map) in others {
+            let world = load(name, map)?;
+            let last_player = rooms.main().entities.last_player;
+            let is_misplaced = |&(id, _): &_| id > last_player || rooms.of_player(id).is_some();
+            if world.entities.players.iter().any(is_misplaced) {
+                return Err(DecodeError::invalid("a player's id is used twice"));
+            }
+            (rooms.insert(name, world, *is_asleep)).map_err(DecodeError::invalid)?;
+        }
+        state.finish().map(|()| rooms)
+    }
+}
+
+impl StoredMap<'_> {
+    fn load<G: Game>(
         &self,
         loader: &Loader<G>,
         base: Option<TileMap<G::Tile>>,
     ) -> Result<TileMap<G::Tile>, DecodeError> {
-        let mut map = match base {
+        let mut map = match base.filter(|base| fits(base, self.size, self.layers)) {
             Some(base) => base,
             None => TileMap::unloaded(self.size, self.layers).map_err(DecodeError::invalid)?,
         };
@@ -86,17 +164,11 @@ impl Keyframe<'_> {
         }
         Ok(map)
     }
+}
 
-    /// The world, on the map that [`tiles`](Self::tiles) gives.
-    pub(crate) fn world<G: Game>(
-        &self,
-        loader: &Loader<G>,
-        base: Option<TileMap<G::Tile>>,
-    ) -> Result<World<G>, DecodeError> {
-        let mut world = World::new(loader.game.clone(), self.tiles(loader, base)?);
-        sections::read(self.state, loader, &mut world)?;
-        Ok(world)
-    }
+/// Whether a room's earlier map can be the base of one that has this size.
+fn fits<T: Tile>(base: &TileMap<T>, size: [i32; 2], layers: u8) -> bool {
+    (base.size(), base.layers()) == (size, layers)
 }
 
 fn decompress<G: Game>(

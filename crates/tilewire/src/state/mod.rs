@@ -1,4 +1,4 @@
-//! A world as bytes: for saves, keyframes and hashes.
+//! Rooms as bytes: for saves, keyframes and hashes.
 
 mod hash;
 mod keyframe;
@@ -7,6 +7,6 @@ mod origin;
 mod sections;
 
 pub use hash::StateHash;
-pub(crate) use keyframe::{Keyframe, Snapshot};
+pub(crate) use keyframe::{Keyframe, Maps, Snapshot, maps_of};
 pub(crate) use migration::Loader;
 pub(crate) use origin::{ENGINE_REVISION, Origin};

@@ -23,18 +23,17 @@ pub(super) fn write<G: Game>(world: &World<G>, out: &mut Vec<u8>) -> Written {
 
 /// Fills a new world.
 pub(super) fn read<G: Game>(
-    bytes: &[u8],
+    reader: &mut Reader<'_>,
     loader: &Loader<G>,
     world: &mut World<G>,
 ) -> Result<(), DecodeError> {
-    let reader = &mut Reader::new(bytes);
     world.clock = Clock::at(reader.read()?, reader.read()?);
     read_entities(reader, loader, world)?;
     read_players(reader, loader, world)?;
     read_absent(reader, loader, world)?;
     world.global = loader.load(StateKind::Global, read_value(reader)?)?;
     world.server_only = loader.load(StateKind::ServerOnly, read_value(reader)?)?;
-    reader.finish()
+    Ok(())
 }
 
 pub(super) fn write_entities<G: Game>(
@@ -110,9 +109,11 @@ fn read_players<G: Game>(
         let input = tilewire_codec::decode(read_value(reader)?).unwrap_or_default();
         let owned = loader.load(StateKind::Owned, read_value(reader)?)?;
 
-        let follows = |&(player, entity): &(PlayerId, EntityId)| player < id && entity < entity_id;
+        let follows = |&(player, _): &(PlayerId, EntityId)| player < id;
         let in_order = id <= entities.last_player && entities.players.last().is_none_or(follows);
-        let entity = entities.get_mut(entity_id).filter(|_| in_order);
+        let entity = entities
+            .get_mut(entity_id)
+            .filter(|it| in_order && it.player.is_none());
         let entity = entity.ok_or_else(|| DecodeError::invalid("a player has no entity"))?;
         entity.player = Some(Box::new(Player {
             owned,

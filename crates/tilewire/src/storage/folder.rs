@@ -10,7 +10,7 @@ use super::save::{self, Save};
 use crate::file::durable::{self, Draft};
 use crate::file::{self, FileError, FileErrorKind};
 use crate::game::Game;
-use crate::game_world::World;
+use crate::game_world::Rooms;
 use crate::gate::Accounts;
 use crate::state::Snapshot;
 
@@ -58,12 +58,12 @@ impl Folder {
     /// Replaces the save in one step, once the new one is whole on the disk.
     pub(super) fn store<G: Game>(
         &self,
-        world: &Snapshot<G::Tile>,
+        rooms: &Snapshot<G::Tile>,
         accounts: &Accounts,
     ) -> Result<(), SaveError> {
         let replace = || -> Result<PathBuf, FileErrorKind> {
             let target = durable::follow_link(&self.save)?;
-            let write = |file: &mut File| save::write::<G>(world, accounts, BufWriter::new(file));
+            let write = |file: &mut File| save::write::<G>(rooms, accounts, BufWriter::new(file));
             let draft = Draft::write(&target, &target, write)?;
             if target.exists()
                 && let Err(error) = backups::add(&self.save, &target)
@@ -89,15 +89,15 @@ pub(super) fn belongs_to(save: &Path, path: &Path) -> bool {
     (name.starts_with(SAVE_FILE) || name == LOCK_FILE) && folder(path) == folder(save)
 }
 
-impl<G: Game> World<G> {
-    /// Reads a saved world, to look at it. `path` is a world's folder, its save or a backup.
+impl<G: Game> Rooms<G> {
+    /// Reads a save, to look at it. `path` is a world's folder, its save or a backup.
     ///
     /// It takes no lock and writes nothing, so a server may be running there. Those who were
-    /// playing when it was saved are still among its entities.
+    /// playing when it was saved are still among the entities.
     pub fn read_save(game: G, path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
         let in_folder = path.is_dir().then(|| path.join(SAVE_FILE));
-        Ok(read(in_folder.as_deref().unwrap_or(path), &game)?.0.world)
+        Ok(read(in_folder.as_deref().unwrap_or(path), &game)?.0.rooms)
     }
 }
 

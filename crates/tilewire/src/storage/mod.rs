@@ -22,7 +22,7 @@ use self::save::Save;
 use self::saver::Saver;
 use crate::file::{FileError, FileErrorKind};
 use crate::game::Game;
-use crate::game_world::World;
+use crate::game_world::Rooms;
 use crate::gate::Accounts;
 
 pub(crate) struct Storage<G: Game> {
@@ -52,34 +52,34 @@ impl<G: Game> Storage<G> {
 
     pub(crate) fn start_save(
         &self,
-        world: &World<G>,
+        rooms: &Rooms<G>,
         accounts: &Accounts,
     ) -> Result<PendingSave, SaveError> {
         let saver = self.saver.as_ref().ok_or(SaveError::NoFolder)?;
-        saver.start(world, accounts)
+        saver.start(rooms, accounts)
     }
 
-    pub(crate) fn save(&self, world: &World<G>, accounts: &Accounts) -> Result<(), SaveError> {
+    pub(crate) fn save(&self, rooms: &Rooms<G>, accounts: &Accounts) -> Result<(), SaveError> {
         let saver = self.saver.as_ref().ok_or(SaveError::NoFolder)?;
-        saver.save(world, accounts)
+        saver.save(rooms, accounts)
     }
 
     pub(crate) fn save_failure(&self) -> Option<String> {
         self.saver.as_ref().and_then(Saver::failure)
     }
 
-    pub(crate) fn record(&mut self, path: &Path, world: &World<G>) -> Result<(), FileError> {
+    pub(crate) fn record(&mut self, path: &Path, rooms: &Rooms<G>) -> Result<(), FileError> {
         // These may not be there yet, and a save would replace the recording.
         if (self.saver.as_ref()).is_some_and(|saver| folder::belongs_to(&saver.path, path)) {
             return Err(FileErrorKind::NotReplaceable.at(path));
         }
-        self.recorder.start_file(path, world)
+        self.recorder.start_file(path, rooms)
     }
 
     /// Ends the recordings, saves, and unlocks the folder. An error says what was not written.
-    pub(crate) fn close(&mut self, world: &World<G>, accounts: &Accounts) -> Result<(), SaveError> {
+    pub(crate) fn close(&mut self, rooms: &Rooms<G>, accounts: &Accounts) -> Result<(), SaveError> {
         let saved = self.saver.take().map_or(Ok(()), |saver| {
-            let saved = saver.save(world, accounts);
+            let saved = saver.save(rooms, accounts);
             saver.finish();
             saved
         });

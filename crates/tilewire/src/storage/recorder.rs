@@ -10,10 +10,10 @@ use tilewire_codec::EncodeError;
 use super::recording::Recording;
 use crate::file::{FileError, FileErrorKind};
 use crate::game::Game;
-use crate::game_world::World;
+use crate::game_world::Rooms;
 use crate::replay::EntryEncoder;
 use crate::settings::Settings;
-use crate::simulation::{Cause, OrdersOf};
+use crate::simulation::{Cause, TickInputOf};
 use crate::state::StateHash;
 
 pub(crate) struct Recorder<G: Game> {
@@ -35,25 +35,25 @@ impl<G: Game> Recorder<G> {
     }
 
     /// The last file ends once the new one has begun, so a path that is refused changes nothing.
-    pub(super) fn start_file(&mut self, path: &Path, world: &World<G>) -> Result<(), FileError> {
+    pub(super) fn start_file(&mut self, path: &Path, rooms: &Rooms<G>) -> Result<(), FileError> {
         let real = |path: &Path| fs::canonicalize(path).ok();
         let is_same = |other: &Path| real(path).is_some_and(|it| real(other) == Some(it));
         let mut paths = self.recordings.iter().filter_map(|it| it.path.as_deref());
-        let ended_first = paths.any(is_same).then(|| self.stop_file(world));
-        let new = Recording::to_file(path, world)?;
-        let ended = ended_first.unwrap_or_else(|| self.stop_file(world));
+        let ended_first = paths.any(is_same).then(|| self.stop_file(rooms));
+        let new = Recording::to_file(path, rooms)?;
+        let ended = ended_first.unwrap_or_else(|| self.stop_file(rooms));
         self.failure = ended.err();
         self.recordings.push(new);
         Ok(())
     }
 
     /// Ends the recording to a file, and says whether there was one.
-    pub(crate) fn stop_file(&mut self, world: &World<G>) -> Result<bool, FileError> {
+    pub(crate) fn stop_file(&mut self, rooms: &Rooms<G>) -> Result<bool, FileError> {
         let Some(index) = self.recordings.iter().position(|it| it.path.is_some()) else {
             return Ok(false);
         };
         let mut file = self.recordings.remove(index);
-        let ended = file.keyframe(world, u64::MAX).and_then(|()| file.end());
+        let ended = file.keyframe(rooms, u64::MAX).and_then(|()| file.end());
         file.close(ended).inspect_err(log_failure)?;
         Ok(true)
     }
@@ -61,9 +61,9 @@ impl<G: Game> Recorder<G> {
     pub(crate) fn add_writer(
         &mut self,
         out: Box<dyn Write + Send>,
-        world: &World<G>,
+        rooms: &Rooms<G>,
     ) -> Result<(), FileError> {
-        self.recordings.push(Recording::to_writer(out, world)?);
+        self.recordings.push(Recording::to_writer(out, rooms)?);
         Ok(())
     }
 
@@ -74,26 +74,42 @@ impl<G: Game> Recorder<G> {
         }
     }
 
-    /// Records the tick that has just run.
-    pub(crate) fn tick(&mut self, orders: &OrdersOf<G>, world: &World<G>, settings: &Settings) {
+    /// Records rooms that the causes and ticks so far do not account for.
+    pub(crate) fn edit(&mut self, rooms: &Rooms<G>, settings: &Settings) {
+        self.cause(Cause::Edit);
+        self.each(|recording, _| recording.keyframe(rooms, settings.max_replay_bytes));
+    }
+
+    /// Records the tick that has just run. If a map is new, it may have come from a file that
+    /// whoever plays the replay lacks.
+    pub(crate) fn tick(
+        &mut self,
+        input: &TickInputOf<G>,
+        rooms: &Rooms<G>,
+        has_new_map: bool,
+        settings: &Settings,
+    ) {
         if self.recordings.is_empty() {
             return;
         }
-        let is_hashed = (world.clock.tick()).is_multiple_of(settings.hash_interval_ticks.into());
-        let hash = is_hashed.then(|| StateHash::of(world, &mut self.scratch));
-        let encoded = (hash.transpose()).and_then(|hash| self.encoder.tick::<G>(orders, hash));
+        let is_hashed = (rooms.clock().tick()).is_multiple_of(settings.hash_interval_ticks.into());
+        let hash = (is_hashed && !has_new_map).then(|| StateHash::of(rooms, &mut self.scratch));
+        let encoded = (hash.transpose()).and_then(|hash| self.encoder.tick::<G>(input, hash));
         self.add(encoded);
+        if has_new_map {
+            return self.edit(rooms, settings);
+        }
         self.each(|recording, _| {
-            if recording.wants_keyframe(world.clock.time(), settings) {
-                recording.keyframe(world, settings.max_replay_bytes)?;
+            if recording.wants_keyframe(rooms.clock().time(), settings) {
+                recording.keyframe(rooms, settings.max_replay_bytes)?;
             }
             Ok(())
         });
     }
 
-    /// Records the world as the players last saw it, before they all leave.
-    pub(crate) fn last_keyframe(&mut self, world: &World<G>) {
-        self.each(|recording, _| recording.keyframe(world, u64::MAX));
+    /// Records the rooms as the players last saw them, before they all leave.
+    pub(crate) fn last_keyframe(&mut self, rooms: &Rooms<G>) {
+        self.each(|recording, _| recording.keyframe(rooms, u64::MAX));
     }
 
     /// Writes what is due at the real time `now`.

@@ -9,7 +9,7 @@ use tilewire_world::Tile;
 use super::replay_file::{Part, ReplayFile};
 use crate::file::{FileError, FileErrorKind};
 use crate::game::Game;
-use crate::game_world::World;
+use crate::game_world::Rooms;
 use crate::replay::ReplayWriter;
 use crate::settings::Settings;
 use crate::state::{Origin, Snapshot};
@@ -43,18 +43,18 @@ enum Sink<T> {
 impl<T: Tile> Recording<T> {
     pub(super) fn to_file<G: Game<Tile = T>>(
         path: &Path,
-        world: &World<G>,
+        rooms: &Rooms<G>,
     ) -> Result<Self, FileError> {
-        Self::start(Some(path), world, |origin, snapshot| {
+        Self::start(Some(path), rooms, |origin, snapshot| {
             ReplayFile::start(path, origin, snapshot).map(Sink::File)
         })
     }
 
     pub(super) fn to_writer<G: Game<Tile = T>>(
         out: Box<dyn Write + Send>,
-        world: &World<G>,
+        rooms: &Rooms<G>,
     ) -> Result<Self, FileError> {
-        Self::start(None, world, |origin, snapshot| {
+        Self::start(None, rooms, |origin, snapshot| {
             let writer = ReplayWriter::start(BufWriter::new(out), &origin, &snapshot)?;
             Ok(Sink::Writer(Box::new(writer)))
         })
@@ -77,15 +77,15 @@ impl<T: Tile> Recording<T> {
     /// A file that has grown by `max_bytes` ends with this keyframe, and the next begins with it.
     pub(super) fn keyframe<G: Game<Tile = T>>(
         &mut self,
-        world: &World<G>,
+        rooms: &Rooms<G>,
         max_bytes: u64,
     ) -> Written {
         self.write_entries()?;
-        (self.last_keyframe, self.bytes_since_keyframe) = (world.clock.time(), 0);
-        let world = Snapshot::of(world)?;
+        (self.last_keyframe, self.bytes_since_keyframe) = (rooms.clock().time(), 0);
+        let rooms = Snapshot::of(rooms)?;
         match &mut self.sink {
-            Sink::File(file) => file.send(Part::Keyframe { world, max_bytes }),
-            Sink::Writer(writer) => writer.keyframe(&world)?,
+            Sink::File(file) => file.send(Part::Keyframe { rooms, max_bytes }),
+            Sink::Writer(writer) => writer.keyframe(&rooms)?,
         }
         Ok(())
     }
@@ -125,19 +125,19 @@ impl<T: Tile> Recording<T> {
 
     fn start<G: Game<Tile = T>>(
         path: Option<&Path>,
-        world: &World<G>,
+        rooms: &Rooms<G>,
         open: impl FnOnce(Origin, Snapshot<T>) -> Result<Sink<T>, FileErrorKind>,
     ) -> Result<Self, FileError> {
         // Each chunk's first hash is paid for here, and not in the first tick.
-        world.terrain.map.hash();
-        let snapshot = Snapshot::of(world).map_err(FileErrorKind::from);
+        rooms.state_hash().ok();
+        let snapshot = Snapshot::of(rooms).map_err(FileErrorKind::from);
         let sink = snapshot.and_then(|snapshot| open(Origin::of::<G>(), snapshot));
         Ok(Self {
             sink: sink.map_err(|error| error.at(path))?,
             path: path.map(Path::to_owned),
             entries: Vec::new(),
             last_write: Duration::ZERO,
-            last_keyframe: world.clock.time(),
+            last_keyframe: rooms.clock().time(),
             bytes_since_keyframe: 0,
         })
     }

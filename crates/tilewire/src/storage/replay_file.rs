@@ -23,7 +23,7 @@ pub(super) enum Part<T> {
     Entries(Vec<u8>),
     /// If the file has grown by `max_bytes`, a new one begins with this keyframe.
     Keyframe {
-        world: Snapshot<T>,
+        rooms: Snapshot<T>,
         max_bytes: u64,
     },
     End,
@@ -39,10 +39,10 @@ impl<T: Tile> ReplayFile<T> {
     pub(super) fn start(
         path: &Path,
         origin: Origin,
-        world: Snapshot<T>,
+        rooms: Snapshot<T>,
     ) -> Result<Self, FileErrorKind> {
         let path = std::path::absolute(durable::follow_link(path)?)?;
-        let writer = begin(&path, &origin, &world)?;
+        let writer = begin(&path, &origin, &rooms)?;
         let (parts, queue) = mpsc::sync_channel(MAX_WAITING_PARTS);
         let thread = thread::Builder::new().name("tilewire-record".into());
         let thread = thread.spawn(move || write_parts(writer, &queue, &path, &origin))?;
@@ -75,13 +75,13 @@ fn write_parts<T: Tile>(
     for part in parts {
         match part {
             Part::Entries(entries) => writer.entries(&entries)?,
-            Part::Keyframe { world, max_bytes } => {
-                writer.keyframe(&world)?;
+            Part::Keyframe { rooms, max_bytes } => {
+                writer.keyframe(&rooms)?;
                 if writer.grown_bytes() >= max_bytes {
                     writer.end()?;
                     sync(&writer)?;
                     drop(writer);
-                    writer = begin(path, origin, &world)?;
+                    writer = begin(path, origin, &rooms)?;
                 } else {
                     sync(&writer)?;
                 }
@@ -99,9 +99,9 @@ fn sync<T: Tile>(writer: &Writer<T>) -> Written {
 fn begin<T: Tile>(
     path: &Path,
     origin: &Origin,
-    world: &Snapshot<T>,
+    rooms: &Snapshot<T>,
 ) -> Result<Writer<T>, FileErrorKind> {
-    let writer = ReplayWriter::start(BufWriter::new(take(path)?), origin, world)?;
+    let writer = ReplayWriter::start(BufWriter::new(take(path)?), origin, rooms)?;
     sync(&writer)?;
     durable::sync_name(path)?;
     Ok(writer)

@@ -2,11 +2,13 @@
 
 use std::io::Write;
 
+use tilewire_codec::decode;
+
 use crate::file::{FileErrorKind, Format, RecordWriter, Records};
 use crate::game::Game;
-use crate::game_world::World;
+use crate::game_world::Rooms;
 use crate::gate::Accounts;
-use crate::state::{Keyframe, Loader, Origin, Snapshot};
+use crate::state::{Keyframe, Loader, Maps, Origin, Snapshot};
 
 const FORMAT: Format = Format {
     name: "save",
@@ -17,7 +19,7 @@ const WORLD: u8 = 1;
 const ACCOUNTS: u8 = 2;
 
 pub(crate) struct Save<G: Game> {
-    pub(crate) world: World<G>,
+    pub(crate) rooms: Rooms<G>,
     pub(crate) accounts: Accounts,
     /// The file's, before any migration.
     pub(super) data_version: u32,
@@ -29,12 +31,14 @@ pub(super) fn read<G: Game>(bytes: &[u8], game: &G) -> Result<Save<G>, FileError
     let (world, accounts) = (records.expect(WORLD)?, records.expect(ACCOUNTS)?);
     records.expect_end()?;
 
-    let (keyframe, loader) = (
-        world.decode::<Keyframe<'_>>()?,
-        Loader::new(game.clone(), &origin),
-    );
+    let keyframe = match records.version() {
+        1 => Keyframe::from_format_1(world.payload),
+        _ => decode(world.payload),
+    };
+    let loader = Loader::new(game.clone(), &origin);
+    let rooms = keyframe.and_then(|keyframe| keyframe.rooms(&loader, Maps::new()));
     Ok(Save {
-        world: (keyframe.world(&loader, None)).map_err(|error| world.unreadable(error))?,
+        rooms: rooms.map_err(|error| world.unreadable(error))?,
         accounts: match records.version() {
             1 => Accounts::from_format_1(accounts.decode()?),
             _ => accounts.decode()?,
@@ -44,13 +48,13 @@ pub(super) fn read<G: Game>(bytes: &[u8], game: &G) -> Result<Save<G>, FileError
 }
 
 pub(super) fn write<G: Game>(
-    world: &Snapshot<G::Tile>,
+    rooms: &Snapshot<G::Tile>,
     accounts: &Accounts,
     out: impl Write,
 ) -> Result<(), FileErrorKind> {
     let mut records = RecordWriter::new(out, &FORMAT)?;
     records.write(Origin::KIND, &Origin::of::<G>())?;
-    records.write(WORLD, &world.keyframe(None))?;
+    records.write(WORLD, &rooms.keyframe(&Maps::new()))?;
     records.write(ACCOUNTS, accounts)?;
     Ok(records.out.flush()?)
 }

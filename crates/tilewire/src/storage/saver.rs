@@ -9,7 +9,7 @@ use super::error::SaveError;
 use super::folder::Folder;
 use crate::file::{FileError, FileErrorKind};
 use crate::game::Game;
-use crate::game_world::World;
+use crate::game_world::Rooms;
 use crate::gate::Accounts;
 use crate::state::Snapshot;
 
@@ -60,10 +60,10 @@ impl<G: Game> Saver<G> {
     /// Copies the state, and hands it to the thread.
     pub(super) fn start(
         &self,
-        world: &World<G>,
+        rooms: &Rooms<G>,
         accounts: &Accounts,
     ) -> Result<PendingSave, SaveError> {
-        let (job, pending) = self.job(world, accounts)?;
+        let (job, pending) = self.job(rooms, accounts)?;
         match self.jobs.try_send(job) {
             Err(TrySendError::Full(_)) => Err(SaveError::Busy),
             _ => Ok(pending),
@@ -71,8 +71,8 @@ impl<G: Game> Saver<G> {
     }
 
     /// Saves behind any earlier saves, and waits for the outcome.
-    pub(super) fn save(&self, world: &World<G>, accounts: &Accounts) -> Result<(), SaveError> {
-        let (job, pending) = self.job(world, accounts)?;
+    pub(super) fn save(&self, rooms: &Rooms<G>, accounts: &Accounts) -> Result<(), SaveError> {
+        let (job, pending) = self.job(rooms, accounts)?;
         self.jobs.send(job).map_err(|_| SaveError::NoFolder)?;
         pending.wait()
     }
@@ -93,10 +93,10 @@ impl<G: Game> Saver<G> {
 
     fn job(
         &self,
-        world: &World<G>,
+        rooms: &Rooms<G>,
         accounts: &Accounts,
     ) -> Result<(Job<G>, PendingSave), SaveError> {
-        let snapshot = Snapshot::of(world)
+        let snapshot = Snapshot::of(rooms)
             .map_err(|error| SaveError::File(FileErrorKind::from(error).at(&*self.path)))
             .inspect_err(|error| note(&self.failure, Some(error)))?;
         let (outcome, pending) = mpsc::sync_channel(1);

@@ -160,11 +160,8 @@ impl<G: Game> Harness<G> {
             .client
             .player()
             .expect("the client has logged in");
-        self.server
-            .world()
-            .entities
-            .player(player)
-            .expect("the player is in the game")
+        let world = self.server.rooms().of_player(player);
+        (world.and_then(|world| world.entities.player(player))).expect("the player is in the game")
     }
 
     /// What a client holds down, from the next frame on.
@@ -247,7 +244,19 @@ impl<G: Game> Harness<G> {
     }
 
     fn difference(&self, client: &Client<G>, own: &Entity<G>) -> Option<String> {
-        let world = self.server.world();
+        let room = self.server.rooms().of_player(client.player()?);
+        let world = room.expect("the player has an entity");
+        let (map, copy) = (&world.terrain.map, client.tiles());
+        if client.room() != world.room() {
+            return Some(format!(
+                "its room: {:?}, not {:?}",
+                client.room(),
+                world.room()
+            ));
+        }
+        if (copy.size(), copy.layers()) != (map.size(), map.layers()) {
+            return Some(format!("the map's size: {copy:?}, not {map:?}"));
+        }
         let centre = <[i32; 2]>::from(own.body.aabb().center().tile());
         let is_in_view = |tile: [i32; 2]| {
             (0..2).all(|axis| tile[axis].abs_diff(centre[axis]) <= G::VIEW_DISTANCE[axis].into())
@@ -294,7 +303,7 @@ impl<G: Game> Harness<G> {
         let states = [
             (
                 "the list of players",
-                listed.eq(world.entities.players.iter().copied()),
+                listed.eq((world.entities.iter()).filter_map(|it| Some((it.player()?.id, it.id)))),
             ),
             (
                 "the global state",

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use tilewire::{FileError, Rates, Server, World};
+use tilewire::{FileError, Rates, Rooms, Server};
 
 use crate::game::Mine;
 use crate::support::*;
@@ -88,13 +88,14 @@ fn a_save_is_read_with_no_lock_and_no_write() {
 
     let before = contents();
     let migrated = crate::game::Rules::<1, 2>::default();
-    let world = World::read_save(migrated, folder.path()).unwrap();
+    let rooms = Rooms::read_save(migrated, folder.path()).unwrap();
+    let world = rooms.main();
     assert_eq!(world.terrain.tile([0, 0]), Some(7));
     let names: Vec<_> = world.absent_players().map(|(name, ..)| name).collect();
     assert_eq!(names, ["ann"]);
-    let backup = World::read_save(Mine::default(), folder.path().join("world.save.1"));
+    let backup = Rooms::read_save(Mine::default(), folder.path().join("world.save.1"));
     assert_eq!(backup.unwrap().clock().tick(), 12);
-    assert!(World::read_save(Mine::default(), folder.path().join("nothing")).is_err());
+    assert!(Rooms::read_save(Mine::default(), folder.path().join("nothing")).is_err());
     assert_eq!(contents(), before);
 }
 
@@ -109,7 +110,7 @@ fn a_linked_save_stays_a_link_with_its_permissions_and_a_dangling_one_is_an_erro
 
     open(folder.path()).unwrap().advance(ms(100));
     assert_eq!(fs::read_link(&link).unwrap(), target);
-    let saved = World::read_save(Mine::default(), &target).unwrap();
+    let saved = Rooms::read_save(Mine::default(), &target).unwrap();
     assert_eq!(saved.clock().tick(), 18);
     for file in [&target, &folder.path().join("world.save.1")] {
         assert_eq!(

@@ -19,6 +19,7 @@ mod proofs;
 mod recordings;
 mod replays;
 mod replication;
+mod rooms;
 mod saves;
 mod strangers;
 mod support;

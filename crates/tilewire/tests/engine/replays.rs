@@ -385,7 +385,11 @@ fn a_recording_that_fails_stops_and_says_so_while_the_game_goes_on() {
 }
 
 #[test]
-fn the_committed_replay_still_verifies() {
+fn the_committed_replays_still_verify() {
+    let new = include_bytes!("../fixtures/format-2.replay");
+    assert_eq!(open(Mine::default(), new).ticks(), 0..180);
+    open(Mine::default(), new).verify().unwrap();
+
     let replay = open(
         Mine::default(),
         include_bytes!("../fixtures/format-1.replay"),

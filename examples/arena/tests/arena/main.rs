@@ -1,6 +1,7 @@
 //! The arena's rules, scripted tick by tick and played by bots on virtual time.
 
 mod levels;
+mod matches;
 mod network;
 mod program;
 mod regression;

@@ -34,7 +34,7 @@ fn hall<const N: usize>(
             ..Layout::default()
         },
     );
-    world.server_only = columns.map(|x| standing_in([x, 39])).into();
+    world.server_only.spawns = columns.map(|x| standing_in([x, 39])).into();
     let mut game = harness(world, round_trip_millis);
     let seats = columns.map(|x| game.join(format!("at {x}").as_str()));
     game.run(2 * SECOND);

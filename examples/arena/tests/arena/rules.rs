@@ -110,7 +110,7 @@ fn a_blast_hurts_the_thrower_and_nobody_behind_a_wall() {
 #[test]
 fn the_dead_do_nothing_and_come_back_shielded_far_from_the_others() {
     let (mut scene, [victim, killer]) = room(Layout::default(), [[5, 6], [0, 6]]);
-    scene.script.world_mut().server_only = [[2, 6], [8, 6], [4, 6]].map(standing_in).into();
+    scene.script.world_mut().server_only.spawns = [[2, 6], [8, 6], [4, 6]].map(standing_in).into();
     scene.hold(killer, railgun(1.0, 0.0));
     scene.run(1100);
     assert_eq!(scores(&scene), [(killer, 1, 0), (victim, 0, 1)]);

@@ -45,7 +45,7 @@ impl Scene {
     ) -> (Self, [PlayerId; N]) {
         let mut script = Script::new(world, rates);
         let players = tiles.map(|tile| {
-            script.world_mut().server_only = vec![standing_in(tile)];
+            script.world_mut().server_only.spawns = vec![standing_in(tile)];
             script.join(&format!("{tile:?}"))
         });
         let rewind = Duration::ZERO;

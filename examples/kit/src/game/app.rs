@@ -32,7 +32,7 @@ pub trait App: clap::Args + Send + 'static {
     fn server(self, progress: &(dyn Fn(f32) + Sync)) -> Result<Server<Self::Game>, Failure>;
 
     /// The server's settings, before `--max-players` and `--password` are laid over them.
-    fn settings() -> Settings {
+    fn settings(&self) -> Settings {
         Settings::new()
     }
 
@@ -45,8 +45,8 @@ pub trait App: clap::Args + Send + 'static {
 /// The window's side of a game. Each frame runs `input`, then `event` for what has happened, and
 /// then `draw`.
 pub trait Screen<G: Game> {
-    /// Runs when the window is open, so it can make textures. A replay makes a new screen whenever
-    /// it jumps, so no cache outlives its world.
+    /// Runs when the window is open, so it can make textures. There is a new screen whenever a
+    /// replay jumps or the map changes, so no cache outlives its world.
     fn new() -> Self;
 
     /// Turns keys and mouse into the held input, and into [actions](Client::act).

@@ -75,7 +75,7 @@ impl<A: App> Play<A> {
         let addresses = options.addresses()?;
         self.window.open::<A>(async move |window| {
             let identity = self.player.identity(None)?;
-            let settings = options.settings(A::settings());
+            let settings = options.settings(self.app.settings());
             let settings = options
                 .load_key()?
                 .into_iter()

@@ -16,6 +16,7 @@ pub(super) struct Serve<A: App> {
 
 impl<A: App> Serve<A> {
     pub(super) fn run(self) -> Result<(), Failure> {
+        let settings = self.app.settings();
         let open = || {
             let style = ProgressStyle::with_template("making the world {wide_bar} {percent}%")?;
             let bar = ProgressBar::new(PROGRESS_STEPS.into()).with_style(style);
@@ -24,8 +25,6 @@ impl<A: App> Serve<A> {
             bar.finish_and_clear();
             server
         };
-        Ok(self
-            .options
-            .serve(|| Ok(open()?.with_settings(A::settings())))?)
+        Ok(self.options.serve(|| Ok(open()?.with_settings(settings)))?)
     }
 }

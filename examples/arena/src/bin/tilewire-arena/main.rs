@@ -17,10 +17,10 @@ mod sky;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use tilewire::{Server, Settings};
-use tilewire_arena::{Arena, BUILT_IN_LEVEL, Bot, Layout, fighter_size};
+use tilewire::{Server, Settings, World};
+use tilewire_arena::{Arena, BUILT_IN_LEVEL, Bot, Layout, MATCH_SIZE, change_level, fighter_size};
 use tilewire_kit::game::{self, App, Failure};
-use tilewire_kit::{MapArgs, RateArgs};
+use tilewire_kit::{MapArgs, MapError, RateArgs};
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
@@ -29,6 +29,11 @@ struct Flags {
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Game")]
     #[arg(value_parser = clap::value_parser!(u8).range(..=house_bots::NAMES.len() as i64))]
     bots: u8,
+
+    /// Runs up to this many matches of 8, and fills them as players come [default: one, of any size]
+    #[arg(long, value_name = "N", help_heading = "Game")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1000))]
+    matches: Option<u16>,
 
     #[command(flatten)]
     map: MapArgs,
@@ -57,19 +62,47 @@ impl App for Flags {
 
     fn server(self, _: &(dyn Fn(f32) + Sync)) -> Result<Server<Arena>, Failure> {
         let rates = self.rates.rates()?;
-        let level = self.map.load(BUILT_IN_LEVEL, fighter_size())?;
-        let mut server = Server::new(Layout::of(&level).into_world(&level), rates);
+        let mut world = load(&self.map)?;
+        world.server_only.max_matches = self.matches;
+        let mut server = Server::new(world, rates).with_commands(|commands| {
+            let summary = "Starts every match afresh on another map";
+            commands.add("map", ["file", "level"], summary, change_map);
+        });
         house_bots::start(&mut server, self.bots.into());
         Ok(server)
     }
 
-    fn settings() -> Settings {
-        Settings::new().share_pings(Duration::from_secs(2))
+    fn settings(&self) -> Settings {
+        let settings = Settings::new().share_pings(Duration::from_secs(2));
+        match self.matches {
+            Some(matches) => settings.max_players(usize::from(matches) * MATCH_SIZE),
+            None => settings,
+        }
     }
 
     fn chat(text: String) -> Option<String> {
         Some(text)
     }
+}
+
+fn load(map: &MapArgs) -> Result<World<Arena>, MapError> {
+    let level = map.load(BUILT_IN_LEVEL, fighter_size())?;
+    Ok(Layout::of(&level).into_world(&level))
+}
+
+fn change_map(
+    server: &mut Server<Arena>,
+    (file, level): (String, Option<String>),
+) -> Result<String, String> {
+    let map = MapArgs {
+        map: Some(file.clone().into()),
+        level,
+        ..MapArgs::default()
+    };
+    let world = load(&map).map_err(|error| error.to_string())?;
+    let changed = server.edit(|rooms| change_level(rooms, world));
+    changed.map_err(|error| error.to_string())?;
+    Ok(format!("the map is {file}"))
 }
 
 fn main() -> ExitCode {

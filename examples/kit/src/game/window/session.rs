@@ -147,6 +147,9 @@ impl<A: App> Session<A> {
             self.screen = A::Screen::new();
         }
         for event in events {
+            if matches!(event, ClientEvent::WorldReplaced) {
+                self.screen = A::Screen::new();
+            }
             self.announce(&event);
             self.screen.event(event, &self.client, &mut self.chat);
         }

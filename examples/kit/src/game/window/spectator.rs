@@ -101,14 +101,14 @@ fn sought_tick<G: Game>(playback: &Playback<G>) -> Option<u64> {
 
 fn follow_next<G: Game>(playback: &mut Playback<G>) {
     let ids = || players(playback).map(Player::id);
-    let later = ids().find(|&id| Some(id) > playback.followed());
-    if let Some(next) = later.or_else(|| ids().next()) {
+    let later = ids().filter(|&id| Some(id) > playback.followed()).min();
+    if let Some(next) = later.or_else(|| ids().min()) {
         playback.follow(next);
     }
 }
 
 fn players<G: Game>(playback: &Playback<G>) -> impl Iterator<Item = &Player<G>> {
-    let entities = playback.world().entities.players();
+    let entities = (playback.rooms().iter()).flat_map(|world| world.entities.players());
     entities.filter_map(Entity::player)
 }
 

@@ -14,7 +14,7 @@ use crate::protocol::limits::{MAX_TICKS_AHEAD, MAX_WAITING_ACTIONS};
 use crate::protocol::{Batch, Receipt, TimedAction, TimedInput, ToServer, check_size};
 use crate::replication::{Frame, Link, Outbox, Viewer};
 use crate::settings::Settings;
-use crate::simulation::{HeldInput, OrdersOf};
+use crate::simulation::{HeldInput, TickInputOf};
 
 /// A client skips updates while it has this many times the chunk queue's size queued.
 const LAG_FACTOR: usize = 4;
@@ -33,7 +33,7 @@ pub(crate) struct Peer<G: Game> {
     pub(super) viewer: Viewer<G>,
     pub(crate) max_bytes_per_second: Option<u32>,
     /// The client has quit, and the player stays only until its last actions have run.
-    pub(super) has_quit: bool,
+    has_quit: bool,
 
     inputs: InputQueue<G>,
     /// Each with its tick.
@@ -76,15 +76,16 @@ impl<G: Game> Peer<G> {
         self.send(&mut outbox, hub).ok();
     }
 
-    /// Takes a message that arrived at the game time `arrival`, and the real time `now`. An error
-    /// ends the connection.
-    pub(super) fn handle(
+    /// Takes a message that came at the real time `now`, when the share `alpha` of the time to the
+    /// next tick had passed. An error ends the connection.
+    pub(crate) fn handle(
         &mut self,
         message: Message<'_>,
         clock: &Clock,
-        arrival: Duration,
+        alpha: f32,
         now: Duration,
     ) -> Result<(), DecodeError> {
+        let arrival = clock.time() + clock.rates().duration_of(1).mul_f32(alpha);
         match message.decode()? {
             ToServer::Inputs(packet) => {
                 self.viewer.ack(packet.ack, now)?;
@@ -102,10 +103,10 @@ impl<G: Game> Peer<G> {
         player: PlayerId,
         clock: &Clock,
         settings: &Settings,
-        orders: &mut OrdersOf<G>,
+        due: &mut TickInputOf<G>,
     ) {
         if let Some((input, viewpoint)) = self.inputs.take(clock) {
-            (orders.inputs).push(HeldInput::new::<G>(player, input, viewpoint));
+            (due.inputs).push(HeldInput::new::<G>(player, input, viewpoint));
         }
 
         let rate = settings.actions_per_second as f32;
@@ -117,7 +118,7 @@ impl<G: Game> Peer<G> {
             && let Some((tick, viewpoint, action)) = self.actions.pop_front()
         {
             let viewpoint = viewpoint.delayed(tick, clock).within(G::MAX_REWIND);
-            orders.actions.push((player, action, Some(viewpoint)));
+            due.actions.push((player, action, Some(viewpoint)));
             self.receipt.actions_run += 1;
             self.action_allowance -= 1.0;
         }
@@ -159,8 +160,16 @@ impl<G: Game> Peer<G> {
         }
     }
 
-    pub(super) fn has_waiting_actions(&self) -> bool {
-        !self.actions.is_empty()
+    /// Notes that the client has quit, and says whether its player stays for actions that are still
+    /// waiting. The client has shown those as done.
+    pub(crate) fn stays_after_quitting(&mut self) -> bool {
+        self.has_quit = true;
+        !self.is_done()
+    }
+
+    /// Whether it has quit, and its last action has run.
+    pub(super) fn is_done(&self) -> bool {
+        self.has_quit && self.actions.is_empty()
     }
 
     fn receive_inputs(

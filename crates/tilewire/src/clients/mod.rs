@@ -1,0 +1,152 @@
+//! The clients that have logged in: their inputs go in, and their updates come out.
+//!
+//! Each is in the [`Group`] of its player's room, and follows the player through doors.
+
+mod group;
+mod input_queue;
+mod peer;
+
+pub(crate) use peer::{Pace, Peer};
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use tilewire_channel::{ConnectionId, Disconnect, Hub};
+
+use self::group::Group;
+use crate::clock::Clock;
+use crate::game::Game;
+use crate::game_world::{News, RoomName, Rooms};
+use crate::ids::PlayerId;
+use crate::protocol::Notice;
+use crate::replication::Outbox;
+use crate::settings::Settings;
+use crate::simulation::TickInputOf;
+
+pub(crate) struct Clients<G: Game> {
+    /// Only rooms with a client have one.
+    groups: BTreeMap<RoomName, Group<G>>,
+    whereabouts: BTreeMap<PlayerId, RoomName>,
+    /// Those whose player is about to enter a room.
+    in_transit: BTreeMap<PlayerId, Peer<G>>,
+    outbox: Outbox,
+}
+
+impl<G: Game> Clients<G> {
+    pub(crate) fn new() -> Self {
+        Self {
+            groups: BTreeMap::new(),
+            whereabouts: BTreeMap::new(),
+            in_transit: BTreeMap::new(),
+            outbox: Outbox::default(),
+        }
+    }
+
+    /// Takes in the client of a player who is about to join, or a new client of one who plays. It
+    /// is welcomed in the next round.
+    pub(crate) fn add(&mut self, player: PlayerId, connection: ConnectionId, settings: &Settings) {
+        let peer = Peer::new(player, connection, settings);
+        match self.group_of(player) {
+            Some(group) => group.attach(player, peer),
+            None => drop(self.in_transit.insert(player, peer)),
+        }
+    }
+
+    /// Takes a client out, with all that was announced to it so far.
+    pub(crate) fn remove(&mut self, player: PlayerId) -> Option<Peer<G>> {
+        let room = self.whereabouts.remove(&player)?;
+        let group = self.groups.get_mut(&room)?;
+        let peer = group.detach(player);
+        if group.peers.is_empty() {
+            self.groups.remove(&room);
+        }
+        peer
+    }
+
+    pub(crate) fn get_mut(&mut self, player: PlayerId) -> Option<&mut Peer<G>> {
+        self.group_of(player)?.peers.get_mut(&player)
+    }
+
+    /// A player who has quit, and whose last action has run.
+    pub(crate) fn next_to_leave(&self) -> Option<PlayerId> {
+        let mut peers = self.groups.values().flat_map(|group| &group.peers);
+        peers.find_map(|(&player, peer)| peer.is_done().then_some(player))
+    }
+
+    /// Fills in what the players do in the tick at which `clock` stands.
+    pub(crate) fn take_due(
+        &mut self,
+        clock: &Clock,
+        settings: &Settings,
+        due: &mut TickInputOf<G>,
+    ) {
+        due.clear();
+        for (&player, peer) in self.groups.values_mut().flat_map(|group| &mut group.peers) {
+            peer.take_due(player, clock, settings, due);
+        }
+    }
+
+    /// Tells a player that its action was refused.
+    pub(crate) fn deny(&mut self, player: PlayerId, action: &G::Action) {
+        if let Some(group) = self.group_of(player) {
+            group.replicator.announce_denial(player, action);
+        }
+    }
+
+    /// Passes on what has happened in a room, and moves a client whose player has moved.
+    pub(crate) fn tell(&mut self, room: RoomName, news: News<G>) {
+        match news {
+            News::Entered { player, .. } => {
+                if let Some(peer) = self.in_transit.remove(&player) {
+                    let group = self.groups.entry(room.clone()).or_insert_with(Group::new);
+                    group.attach(player, peer);
+                    self.whereabouts.insert(player, room.clone());
+                }
+            }
+            News::Left(player, _) => {
+                let peer = self.remove(player);
+                self.in_transit.extend(peer.map(|peer| (player, peer)));
+            }
+            News::Replaced => self
+                .groups
+                .get_mut(&room)
+                .into_iter()
+                .for_each(Group::restart),
+            News::Event(..) | News::Said(_) => {}
+        }
+        if let Some(group) = self.groups.get_mut(&room) {
+            group.replicator.announce_news(news);
+        }
+    }
+
+    /// Tells every client the round trips of the players in its room.
+    pub(crate) fn share_pings(&mut self, ping_of: impl Fn(PlayerId) -> Option<Duration>) {
+        let millis = |ping: Duration| ping.as_millis().try_into().unwrap_or(u16::MAX);
+        for group in self.groups.values_mut() {
+            let players = group.peers.keys();
+            let pings = players.filter_map(|&player| Some((player, millis(ping_of(player)?))));
+            group.replicator.announce(&Notice::Pings(pings.collect()));
+        }
+    }
+
+    /// Sends a round of updates, and returns the players whose links must end. A client that is
+    /// behind gets no update, and later one that covers more.
+    pub(crate) fn send_updates(
+        &mut self,
+        rooms: &Rooms<G>,
+        hub: &mut Hub,
+        pace: Pace,
+        settings: &Settings,
+    ) -> Vec<(PlayerId, Disconnect)> {
+        let mut failed = Vec::new();
+        for (room, group) in &mut self.groups {
+            let world = rooms.get(room).expect("a group's players are in its room");
+            failed.extend(group.send_updates(world, pace, settings, &mut self.outbox, hub));
+        }
+        failed
+    }
+
+    fn group_of(&mut self, player: PlayerId) -> Option<&mut Group<G>> {
+        self.groups.get_mut(self.whereabouts.get(&player)?)
+    }
+}
