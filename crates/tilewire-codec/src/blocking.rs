@@ -2,9 +2,10 @@
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 
-use crate::{
-    DecodeError, EncodeError, EncodePacket, Frame, FrameDecoder, FrameError, encode_frame,
-};
+use crate::error::{DecodeError, EncodeError, FrameError};
+use crate::frame::Frame;
+use crate::frame_decoder::FrameDecoder;
+use crate::packet::{EncodePacket, encode_frame};
 
 /// Reads frames from a file, a pipe or a blocking socket. It buffers, and so reads ahead.
 #[derive(Debug)]

@@ -5,7 +5,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use crate::{Decode, DecodeError, Encode, EncodeError, Reader, Shape, Writer};
+use crate::decode::{Decode, Reader};
+use crate::encode::{Encode, Writer, write_elements};
+use crate::error::{DecodeError, EncodeError};
+use crate::shape::Shape;
 
 /// The standard library's trees allocate room for this many entries at a time.
 const TREE_NODE_ENTRIES: usize = 11;
@@ -19,47 +22,6 @@ pub(crate) fn write_collection<T>(
 ) -> Result<(), EncodeError> {
     writer.write_varint(elements.len() as u64);
     writer.nested(|writer| write_elements(elements, fixed_size, writer, write))
-}
-
-#[inline]
-pub(crate) fn write_elements<T>(
-    elements: impl ExactSizeIterator<Item = T>,
-    fixed_size: Option<usize>,
-    writer: &mut Writer<'_>,
-    write: impl Fn(T, &mut Writer<'_>) -> Result<(), EncodeError>,
-) -> Result<(), EncodeError> {
-    if let Some(size @ 1..) = fixed_size {
-        return writer.write_records(elements, size, write);
-    }
-    for element in elements {
-        let mark = writer.mark();
-        write(element, writer)?;
-        if writer.mark() == mark {
-            writer.write_bytes(&[0]);
-        }
-    }
-    Ok(())
-}
-
-#[inline]
-pub(crate) fn read_elements<'de, T>(
-    count: usize,
-    fixed_size: Option<usize>,
-    reader: &mut Reader<'de>,
-    read: impl Fn(&mut Reader<'de>) -> Result<T, DecodeError>,
-) -> Result<Vec<T>, DecodeError> {
-    if let Some(size @ 1..) = fixed_size {
-        return reader.read_records(count, size, read);
-    }
-    let mut elements = Vec::with_capacity(count);
-    for _ in 0..count {
-        let left = reader.rest().len();
-        elements.push(read(reader)?);
-        if reader.rest().len() == left && reader.read::<u8>()? != 0 {
-            return Err(DecodeError::invalid("an empty element's byte is not 0"));
-        }
-    }
-    Ok(elements)
 }
 
 impl<T: Encode> Encode for [T] {

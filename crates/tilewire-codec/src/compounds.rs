@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
+use crate::decode::{Decode, Reader};
+use crate::encode::{Encode, Writer};
+use crate::error::{DecodeError, EncodeError};
+use crate::shape::Shape;
 use crate::sizes::{array_size, total_size};
-use crate::{Decode, DecodeError, Encode, EncodeError, Reader, Shape, Writer};
 
 macro_rules! tuples {
     ($(($($index:tt $T:ident),*))*) => {$(

@@ -1,6 +1,5 @@
-use crate::collections::read_elements;
-use crate::sizes::min_size;
-use crate::{DEFAULT_MAX_DEPTH, DecodeError, DecodeErrorKind};
+use crate::error::{DecodeError, DecodeErrorKind};
+use crate::sizes::{DEFAULT_MAX_DEPTH, min_size};
 
 /// By default a reader may allocate this much, and [`ALLOCATED_PER_INPUT_BYTE`] more.
 const ALLOCATED_BYTES: usize = 16 << 20;
@@ -270,3 +269,24 @@ fn not_finite() -> DecodeError {
 #[cold]
 #[inline]
 fn unlikely() {}
+
+#[inline]
+pub(crate) fn read_elements<'de, T>(
+    count: usize,
+    fixed_size: Option<usize>,
+    reader: &mut Reader<'de>,
+    read: impl Fn(&mut Reader<'de>) -> Result<T, DecodeError>,
+) -> Result<Vec<T>, DecodeError> {
+    if let Some(size @ 1..) = fixed_size {
+        return reader.read_records(count, size, read);
+    }
+    let mut elements = Vec::with_capacity(count);
+    for _ in 0..count {
+        let left = reader.rest().len();
+        elements.push(read(reader)?);
+        if reader.rest().len() == left && reader.read::<u8>()? != 0 {
+            return Err(DecodeError::invalid("an empty element's byte is not 0"));
+        }
+    }
+    Ok(elements)
+}

@@ -1,5 +1,6 @@
-use crate::collections::write_elements;
-use crate::{DEFAULT_MAX_DEPTH, EncodeError, EncodeErrorKind, Shape};
+use crate::error::{EncodeError, EncodeErrorKind};
+use crate::shape::Shape;
+use crate::sizes::DEFAULT_MAX_DEPTH;
 
 const WRONG_FIXED_SIZE: &str = "a value's encoding differs in size from its FIXED_SIZE";
 
@@ -178,4 +179,24 @@ impl<'a> Writer<'a> {
 #[inline]
 fn split_off<'a>(room: &mut &'a mut [u8], len: usize) -> &'a mut [u8] {
     room.split_off_mut(..len).expect(WRONG_FIXED_SIZE)
+}
+
+#[inline]
+pub(crate) fn write_elements<T>(
+    elements: impl ExactSizeIterator<Item = T>,
+    fixed_size: Option<usize>,
+    writer: &mut Writer<'_>,
+    write: impl Fn(T, &mut Writer<'_>) -> Result<(), EncodeError>,
+) -> Result<(), EncodeError> {
+    if let Some(size @ 1..) = fixed_size {
+        return writer.write_records(elements, size, write);
+    }
+    for element in elements {
+        let mark = writer.mark();
+        write(element, writer)?;
+        if writer.mark() == mark {
+            writer.write_bytes(&[0]);
+        }
+    }
+    Ok(())
 }

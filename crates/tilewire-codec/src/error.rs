@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::PacketId;
+use crate::packet::PacketId;
 
 /// Why a value could not be encoded, and where.
 pub type EncodeError = Error<EncodeErrorKind>;

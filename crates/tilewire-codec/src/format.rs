@@ -2,11 +2,13 @@ use std::any::type_name;
 use std::fmt::Display;
 use std::marker::PhantomData;
 
-use crate::collections::{read_elements, write_collection};
+use crate::collections::write_collection;
 use crate::compounds::try_array;
+use crate::decode::{Decode, DecodeOwned, Reader, read_elements};
+use crate::encode::{Encode, Writer};
+use crate::error::{DecodeError, DecodeErrorKind, EncodeError};
+use crate::shape::Shape;
 use crate::sizes::{array_size, min_size};
-use crate::{Decode, DecodeError, DecodeErrorKind, DecodeOwned, Reader};
-use crate::{Encode, EncodeError, Shape, Writer};
 
 /// Another layout for values of type `T`, chosen for a field with `#[wire(with = TheFormat)]`.
 ///

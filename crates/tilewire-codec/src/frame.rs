@@ -1,7 +1,8 @@
 use byteorder::{BigEndian, ByteOrder};
 
-use crate::{DecodeError, DecodeErrorKind, DecodePacket, Reader};
-use crate::{EncodeError, EncodeErrorKind, FrameError, PacketId};
+use crate::decode::Reader;
+use crate::error::{DecodeError, DecodeErrorKind, EncodeError, EncodeErrorKind, FrameError};
+use crate::packet::{DecodePacket, PacketId};
 
 const LENGTH_BYTES: usize = 2;
 const ID_BYTES: usize = 2;

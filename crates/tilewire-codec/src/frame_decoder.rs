@@ -1,4 +1,5 @@
-use crate::{Frame, FrameError};
+use crate::error::FrameError;
+use crate::frame::Frame;
 
 /// Turns a stream of bytes, cut anywhere, into frames.
 ///

@@ -56,10 +56,6 @@ pub use standard_packets::{ConnectionApproved, Login, TileSet};
 #[cfg(feature = "derive")]
 pub use tilewire_derive::{Decode, Encode, Packet, PacketSet};
 
-/// How many boxes and collections may lie inside one another, unless the [`Reader`] or
-/// [`Writer`] is given another limit.
-const DEFAULT_MAX_DEPTH: u32 = 64;
-
 #[cfg(all(doctest, feature = "derive"))]
 #[doc = include_str!("../README.md")]
 struct Readme;

@@ -1,7 +1,10 @@
 use std::fmt;
 
-use crate::encode::all_or_nothing;
-use crate::{Decode, DecodeError, Encode, EncodeError, Frame, Reader, Shape, Writer};
+use crate::decode::{Decode, Reader};
+use crate::encode::{Encode, Writer, all_or_nothing};
+use crate::error::{DecodeError, EncodeError};
+use crate::frame::Frame;
+use crate::shape::Shape;
 
 /// The number in a frame that says which packet its payload is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use crate::{Decode, DecodeError, DecodeErrorKind, Reader};
-use crate::{Encode, EncodeError, EncodeErrorKind, Shape, Writer};
+use crate::decode::{Decode, Reader};
+use crate::encode::{Encode, Writer};
+use crate::error::{DecodeError, DecodeErrorKind, EncodeError, EncodeErrorKind};
+use crate::shape::Shape;
 
 macro_rules! numbers {
     ($read:ident: $($number:ty)*) => {$(

@@ -3,7 +3,8 @@
 use std::any::type_name;
 use std::fmt;
 
-use crate::{Encode, Format};
+use crate::encode::Encode;
+use crate::format::Format;
 
 /// An array up to this long is described as a tuple, so that `[f32; 2]` may become `{ x, y }`.
 const MAX_TUPLE_LIKE_LEN: usize = 4;

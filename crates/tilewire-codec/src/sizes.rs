@@ -1,5 +1,9 @@
 //! Arithmetic on `FIXED_SIZE`s, for this crate and for the code that the derives write.
 
+/// How many boxes and collections may lie inside one another, unless the reader or
+/// writer is given another limit.
+pub(crate) const DEFAULT_MAX_DEPTH: u32 = 64;
+
 /// The size of values that follow one another.
 pub const fn total_size(sizes: &[Option<usize>]) -> Option<usize> {
     let (mut total, mut rest) = (0, sizes);

@@ -1,7 +1,10 @@
 //! The three packets whose layout is fixed.
 
+use crate::decode::{Decode, Reader};
+use crate::encode::{Encode, Writer};
+use crate::error::{DecodeError, EncodeError};
+use crate::packet::{Packet, PacketId};
 use crate::sizes::total_size;
-use crate::{Decode, DecodeError, Encode, EncodeError, Packet, PacketId, Reader, Writer};
 
 /// Packet 1, from client to server: asks to join.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,5 +1,8 @@
 //! Light in fixed point. It is `i16` because SSE2, NEON and wasm SIMD all have its `max`.
 
+/// Red, green and blue, each from 0 (none) to 255 (full).
+pub type Rgb = [u8; 3];
+
 /// An amount of one colour of light, in 64ths of a step of the 0 to 255 scale.
 pub(crate) type Level = i16;
 

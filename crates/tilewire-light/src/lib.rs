@@ -42,15 +42,13 @@ mod texture;
 mod tile;
 mod walls;
 
+pub use level::Rgb;
 pub use light::{Light, PositionError};
 pub use map::LightMap;
 pub use settings::{Settings, SettingsError};
 pub use sky::daylight;
 pub use texture::Texture;
 pub use tile::Tile;
-
-/// Red, green and blue, each from 0 (none) to 255 (full).
-pub type Rgb = [u8; 3];
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

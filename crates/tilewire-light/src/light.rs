@@ -1,4 +1,4 @@
-use crate::Rgb;
+use crate::level::Rgb;
 
 /// A light that can be anywhere within a tile, such as a carried torch.
 ///

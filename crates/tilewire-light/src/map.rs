@@ -1,14 +1,18 @@
 use std::{array, fmt, mem};
 
 use crate::grid::Grid;
+use crate::level::Rgb;
+use crate::light::Light;
 use crate::region::Region;
 use crate::seed::seed;
+use crate::settings::{Settings, SettingsError};
 use crate::smooth::{Shown, Texel};
 use crate::spread::Channel;
 use crate::stale::Stale;
 use crate::terrain::Terrain;
+use crate::texture::Texture;
+use crate::tile::Tile;
 use crate::walls::Shading;
-use crate::{Light, Rgb, Settings, SettingsError, Texture, Tile};
 
 const RESERVED_LIGHTS: usize = 1024;
 

@@ -7,9 +7,9 @@
 use std::array;
 use std::f32::consts::SQRT_2;
 
-use crate::Light;
 use crate::grid::{Grid, overlap};
 use crate::level::{self, BLOCKED, Level};
+use crate::light::Light;
 use crate::region::Region;
 use crate::spread::{Channel, SQRT_5};
 use crate::strips::Strips;

@@ -1,6 +1,6 @@
 use std::array;
 
-use crate::Rgb;
+use crate::level::Rgb;
 
 const NIGHT: Rgb = [28, 34, 66];
 const DAY: Rgb = [255, 255, 255];

@@ -4,10 +4,10 @@
 
 use std::array;
 
-use crate::Rgb;
 use crate::grid::{Grid, STRIP, overlap};
 use crate::lanes::Lanes;
 use crate::level;
+use crate::level::Rgb;
 use crate::region::Region;
 use crate::strips::Strips;
 use crate::terrain::Mask;

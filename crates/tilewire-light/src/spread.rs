@@ -5,11 +5,11 @@
 
 use std::mem;
 
-use crate::Settings;
 use crate::grid::{Grid, STRIP, overlap, widen};
 use crate::lanes::{Lanes, Span};
 use crate::level::{self, BLOCKED, Level};
 use crate::region::Region;
+use crate::settings::Settings;
 use crate::strips::Strips;
 use crate::terrain::Terrain;
 use crate::tile;

@@ -1,8 +1,9 @@
 use std::ops::Range;
 
 use crate::grid::{Grid, overlap, widen};
+use crate::light::Light;
 use crate::region::Region;
-use crate::{Light, Settings};
+use crate::settings::Settings;
 
 /// What changes since the last update can have reached.
 #[derive(Clone)]

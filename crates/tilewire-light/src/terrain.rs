@@ -1,6 +1,5 @@
-use crate::Tile;
 use crate::grid::{GUARD, Grid};
-use crate::tile::Optics;
+use crate::tile::{Optics, Tile};
 
 /// All ones or all zeros, to select a level without a branch.
 pub(crate) type Mask = i16;

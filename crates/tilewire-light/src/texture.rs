@@ -1,6 +1,6 @@
 use std::{array, fmt};
 
-use crate::Rgb;
+use crate::level::Rgb;
 use crate::smooth::Texel;
 
 /// The smoothed light of a window: 2x2 RGBA8 texels a tile, which are that tile's four corners.

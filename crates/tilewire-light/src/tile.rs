@@ -1,5 +1,4 @@
-use crate::Rgb;
-use crate::level::{self, Level};
+use crate::level::{self, Level, Rgb};
 
 /// What a tile does to one colour: its glow in the low byte, and its absorption in the high one.
 pub(crate) type Optics = i16;

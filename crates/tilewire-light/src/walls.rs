@@ -1,11 +1,11 @@
 use std::f32::consts::SQRT_2;
 use std::mem;
 
-use crate::Settings;
 use crate::grid::Grid;
 use crate::lanes::{Lanes, Span};
 use crate::level::{self, Level};
 use crate::region::Region;
+use crate::settings::Settings;
 use crate::strips::Strips;
 use crate::terrain::Mask;
 

@@ -9,8 +9,10 @@ use std::collections::BTreeMap;
 
 pub use compare::LayoutChange;
 
+use crate::decode::{Decode, Reader};
+use crate::encode::{Encode, Writer};
+use crate::error::{DecodeError, DecodeErrorKind, EncodeError};
 use crate::shape::{Kind, Node, Part, Shape, Source};
-use crate::{Decode, DecodeError, DecodeErrorKind, Encode, EncodeError, Reader, Writer};
 
 /// The wire layout of a type and of all that it contains. Store it beside the bytes of a value, to
 /// tell later whether a changed type still reads them.
