@@ -234,16 +234,14 @@ impl<G: Game> ClientState<G> {
         };
         if update.part == 0 {
             self.roll_back();
-            let inputs_before = self.mirror.receipt.inputs;
+            let before = self.mirror.receipt;
             if let Some(mirror) = self.welcomed.take() {
                 self.enter(mirror);
             }
             (self.mirror).apply_head(&update.head, update.ticks, &mut self.events)?;
             let (receipt, rates) = (self.mirror.receipt, self.mirror.stage.clock.rates());
             self.sender.on_receipt(&receipt);
-            if receipt.inputs > inputs_before {
-                self.timeline.on_transit(receipt.transit_micros, rates);
-            }
+            self.timeline.on_receipt(&before, &receipt, rates);
         }
         if progress.begins_update {
             let clock = Clock::at(self.mirror.stage.clock.epoch, update.ticks);

@@ -7,15 +7,22 @@ use tilewire_sync::{InputClock, PlayoutClock};
 use tilewire_tick::Rates;
 
 use crate::clock::Clock;
+use crate::protocol::Receipt;
 
 /// Input is sent to arrive a third of a tick early, within these bounds.
 const MARGIN: [Duration; 2] = [Duration::from_millis(4), Duration::from_millis(15)];
+/// Each report of late inputs adds this to the margin, up to the most. It wears off by a step in 25 s,
+/// so that is about how often an input is late on a link that keeps surprising the clock.
+const CAUTION_STEP: Duration = Duration::from_millis(5);
+const MAX_CAUTION: Duration = Duration::from_millis(25);
+const TIME_PER_CAUTION: u32 = 5000;
 /// The round trip is the first guess of the lead, up to this.
 const MAX_GUESSED_LEAD: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub(super) struct Timeline {
     input: InputClock,
+    caution: Duration,
     pub(super) playout: PlayoutClock,
     pub(super) round_trip: Duration,
     /// The time of the newest update, if there has been one.
@@ -33,6 +40,7 @@ impl Timeline {
         } else {
             self.playout.advance(elapsed);
             self.input.advance(elapsed);
+            self.caution = self.caution.saturating_sub(elapsed / TIME_PER_CAUTION);
         }
     }
 
@@ -61,9 +69,18 @@ impl Timeline {
         self.is_incomplete = false;
     }
 
-    pub(super) fn on_transit(&mut self, transit_micros: i64, rates: Rates) {
+    /// Learns from what the server says of the inputs that it has had since `before`.
+    pub(super) fn on_receipt(&mut self, before: &Receipt, receipt: &Receipt, rates: Rates) {
+        if receipt.inputs <= before.inputs {
+            return;
+        }
+        // The first second's were timed by a guess.
+        if receipt.late_inputs > before.late_inputs && before.inputs > rates.tickrate().into() {
+            self.caution = (self.caution + CAUTION_STEP).min(MAX_CAUTION);
+        }
         let margin = (rates.duration_of(1) / 3).clamp(MARGIN[0], MARGIN[1]);
-        self.input.on_transit(transit_micros, margin);
+        self.input
+            .on_transit(receipt.transit_micros, margin + self.caution);
     }
 
     pub(super) fn note_shown(&mut self, tick: u64) {
