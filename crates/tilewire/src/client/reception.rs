@@ -13,7 +13,7 @@ pub(super) struct Reception {
     /// The number of the newest update's first part, and of its last once that has come.
     first: u64,
     last: Option<u64>,
-    since_update: Duration,
+    pub(super) since_update: Duration,
     playing_time: Duration,
     stale_time: Duration,
 }

@@ -27,6 +27,8 @@ pub struct ClientStats {
     pub buffered: Duration,
     /// How many ticks are predicted past the latest update.
     pub predicted_ticks: u64,
+    /// How long ago the newest update arrived, in playing time.
+    pub update_age: Duration,
     /// The share of playing time in which the newest update had arrived over two update intervals
     /// before, from 0 to 100.
     pub stale_percent: f64,
@@ -156,6 +158,7 @@ impl<G: Game> Client<G> {
             corrections: own.map_or(0, |own| own.corrections),
             buffered: self.state.timeline.playout.buffered(),
             predicted_ticks: own.map_or(0, |own| own.next_tick() - own.first_unconfirmed_tick()),
+            update_age: self.state.reception.since_update,
             stale_percent: self.state.reception.stale_percent(),
             late_inputs_percent: 100.0 * late_inputs as f64 / receipt.inputs.max(1) as f64,
         }

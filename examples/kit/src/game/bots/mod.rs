@@ -12,7 +12,7 @@ use tilewire::channel::TcpChannel;
 use tilewire::{Client, ClientEvent};
 use tilewire_host::{StopSignal, with_default_port};
 
-use self::report::{Outcome, Report};
+use self::report::{Gaps, Outcome, Report};
 use super::link::{self, LinkArgs, TrustArgs};
 use super::{App, Bot, Failure};
 
@@ -143,6 +143,7 @@ impl Bots {
             brain: A::Bot::new(seed),
             last_frame: Instant::now(),
             played: None,
+            gaps: Gaps::default(),
         }
     }
 }
@@ -153,6 +154,7 @@ struct Player<A: App> {
     last_frame: Instant,
     /// For how long it has been in the game, counted from the frame in which it got in.
     played: Option<Duration>,
+    gaps: Gaps,
 }
 
 impl<A: App> Player<A> {
@@ -170,7 +172,12 @@ impl<A: App> Player<A> {
             Some(_) => self.brain.think(&mut self.client, elapsed),
             None => Default::default(),
         };
+        let was_playing = self.client.clock().is_some() && !self.client.is_paused();
+        let gap = self.client.stats().update_age + elapsed;
         let events = self.client.update(elapsed, input);
+        if was_playing && self.client.stats().update_age < gap {
+            self.gaps.add(gap);
+        }
         if events
             .iter()
             .any(|event| matches!(event, ClientEvent::Connected(_)))
@@ -185,6 +192,7 @@ impl<A: App> Player<A> {
     fn finish(self) -> Outcome {
         Outcome {
             played: self.played,
+            gaps: self.gaps,
             stats: self.client.stats(),
             ended: self.client.disconnect_reason().cloned(),
         }

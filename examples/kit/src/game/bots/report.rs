@@ -12,7 +12,29 @@ pub(super) struct Outcome {
     /// For how long it was in the game, if it got in.
     pub(super) played: Option<Duration>,
     pub(super) stats: ClientStats,
+    pub(super) gaps: Gaps,
     pub(super) ended: Option<Disconnect>,
+}
+
+/// The times between the frames in which updates arrived: how often each came, by milliseconds.
+#[derive(Default)]
+pub(super) struct Gaps(BTreeMap<u128, u64>);
+
+impl Gaps {
+    pub(super) fn add(&mut self, gap: Duration) {
+        *self.0.entry(gap.as_millis()).or_default() += 1;
+    }
+
+    fn p99_millis<'a>(all: impl Iterator<Item = &'a Self>) -> Option<u128> {
+        let mut counts: Vec<_> = all.flat_map(|gaps| &gaps.0).collect();
+        counts.sort_unstable();
+        let mut above: u64 = counts.iter().map(|(_, count)| *count).sum();
+        let allowed = above / 100;
+        counts.into_iter().find_map(|(&millis, count)| {
+            above -= count;
+            (above <= allowed).then_some(millis)
+        })
+    }
 }
 
 /// How all of them fared. The fields are the keys of the JSON.
@@ -29,6 +51,7 @@ pub(super) struct Report {
     corrections: u64,
     corrections_per_client_per_second: f64,
     stale_percent: f64,
+    update_gap_p99_ms: Option<u128>,
     late_inputs_percent: f64,
     reasons: BTreeMap<String, usize>,
 }
@@ -70,6 +93,7 @@ impl Report {
             corrections,
             corrections_per_client_per_second: per_second(corrections),
             stale_percent: mean(|stats| stats.stale_percent),
+            update_gap_p99_ms: Gaps::p99_millis(outcomes.iter().map(|bot| &bot.gaps)),
             late_inputs_percent: mean(|stats| stats.late_inputs_percent),
             reasons: count_reasons(outcomes),
         }
@@ -140,7 +164,10 @@ fn rates_count_only_the_time_in_the_game() {
         stats.corrections = 2;
         stats.stale_percent = bytes as f64 / 1000.0;
         let played = seconds.map(Duration::from_secs);
+        let mut gaps = Gaps::default();
+        (1..=100).for_each(|millis| gaps.add(Duration::from_millis(millis)));
         Outcome {
+            gaps,
             played,
             stats,
             ended,
@@ -156,6 +183,7 @@ fn rates_count_only_the_time_in_the_game() {
     assert_eq!(report.bytes_per_client_per_second, 1100.0);
     assert_eq!(report.corrections_per_client_per_second, 0.4);
     assert_eq!(report.stale_percent, 7.0);
+    assert_eq!(report.update_gap_p99_ms, Some(99));
     assert_eq!(report.ping_max_ms, Some(8.0));
     assert_eq!(report.reasons["server full"], 1);
     assert_eq!(report.why_none_connected(), None);
