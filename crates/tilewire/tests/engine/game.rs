@@ -73,6 +73,8 @@ pub(crate) enum Kind {
     Player,
     Drop,
     Ball,
+    /// A ball that is not sent as a flight.
+    Bouncer,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
@@ -95,7 +97,7 @@ pub(crate) fn secret_of(player: PlayerId) -> u64 {
     0x5ec2_e7a1_b2c3_d400 + u64::from(player.get())
 }
 
-fn body_at(x: f64, y: f64, [width, height]: [f64; 2]) -> Body {
+pub(crate) fn body_at(x: f64, y: f64, [width, height]: [f64; 2]) -> Body {
     Body::new(Aabb::from_tiles(x, y, width, height).unwrap()).with_acceleration([0.0, -90.0])
 }
 
@@ -227,7 +229,7 @@ impl<const R: u32, const D: u32> Game for Rules<R, D> {
     fn step_world(&self, world: &mut World<Self>) {
         world.step_entities(|terrain, entity| {
             let response = match entity.state {
-                Kind::Ball => Response::Bounce(1.0),
+                Kind::Ball | Kind::Bouncer => Response::Bounce(1.0),
                 _ => Response::Slide,
             };
             terrain

@@ -2,6 +2,7 @@
 
 mod aioquic;
 mod backups;
+mod bounds;
 mod changed_types;
 mod commands;
 mod disguise;
@@ -14,6 +15,7 @@ mod input;
 mod interpolation;
 mod listeners;
 mod login;
+mod loss;
 mod prediction;
 mod proofs;
 mod recordings;
@@ -21,6 +23,7 @@ mod replays;
 mod replication;
 mod rooms;
 mod saves;
+mod shots;
 mod strangers;
 mod support;
 mod world;

@@ -17,9 +17,9 @@ fn a_lone_player_who_runs_jumps_digs_and_rides_a_lift_is_never_corrected() {
         };
 
         harness.input_mut(ann).right = true;
-        while harness.client(ann).me().unwrap().position[0] < LIFT_X + 1.0 {
-            frame(harness);
-        }
+        harness.run_until(ms(3000), |harness| {
+            harness.client(ann).me().unwrap().position[0] >= LIFT_X + 1.0
+        });
         harness.input_mut(ann).right = false;
         for _ in 0..144 * 8 {
             frame(harness);

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use tilewire::channel::{Channel, LocalChannel, local_pair};
+use tilewire::channel::{Channel, Conditions, LocalChannel, local_pair};
 use tilewire::codec::{Frame, Login, PacketId};
 use tilewire::testing::{Harness, Seat};
 use tilewire::{ClientEvent, Disconnect, Game, Identity, Rates, Secret, Server};
@@ -120,4 +120,15 @@ pub(crate) fn wait_until(mut is_done: impl FnMut() -> bool) {
         is_done()
     });
     assert!(done, "it did not happen within a minute");
+}
+
+/// A link with any of the faults that one can have.
+pub(crate) fn random_link(rng: &mut fastrand::Rng) -> Conditions {
+    Conditions::new()
+        .latency(ms(rng.u64(..100)))
+        .jitter(ms(rng.u64(..40)))
+        .loss(0.25 * rng.f64())
+        .bursts(0.004 * rng.f64(), ms(1000))
+        .duplicates(0.2 * rng.f64())
+        .reordering(0.2 * rng.f64(), ms(rng.u64(..300)))
 }
