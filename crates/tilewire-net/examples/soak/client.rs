@@ -67,7 +67,13 @@ impl Client {
     /// Says whether the client has ended as it should.
     pub(crate) fn tick(&mut self, now: Duration) -> Result<bool> {
         if now > self.leaves_at + PATIENCE {
-            return Err(format!("a {:?} client waited in vain for the server", self.role).into());
+            let (role, echoed, sent) = (self.role, self.echoed, self.sent);
+            let (queued, stats) = (self.channel.queued_bytes(), self.channel.stats());
+            return Err(format!(
+                "a {role:?} client waited in vain, with {echoed} of {sent} echoes, {queued} bytes \
+                 queued, and {stats:?}"
+            )
+            .into());
         }
         let is_leaving = now >= self.leaves_at;
         match self.role {
