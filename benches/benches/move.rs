@@ -70,6 +70,7 @@ fn measure<Place>(
     });
 }
 
+#[cfg(feature = "peers")]
 fn in_tiles(units: [i32; 2]) -> [f32; 2] {
     units.map(|units| units as f32 / UNITS_PER_TILE as f32)
 }

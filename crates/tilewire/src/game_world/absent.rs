@@ -16,14 +16,16 @@ pub(crate) struct AbsentPlayers<G: Game> {
     hash: u64,
 }
 
-impl<G: Game> AbsentPlayers<G> {
-    pub(crate) fn new() -> Self {
+impl<G: Game> Default for AbsentPlayers<G> {
+    fn default() -> Self {
         Self {
             by_name: BTreeMap::new(),
             hash: 0,
         }
     }
+}
 
+impl<G: Game> AbsentPlayers<G> {
     pub(crate) fn insert(&mut self, name: &str, saved: Saved<G>) {
         self.take(name);
         let key = saved_name(name);

@@ -1,7 +1,7 @@
 use tilewire_collide::Body;
 
 use super::entity::{Entity, Player};
-use super::serial::Serial;
+use super::heirloom::Heirloom;
 use crate::clock::Clock;
 use crate::game::Game;
 use crate::ids::{EntityId, PlayerId};
@@ -9,7 +9,7 @@ use crate::ids::{EntityId, PlayerId};
 /// A world's entities, in the order in which they were spawned.
 pub struct Entities<G: Game> {
     /// Sorted by id. Despawned ones stay until the tick ends, so that indices hold within it.
-    pub(crate) list: Vec<Entity<G>>,
+    pub(crate) list: Heirloom<Vec<Entity<G>>>,
     /// The ids in `list`. A search among whole entities would miss the cache at every step.
     ids: Vec<EntityId>,
     /// Sorted by player.
@@ -18,7 +18,6 @@ pub struct Entities<G: Game> {
     player_indices: Vec<usize>,
     pub(crate) last_entity: EntityId,
     pub(crate) last_player: PlayerId,
-    pub(super) serial: Serial,
 }
 
 impl<G: Game> Entities<G> {
@@ -74,13 +73,12 @@ impl<G: Game> Entities<G> {
 
     pub(crate) fn new() -> Self {
         Self {
-            list: Vec::new(),
+            list: Heirloom::default(),
             ids: Vec::new(),
             players: Vec::new(),
             player_indices: Vec::new(),
             last_entity: EntityId(0),
             last_player: PlayerId(0),
-            serial: Serial::new(),
         }
     }
 

@@ -1,5 +1,6 @@
 use tilewire_collide::Position;
 
+use super::heirloom::Heirloom;
 use crate::game::Game;
 use crate::ids::{EntityId, PlayerId};
 
@@ -19,7 +20,7 @@ pub(crate) enum Audience {
 /// A client gets an event when it draws the update that followed it, so never before an entity
 /// that was spawned earlier. Events are not saved, and a client that joins later misses them.
 pub struct Events<G: Game> {
-    pub(crate) queue: Vec<(Audience, G::Event)>,
+    pub(crate) queue: Heirloom<Vec<(Audience, G::Event)>>,
 }
 
 impl<G: Game> Events<G> {
@@ -47,6 +48,8 @@ impl<G: Game> Events<G> {
     }
 
     pub(crate) fn new() -> Self {
-        Self { queue: Vec::new() }
+        Self {
+            queue: Heirloom::default(),
+        }
     }
 }

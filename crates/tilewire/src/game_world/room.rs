@@ -1,23 +1,23 @@
 //! One world among a server's rooms, and the players who belong in it.
 //!
 //! A world's parts are public fields, so a hook can overwrite its terrain, its entities or all of
-//! it. The room keeps what such a hook would lose, and [mends](Room::mend) the world afterwards.
+//! it. The room inherits the players, events and errands that such a hook would drop, and
+//! [mends](Room::mend) the world afterwards.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use tilewire_collide::Body;
 
+use super::absent::AbsentPlayers;
 use super::entity::{Entity, Player};
 use super::events::Audience;
-use super::serial::Serial;
+use super::heirloom::Heir;
+use super::rooms::Errand;
 use super::world::World;
 use crate::clock::Clock;
 use crate::game::Game;
 use crate::ids::{EntityId, PlayerId};
-
-/// How often in a row a world may be replaced by the hooks that let its players into the new one.
-const MAX_REPLACEMENTS: usize = 8;
 
 pub(crate) type RoomName = Arc<str>;
 
@@ -40,7 +40,7 @@ pub(crate) struct Room<G: Game> {
     /// The state's hash, while the room sleeps.
     pub(crate) hash: OnceLock<[u32; 5]>,
     name: RoomName,
-    serials: [Serial; 2],
+    heirs: Heirs<G>,
     /// Each player's name, and whether it is claimed.
     members: BTreeMap<PlayerId, (String, bool)>,
     last_player: PlayerId,
@@ -57,7 +57,7 @@ impl<G: Game> Room<G> {
         Self {
             members: members.collect(),
             last_player: world.entities.last_player,
-            serials: world.serials(),
+            heirs: Heirs::of(&mut world),
             hash: OnceLock::new(),
             news: Vec::new(),
             name,
@@ -89,16 +89,34 @@ impl<G: Game> Room<G> {
             entity,
             name,
         });
-        self.run(game, |world| game.join(world, player));
+        let clock = self.world.clock;
+        game.join(&mut self.world, player);
+        self.adopt_new_world(game, clock, Some(player));
     }
 
-    pub(super) fn remove_player(&mut self, game: &G, id: PlayerId) -> Option<Entity<G>> {
-        self.members.get(&id)?;
-        self.run(game, |world| game.leave(world, id));
-        self.members.remove(&id);
-        let entity = self.world.entities.remove_player(id)?;
-        self.announce(News::Left(id, entity.id));
-        Some(entity)
+    pub(super) fn remove_player(&mut self, game: &G, id: PlayerId) -> Option<Traveller<G>> {
+        let (name, claimed) = self.members.remove(&id)?;
+        let (clock, entity) = (self.world.clock, self.world.entities.player(id)?);
+        // The hook may replace the world, and the entity with it.
+        let player = Player::new(id, &name, claimed, entity.player()?.owned.clone());
+        let (left, before) = (entity.id, (entity.body, entity.state.clone(), player));
+        game.leave(&mut self.world, id);
+        let after = self
+            .world
+            .entities
+            .remove_player(id)
+            .and_then(into_traveller);
+        self.announce(News::Left(id, left));
+        self.mend(game, clock);
+        after.or(Some(before))
+    }
+
+    /// Takes in players who are away, with their state and in a new body.
+    pub(super) fn take_in(&mut self, game: &G, absent: &AbsentPlayers<G>) {
+        for (name, (_, state, owned)) in absent.iter() {
+            let (body, ..) = game.new_player(&mut self.world);
+            (self.world.absent).insert(name, (body, state.clone(), owned.clone()));
+        }
     }
 
     /// Runs a hook, and mends what it replaces.
@@ -110,19 +128,19 @@ impl<G: Game> Room<G> {
         outcome
     }
 
-    /// Gives the world its clock and its name, and if it has been replaced, its players.
+    /// Gives the world its clock, and if it has been replaced, its name and its players.
     #[inline]
     pub(crate) fn mend(&mut self, game: &G, clock: Clock) {
         self.world.clock = clock;
-        if self.serials != self.world.serials() || !Arc::ptr_eq(&self.name, &self.world.room) {
-            self.adopt_new_world(game, clock);
+        if !self.heirs.are_of(&self.world) {
+            self.adopt_new_world(game, clock, None);
         }
     }
 
     /// Leaves the world as a save and a load would, so that both go on in the same way.
     pub(super) fn settle(&mut self) {
         self.world.place_platforms();
-        for entity in &mut self.world.entities.list {
+        for entity in self.world.entities.list.iter_mut() {
             entity.settle(&self.world.clock);
         }
     }
@@ -138,41 +156,113 @@ impl<G: Game> Room<G> {
     }
 
     fn gather_events(&mut self) {
-        let events = self.world.events.queue.drain(..);
+        let is_replaced = !self.heirs.events.is_of(&self.world.events.queue);
+        let earlier = is_replaced.then(|| self.heirs.events.inherit());
+        let events = (earlier.into_iter().flatten()).chain(self.world.events.queue.drain(..));
         (self.news).extend(events.map(|(audience, event)| News::Event(audience, event)));
     }
 
+    /// The hooks that let players into a new world may replace it again, as one does that resets
+    /// the world for its first player. So they run for the first new world only, and `join` not again
+    /// for the player who is `joining`.
     #[cold]
-    fn adopt_new_world(&mut self, game: &G, clock: Clock) {
-        self.news.push(News::Replaced);
-        for _ in 0..MAX_REPLACEMENTS {
-            self.serials = self.world.serials();
-            (self.world.clock, self.world.room) = (clock, Arc::clone(&self.name));
-            self.world.entities.last_player = self.last_player;
-            self.world.place_platforms();
-            self.let_members_in(game);
-            if self.serials == self.world.serials() && Arc::ptr_eq(&self.name, &self.world.room) {
-                return;
+    fn adopt_new_world(&mut self, game: &G, clock: Clock, joining: Option<PlayerId>) {
+        let (mut present, mut runs_hooks) = (BTreeMap::new(), true);
+        while !self.heirs.are_of(&self.world) {
+            self.announce(News::Replaced);
+            let old = std::mem::replace(&mut self.heirs, Heirs::of(&mut self.world));
+            self.world.errands.splice(..0, old.errands.inherit());
+            let players = old
+                .entities
+                .inherit()
+                .into_iter()
+                .filter_map(into_traveller);
+            present.extend(players.map(|it| (it.2.id, it)));
+            self.name_world(clock);
+            for (id, _) in self.world.entities.players.clone() {
+                if !self.members.contains_key(&id) {
+                    self.world.entities.remove_player(id);
+                }
             }
+            for id in self.members().collect::<Vec<_>>() {
+                if self.world.entities.player(id).is_none() {
+                    self.let_in_again(game, id, present.remove(&id), runs_hooks);
+                    if runs_hooks && Some(id) != joining {
+                        game.join(&mut self.world, id);
+                    }
+                    self.name_world(clock);
+                }
+            }
+            let absent = old.absent.inherit();
+            if std::mem::take(&mut runs_hooks) {
+                self.take_in(game, &absent);
+            } else {
+                absent
+                    .iter()
+                    .for_each(|(name, it)| self.world.absent.insert(name, it.clone()));
+            }
+            self.name_world(clock);
         }
-        panic!("`new_player` or `join` replaces the world whenever a player enters the new one");
     }
 
-    /// Members whom the world lacks start afresh in it, and no other player stays.
-    fn let_members_in(&mut self, game: &G) {
-        let world = &mut self.world;
-        for (id, _) in world.entities.players.clone() {
-            if !self.members.contains_key(&id) {
-                world.entities.remove_player(id);
+    fn name_world(&mut self, clock: Clock) {
+        (self.world.clock, self.world.room) = (clock, Arc::clone(&self.name));
+        self.world.entities.last_player = self.last_player;
+        self.world.place_platforms();
+    }
+
+    /// There is nothing `kept` of a player if the hook has put the old world somewhere else.
+    fn let_in_again(
+        &mut self,
+        game: &G,
+        id: PlayerId,
+        kept: Option<Traveller<G>>,
+        runs_hooks: bool,
+    ) {
+        let (body, state, player) = match kept {
+            Some(kept) if !runs_hooks => kept,
+            Some((_, state, player)) => (game.new_player(&mut self.world).0, state, player),
+            None => {
+                let (body, state, owned) = game.new_player(&mut self.world);
+                let (name, claimed) = &self.members[&id];
+                (body, state, Player::new(id, name, *claimed, owned))
             }
+        };
+        self.world.entities.spawn_player(body, state, player);
+    }
+}
+
+/// A player who is in no world.
+pub(super) type Traveller<G> = (Body, <G as Game>::Entity, Player<G>);
+
+fn into_traveller<G: Game>(entity: Entity<G>) -> Option<Traveller<G>> {
+    Some((entity.body, entity.state, *entity.player?))
+}
+
+struct Heirs<G: Game> {
+    terrain: Heir<()>,
+    entities: Heir<Vec<Entity<G>>>,
+    events: Heir<Vec<(Audience, G::Event)>>,
+    errands: Heir<Vec<Errand<G>>>,
+    absent: Heir<AbsentPlayers<G>>,
+}
+
+impl<G: Game> Heirs<G> {
+    fn of(world: &mut World<G>) -> Self {
+        Self {
+            terrain: Heir::of(&mut world.terrain.identity),
+            entities: Heir::of(&mut world.entities.list),
+            events: Heir::of(&mut world.events.queue),
+            errands: Heir::of(&mut world.errands),
+            absent: Heir::of(&mut world.absent),
         }
-        for (&id, (name, claimed)) in &self.members {
-            if world.entities.player(id).is_none() {
-                let (body, state, owned) = game.new_player(world);
-                let player = Player::new(id, name, *claimed, owned);
-                world.entities.spawn_player(body, state, player);
-                game.join(world, id);
-            }
-        }
+    }
+
+    #[inline]
+    fn are_of(&self, world: &World<G>) -> bool {
+        self.terrain.is_of(&world.terrain.identity)
+            && self.entities.is_of(&world.entities.list)
+            && self.events.is_of(&world.events.queue)
+            && self.errands.is_of(&world.errands)
     }
 }

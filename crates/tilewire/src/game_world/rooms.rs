@@ -11,8 +11,8 @@ use tilewire_collide::{Aabb, Body, Position};
 use tilewire_tick::Rates;
 
 use super::absent::Saved;
-use super::entity::{Entity, Player};
-use super::room::{News, Room, RoomName};
+use super::entity::Player;
+use super::room::{News, Room, RoomName, Traveller};
 use super::room_error::{MAX_ERRAND_DEPTH, MAX_NAME_BYTES, RoomError};
 use super::world::World;
 use crate::clock::Clock;
@@ -113,11 +113,9 @@ impl<G: Game> Rooms<G> {
         self.awake.remove(name);
         self.touched.remove(name);
         let room = self.all.remove(name).ok_or_else(|| no_such(name))?;
-        let main = self.open_main();
-        for (name, (_, state, owned)) in room.world.absent.iter() {
-            let (body, ..) = main.run(&game, |world| game.new_player(world));
-            (main.world.absent).insert(name, (body, state.clone(), owned.clone()));
-        }
+        let (clock, main) = (self.clock, self.open_main());
+        main.take_in(&game, &room.world.absent);
+        main.mend(&game, clock);
         Ok(())
     }
 
@@ -221,8 +219,14 @@ impl<G: Game> Rooms<G> {
         Ok(())
     }
 
-    /// The main room, which brings the others along when it is given to a server.
+    /// The main room, which brings the others along when it is given to a server. Their players
+    /// are away by then, since that server may have given their ids to others.
     pub(crate) fn into_main(mut self) -> World<G> {
+        for (player, room) in self.whereabouts.clone() {
+            if *room != *MAIN_ROOM {
+                self.leave(player);
+            }
+        }
         let mut main = self
             .all
             .remove(MAIN_ROOM)
@@ -232,6 +236,7 @@ impl<G: Game> Rooms<G> {
             let is_asleep = !self.awake.contains(&name);
             main.with_rooms(move |rooms| rooms.insert(&name, room.world, is_asleep));
         }
+        main.errands.append(&mut self.errands);
         main
     }
 
@@ -410,17 +415,11 @@ impl<G: Game> Rooms<G> {
         }
     }
 
-    fn take_player(&mut self, id: PlayerId) -> Option<(Body, G::Entity, Player<G>)> {
+    fn take_player(&mut self, id: PlayerId) -> Option<Traveller<G>> {
         let (from, game) = (self.whereabouts.remove(&id)?, self.game.clone());
-        let entity = self.open(&from).ok()?.remove_player(&game, id);
+        let traveller = self.open(&from).ok()?.remove_player(&game, id);
         self.gather(&from);
-        let Entity {
-            body,
-            state,
-            player,
-            ..
-        } = entity?;
-        Some((body, state, *player?))
+        traveller
     }
 
     fn put_player(&mut self, to: &str, body: Body, state: G::Entity, new: Player<G>) -> EntityId {

@@ -4,8 +4,8 @@ use tilewire_collide::{
 use tilewire_world::{Mark, NoSuchTile, TileMap};
 
 use super::entity::Entity;
+use super::heirloom::Heirloom;
 use super::patches::Patches;
-use super::serial::Serial;
 use crate::clock::Clock;
 use crate::game::Game;
 
@@ -46,7 +46,8 @@ impl Platform {
 pub struct Terrain<G: Game> {
     pub(crate) game: G,
     pub(crate) map: TileMap<G::Tile>,
-    pub(super) serial: Serial,
+    /// Tells it from a terrain that takes its place.
+    pub(super) identity: Heirloom<()>,
     patches: Patches,
     solids: Vec<MovingSolid>,
     platforms: [Vec<Platform>; 2],
@@ -104,7 +105,7 @@ impl<G: Game> Terrain<G> {
         Self {
             game,
             map,
-            serial: Serial::new(),
+            identity: Heirloom::default(),
             patches: Patches::default(),
             solids: Vec::new(),
             platforms: Default::default(),

@@ -5,10 +5,10 @@ use super::absent::AbsentPlayers;
 use super::entities::Entities;
 use super::entity::{Entity, Player};
 use super::events::Events;
+use super::heirloom::Heirloom;
 use super::room::RoomName;
 use super::room_error::RoomError;
 use super::rooms::{Errand, MAIN_ROOM, Rooms};
-use super::serial::Serial;
 use super::terrain::Terrain;
 use crate::clock::Clock;
 use crate::game::Game;
@@ -19,8 +19,8 @@ const NOT_WHOLE: &str = "a world needs every chunk of its map";
 /// All that a game, or one of its [rooms](Rooms), consists of. Its parts are fields, so that a hook
 /// can borrow several at once.
 ///
-/// A hook may also overwrite a part, or the whole, and clients, saves and replays follow. Players
-/// whose entities are lost that way start afresh, through [`Game::new_player`] and [`Game::join`].
+/// A hook may also overwrite a part, or the whole, and clients, saves and replays follow. Players,
+/// present or away, keep their state, and enter the new world in a body from [`Game::new_player`].
 pub struct World<G: Game> {
     /// The tiles and the moving platforms.
     pub terrain: Terrain<G>,
@@ -33,9 +33,9 @@ pub struct World<G: Game> {
     /// Announcements to clients.
     pub events: Events<G>,
     pub(crate) clock: Clock,
-    pub(crate) absent: AbsentPlayers<G>,
+    pub(crate) absent: Heirloom<AbsentPlayers<G>>,
     pub(crate) room: RoomName,
-    pub(crate) errands: Vec<Errand<G>>,
+    pub(crate) errands: Heirloom<Vec<Errand<G>>>,
 }
 
 impl<G: Game> World<G> {
@@ -53,9 +53,9 @@ impl<G: Game> World<G> {
             server_only: G::ServerOnly::default(),
             events: Events::new(),
             clock: Clock::default(),
-            absent: AbsentPlayers::new(),
+            absent: Heirloom::default(),
             room: MAIN_ROOM.into(),
-            errands: Vec::new(),
+            errands: Heirloom::default(),
         }
     }
 
@@ -132,10 +132,6 @@ impl<G: Game> World<G> {
             let drawn = trail.as_drawn(viewpoint?, tick_start, G::MAX_REWIND)?;
             Some((entity, drawn))
         })
-    }
-
-    pub(super) fn serials(&self) -> [Serial; 2] {
-        [self.terrain.serial, self.entities.serial]
     }
 
     pub(crate) fn place_platforms(&mut self) {

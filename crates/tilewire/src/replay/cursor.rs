@@ -2,7 +2,7 @@ use super::contents::Contents;
 use super::format::{CAUSE, Entries, TICK, decode_tick};
 use crate::file::{FileError, FileErrorKind};
 use crate::game::Game;
-use crate::game_world::Rooms;
+use crate::game_world::{MAIN_ROOM, Rooms};
 use crate::old_value::StateKind;
 use crate::simulation::{Cause, Simulation};
 use crate::state::{Maps, StateHash, maps_of};
@@ -107,7 +107,9 @@ impl<G: Game> Cursor<G> {
         let (rooms, entries) = replay.keyframe(index, self.keyframe.1.clone())?;
         (self.keyframe, self.entries) = ((index, maps_of(&rooms)), entries);
         let differences = (self.rooms().state_hash()?).differences(&rooms.state_hash()?);
-        if !differences.is_empty() {
+        // No hash covers this, and an edit may have changed it.
+        let [was_awake, is_awake] = [self.rooms(), &rooms].map(|it| it.is_awake(MAIN_ROOM));
+        if !differences.is_empty() || was_awake != is_awake {
             self.simulation = Simulation::resume(rooms);
         }
         Ok(differences)

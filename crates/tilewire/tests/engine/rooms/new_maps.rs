@@ -4,7 +4,7 @@ use tilewire::testing::Harness;
 use tilewire::{ClientEvent, Rates, Rooms, Server};
 
 use super::clients::lossy;
-use super::tower::{Action, CAVE, MAIN, Tower, Way, count, door, server};
+use super::tower::{Action, CAVE, Event, MAIN, Tower, Way, count, door, script, server};
 use crate::support::{claim, ms};
 
 #[test]
@@ -40,8 +40,7 @@ fn clients_and_the_replay_follow_any_hook_that_changes_the_map_in_any_way() {
                 assert_eq!(told.count(), 1);
             }
             assert_eq!(game.client(ann).me().unwrap().position[0], 800.0);
-            let keeps_players = matches!(way, Way::ReplaceMap | Way::Terrain);
-            assert_eq!(count(&game, bob), u32::from(keeps_players));
+            assert_eq!(count(&game, bob), 1);
             game.assert_converged();
 
             let cy = game.join("cy");
@@ -49,6 +48,58 @@ fn clients_and_the_replay_follow_any_hook_that_changes_the_map_in_any_way() {
             assert_eq!(game.client(cy).player().unwrap().get(), 3);
             game.replay().check_determinism().unwrap();
         }
+    }
+}
+
+#[test]
+fn a_new_world_loses_no_errand_no_event_and_nobody_who_is_away() {
+    let mut script = script();
+    let [ann, bob] = ["ann", "bob"].map(|name| script.join(name));
+    script.act(bob, Action::Count);
+    script.tick();
+    script.leave(bob);
+    script.take_events();
+    for action in [
+        Action::Count,
+        Action::Lever("cave".into()),
+        Action::Change(Way::World),
+    ] {
+        script.act(ann, action);
+    }
+    script.tick();
+    assert_eq!(
+        script.take_events(),
+        [Event::Counted(1), Event::Hello("main".into())]
+    );
+    assert!(script.rooms().get("cave").unwrap().global.is_open);
+    let away = script.world().absent_players();
+    assert!(
+        away.map(|(name, _, _, &count)| (name, count))
+            .eq([("bob", 1)])
+    );
+}
+
+#[test]
+fn a_room_can_be_reset_when_its_first_player_joins_or_its_last_one_leaves() {
+    for rule in [Action::ResetForFirst, Action::ResetAfterLast] {
+        let mut game = lossy(0);
+        let [ann, bob] = ["ann", "bob"].map(|name| game.join(name));
+        game.run(ms(700));
+        for action in [Action::Count, door("cave", 30.0), rule, door("main", 30.0)] {
+            game.client_mut(ann).act(action).unwrap();
+            game.run(ms(300));
+        }
+        for seat in [ann, bob] {
+            game.client_mut(seat).act(door("cave", 30.0)).unwrap();
+        }
+        game.run(ms(1000));
+        assert_eq!(game.client(bob).tiles().size(), [64, 70]);
+        assert_eq!(
+            (game.client(bob).global().visitors, count(&game, ann)),
+            (2, 1)
+        );
+        game.assert_converged();
+        game.replay().check_determinism().unwrap();
     }
 }
 

@@ -33,6 +33,9 @@ pub(super) enum Action {
     /// Has the change made at the end of this tick, or in its first physics step.
     ChangeInTick(Way),
     ChangeInStep(Way),
+    /// Has the world replaced whenever its first player joins, or its last one leaves.
+    ResetForFirst,
+    ResetAfterLast,
     /// Adds the room "file" from the file, at the end of this tick.
     Load,
 }
@@ -116,6 +119,13 @@ impl Tower {
         let floor = floor.ok_or("the file is missing")?;
         world.with_rooms(|rooms| rooms.add("file", floor));
         Ok(())
+    }
+}
+
+fn reset_if(world: &mut World<Tower>, rule: Action) {
+    if world.server_only.as_ref() == Some(&rule) {
+        Way::World.change(world, [64, 70]);
+        world.server_only = Some(rule);
     }
 }
 
@@ -205,7 +215,8 @@ impl Game for Tower {
 
     fn tick(&self, world: &mut World<Self>) {
         world.global.ticks += u32::from(world.global.visitors == 0);
-        match world.server_only.take() {
+        let is_due = |it: &mut Action| matches!(it, Action::ChangeInTick(_) | Action::Load);
+        match world.server_only.take_if(is_due) {
             Some(Action::ChangeInTick(way)) => way.change(world, CAVE),
             Some(Action::Load) => drop(self.load(world)),
             _ => {}
@@ -213,11 +224,17 @@ impl Game for Tower {
     }
 
     fn join(&self, world: &mut World<Self>, player: PlayerId) {
+        let name = (world.entities.player(player).and_then(Entity::player))
+            .unwrap()
+            .name()
+            .to_owned();
+        if world.global.visitors == 0 {
+            reset_if(world, Action::ResetForFirst);
+        }
         world.global.visitors += 1;
         let hello = Event::Hello(world.room().into());
         world.events.to_player(player, hello);
-        let entity = world.entities.player(player).unwrap();
-        if (entity.player().unwrap().name(), world.room()) == ("miner", "main") {
+        if (&*name, world.room()) == ("miner", "main") {
             world.with_rooms(move |rooms| rooms.move_player(player, "cave", at(30.0)).map(drop));
         }
     }
@@ -226,6 +243,9 @@ impl Game for Tower {
         world.global.visitors -= 1;
         let goodbye = Event::Goodbye(world.room().into());
         world.events.to_player(player, goodbye);
+        if world.global.visitors == 0 {
+            reset_if(world, Action::ResetAfterLast);
+        }
     }
 
     /// A hermit gets a room of its own, and a stray one that does not exist.

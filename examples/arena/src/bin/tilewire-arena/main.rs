@@ -14,6 +14,7 @@ mod scenery;
 mod screen;
 mod sky;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -64,9 +65,12 @@ impl App for Flags {
         let rates = self.rates.rates()?;
         let mut world = load(&self.map)?;
         world.server_only.max_matches = self.matches;
-        let mut server = Server::new(world, rates).with_commands(|commands| {
+        let mut server = Server::new(world, rates).with_commands(move |commands| {
             let summary = "Starts every match afresh on another map";
-            commands.add("map", ["file", "level"], summary, change_map);
+            let first = self.map.clone();
+            commands.add("map", ["file", "level"], summary, move |server, words| {
+                change_map(server, &first, words)
+            });
         });
         house_bots::start(&mut server, self.bots.into());
         Ok(server)
@@ -92,12 +96,16 @@ fn load(map: &MapArgs) -> Result<World<Arena>, MapError> {
 
 fn change_map(
     server: &mut Server<Arena>,
+    first: &MapArgs,
     (file, level): (String, Option<String>),
 ) -> Result<String, String> {
+    let path = PathBuf::from(&file);
+    let alike =
+        Some(first).filter(|it| it.map.as_ref().map(|it| it.extension()) == Some(path.extension()));
     let map = MapArgs {
-        map: Some(file.clone().into()),
+        map: Some(path),
         level,
-        ..MapArgs::default()
+        ..alike.cloned().unwrap_or_default()
     };
     let world = load(&map).map_err(|error| error.to_string())?;
     let changed = server.edit(|rooms| change_level(rooms, world));
