@@ -19,6 +19,8 @@ use crate::protocol::{Batch, Edit, Head, Notice, Receipt, delta};
 /// Past this many events, or this many bytes of them, the oldest are handed over before their time.
 const MAX_DELAYED_EVENTS: usize = 1 << 16;
 const MAX_DELAYED_BYTES: usize = 16 << 20;
+/// An update may repeat as many from a lost datagram, beside its own.
+const MAX_CHUNKS_PER_DATAGRAM: usize = 256;
 
 /// What prediction starts from, and runs in.
 type OwnPlayer<'a, G> = (Confirmed<'a, G>, &'a mut Stage<G>);
@@ -97,7 +99,13 @@ impl<G: Game> Mirror<G> {
             self.stage.global = decode(&self.values[3])?;
         }
         let mut received = self.edits_received;
-        head.edits.receive(&mut received, |edit| self.edit(edit))?;
+        let mut allowed = 0..max_chunks::<G>() + MAX_CHUNKS_PER_DATAGRAM;
+        head.edits.receive(&mut received, |edit| match edit {
+            Edit::Load { .. } if allowed.next().is_none() => {
+                Err(DecodeError::invalid("an update holds too many chunks"))
+            }
+            edit => self.edit(edit),
+        })?;
         self.edits_received = received;
         self.apply_notices(head.notices, events)
     }
@@ -117,9 +125,13 @@ impl<G: Game> Mirror<G> {
     }
 
     pub(super) fn load_chunk(&mut self, pos: ChunkPos, bytes: &[u8]) -> Result<(), DecodeError> {
+        self.chunks_received += 1;
+        self.unpack_chunk(pos, bytes)
+    }
+
+    fn unpack_chunk(&mut self, pos: ChunkPos, bytes: &[u8]) -> Result<(), DecodeError> {
         let layers = self.stage.terrain.map.layers();
         let chunk = Chunk::decompress(bytes, layers, |id| id.try_into().ok());
-        self.chunks_received += 1;
         self.set_chunk(pos, Some(chunk.map_err(DecodeError::invalid)?))
     }
 
@@ -197,7 +209,7 @@ impl<G: Game> Mirror<G> {
         Ok(())
     }
 
-    fn edit(&mut self, edit: Edit) -> Result<(), DecodeError> {
+    fn edit(&mut self, edit: Edit<'_>) -> Result<(), DecodeError> {
         match edit {
             Edit::Set { layer, tile, id } => {
                 let unknown =
@@ -206,6 +218,10 @@ impl<G: Game> Mirror<G> {
                 let set = map.set_on(layer, tile, id.try_into().map_err(unknown)?);
                 set.map(drop).map_err(DecodeError::invalid)
             }
+            Edit::Load {
+                position: [x, y],
+                bytes,
+            } => self.unpack_chunk(ChunkPos { x, y }, bytes),
             Edit::Unload([x, y]) => self.set_chunk(ChunkPos { x, y }, None),
         }
     }

@@ -194,6 +194,7 @@ impl<G: Game> Client<G> {
         let (mut messages, mut bytes) = (0, 0);
         while messages.max(self.state.events.len()) < MAX_MESSAGES_PER_FRAME
             && bytes < MAX_BYTES_PER_FRAME
+            && !self.state.is_busy()
             && let Some(message) = self.channel.receive()?
         {
             (messages, bytes) = (messages + 1, bytes + message.payload.len());

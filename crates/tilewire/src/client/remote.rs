@@ -170,6 +170,16 @@ impl<G: Game> RemoteEntities<G> {
         });
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    /// An entity's count of teleports in the latest update.
+    pub(super) fn teleports(&self, id: EntityId) -> Option<u8> {
+        let index = self.list.binary_search_by_key(&id, |remote| remote.id);
+        Some(self.list[index.ok()?].pose.teleports)
+    }
+
     pub(super) fn ids(&self) -> impl Iterator<Item = EntityId> {
         self.list.iter().map(|remote| remote.id)
     }

@@ -6,7 +6,7 @@ use tilewire_channel::{Channel, SendError};
 use tilewire_codec::{DecodeError, EncodeError, Frame, Reader, encode};
 use tilewire_sync::Smoother;
 use tilewire_tick::Rates;
-use tilewire_world::{ChunkPos, TileMap};
+use tilewire_world::{CHUNK_SIDE, ChunkPos, TileMap};
 
 use super::controls::Controls;
 use super::event::{ActError, ClientEvent};
@@ -24,6 +24,11 @@ use crate::protocol::{FIRST_GAME_PACKET, ToClient, Update};
 
 /// A correction of more tiles than this is shown at once.
 const MAX_SMOOTHED_TILES: f64 = 3.0;
+
+/// A small message can cost much. A frame takes no more once it has passed over this many entities,
+/// tiles and places for chunks.
+const MAX_WORK_PER_FRAME: usize = 1 << 21;
+const CHUNK_AREA: usize = (CHUNK_SIDE * CHUNK_SIDE) as usize;
 
 /// In a frame: [`advance`](Self::advance), [`handle`](Self::handle) each message,
 /// [`settle`](Self::settle), [`play`](Self::play) and [`finish_frame`](Self::finish_frame).
@@ -44,7 +49,10 @@ pub(super) struct ClientState<G: Game> {
     /// Where the own player stood before them, unless that was in another world.
     position_before: Option<[f64; 2]>,
     pub(super) smoother: Smoother,
+    own_teleports: Option<u8>,
     encoded: Vec<u8>,
+    /// What this frame's messages have cost.
+    work: usize,
 
     pub(super) events: Vec<ClientEvent<G>>,
 }
@@ -65,7 +73,9 @@ impl<G: Game> ClientState<G> {
             is_rolled_back: false,
             position_before: None,
             smoother: Smoother::new(MAX_SMOOTHED_TILES),
+            own_teleports: None,
             encoded: Vec::new(),
+            work: 0,
             events: Vec::new(),
         }
     }
@@ -79,6 +89,7 @@ impl<G: Game> ClientState<G> {
     }
 
     pub(super) fn advance(&mut self, elapsed: Duration) {
+        self.work = 0;
         self.smoother.advance(elapsed);
         self.timeline.advance(elapsed, self.mirror.is_paused);
         if let Some(clock) = self.mirror.confirmed.filter(|_| !self.mirror.is_paused) {
@@ -86,6 +97,10 @@ impl<G: Game> ClientState<G> {
             self.reception
                 .advance(elapsed, Duration::from_secs(1) / rate);
         }
+    }
+
+    pub(super) fn is_busy(&self) -> bool {
+        self.work >= MAX_WORK_PER_FRAME
     }
 
     pub(super) fn handle(&mut self, message: Frame<'_>) -> Result<(), DecodeError> {
@@ -108,6 +123,10 @@ impl<G: Game> ClientState<G> {
                 players,
             }) => {
                 let map = TileMap::unloaded(size, layers).map_err(DecodeError::invalid)?;
+                self.work += size
+                    .map(|side| (side / CHUNK_SIDE) as usize)
+                    .iter()
+                    .product::<usize>();
                 let mut mirror = Mirror::new(self.mirror.stage.terrain.game.clone(), map, room);
                 let mut players = Reader::new(players);
                 while !players.rest().is_empty() {
@@ -120,6 +139,7 @@ impl<G: Game> ClientState<G> {
                 bytes: chunk,
             }) => {
                 self.reception.ack.bytes += bytes;
+                self.work += CHUNK_AREA;
                 self.roll_back();
                 let mirror = self.welcomed.as_mut().unwrap_or(&mut self.mirror);
                 mirror.load_chunk(ChunkPos { x, y }, chunk)?;
@@ -162,6 +182,12 @@ impl<G: Game> ClientState<G> {
         }
         if let Some((before, after)) = self.position_before.zip(self.predicted_position()) {
             self.smoother.on_correction(before, after);
+        }
+        // A teleport is shown at once, however short it is.
+        let own = self.player.and_then(|id| self.mirror.players.entity_of(id));
+        let teleports = own.and_then(|id| self.mirror.entities.teleports(id));
+        if std::mem::replace(&mut self.own_teleports, teleports) != teleports {
+            self.smoother = Smoother::new(MAX_SMOOTHED_TILES);
         }
         Ok(())
     }
@@ -207,7 +233,17 @@ impl<G: Game> ClientState<G> {
         (self.timeline, self.prediction) = (Timeline::default(), None);
     }
 
+    /// Sends every action that was taken, also those that no tick has had yet.
     pub(super) fn flush_actions(&mut self, channel: &mut dyn Channel) {
+        let tick = self.prediction.as_ref().map_or(0, Prediction::next_tick);
+        let epoch = self.mirror.stage.clock.epoch;
+        for (action, drawn) in self.controls.actions.drain(..) {
+            self.encoded.clear();
+            if encode(&action, &mut self.encoded).is_ok() {
+                let viewpoint = drawn.seen_from(tick, epoch);
+                (self.sender).push_action(Occasion { tick, viewpoint }, &self.encoded);
+            }
+        }
         self.sender.flush_actions(channel);
     }
 
@@ -243,7 +279,10 @@ impl<G: Game> ClientState<G> {
             self.sender.on_receipt(&receipt);
             self.timeline.on_receipt(&before, &receipt, rates);
         }
+        // A chunk among the edits takes some 32 bytes at least.
+        self.work += update.head.edits.items.len() * (CHUNK_AREA / 32);
         if progress.begins_update {
+            self.work += self.mirror.entities.len();
             let clock = Clock::at(self.mirror.stage.clock.epoch, update.ticks);
             self.mirror.entities.begin_update(clock);
             self.timeline.begin_update(clock);

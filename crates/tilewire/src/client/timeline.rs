@@ -16,7 +16,8 @@ const MARGIN: [Duration; 2] = [Duration::from_millis(4), Duration::from_millis(1
 const CAUTION_STEP: Duration = Duration::from_millis(5);
 const MAX_CAUTION: Duration = Duration::from_millis(25);
 const TIME_PER_CAUTION: u32 = 5000;
-/// The round trip is the first guess of the lead, up to this.
+/// The first guess of the lead is the round trip and this for a frame and the margin, up to the most.
+const GUESSED_SLACK: Duration = Duration::from_millis(40);
 const MAX_GUESSED_LEAD: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
@@ -55,7 +56,10 @@ impl Timeline {
         let time = clock.time();
         // A clock that is behind the server is wrong, whatever was reported before.
         if self.latest.is_none() || self.input.now() < time {
-            let lead = self.round_trip.min(MAX_GUESSED_LEAD);
+            let lead = self
+                .round_trip
+                .saturating_add(GUESSED_SLACK)
+                .min(MAX_GUESSED_LEAD);
             self.input.restart_at(time.saturating_add(lead));
         }
         (self.latest, self.is_incomplete) = (Some(time), true);

@@ -155,3 +155,26 @@ impl Trail {
         self.0[index].teleports & LEAVES != 0 || self.0[index + 1].teleports & ARRIVES != 0
     }
 }
+
+#[test]
+fn no_viewpoint_reaches_beyond_the_rewind_and_a_guess_gets_the_true_path() {
+    let (ms, mut trail) = (Duration::from_millis, Trail::default());
+    // It runs a tile in each tick, and stops at a wall.
+    for tick in 0..=40_u8 {
+        let aabb = Aabb::from_tiles(tick.min(37).into(), 0.0, 1.0, 1.0).unwrap();
+        trail.extend(ms(25) * tick.into(), aabb, false, ms(250));
+    }
+    let x_at = |rewind, updates| {
+        let viewpoint = Viewpoint::new(ms(rewind), updates).within(ms(250));
+        let aabb = trail.as_drawn(viewpoint, ms(1000), ms(250));
+        aabb.unwrap().position().to_tiles()[0]
+    };
+    for (rewind, pair) in (0..400)
+        .step_by(7)
+        .flat_map(|rewind| (0..400).map(move |pair| (rewind, pair)))
+    {
+        assert!((30.0..=37.0).contains(&x_at(rewind, [pair / 20, pair % 20])));
+    }
+    assert_eq!(x_at(25, [6, 4]), 37.0);
+    assert_eq!(x_at(75, [6, 0]), 35.5);
+}

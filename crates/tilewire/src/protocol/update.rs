@@ -93,7 +93,7 @@ pub(crate) enum Notice<'a> {
 
 /// A change to a chunk that a client has.
 #[derive(Encode, Decode)]
-pub(crate) enum Edit {
+pub(crate) enum Edit<'a> {
     Set {
         layer: u8,
         #[wire(with = [Varint; 2])]
@@ -102,6 +102,11 @@ pub(crate) enum Edit {
         id: i32,
     },
     Unload(#[wire(with = [Varint; 2])] [i32; 2]),
+    Load {
+        #[wire(with = [Varint; 2])]
+        position: [i32; 2],
+        bytes: &'a [u8],
+    },
 }
 
 impl Update<'_> {

@@ -3,8 +3,9 @@
 //! Each is held at the version that was sent, and compared with the map at each update. So no edit
 //! is lost, whenever it was made and however many updates the client has missed.
 //!
-//! Whole chunks take the stream, and edits ride in updates, so either could overtake the other. A
-//! chunk therefore changes by one way only once all that went by the other has been acked.
+//! New chunks take the stream, and edits ride in updates, so either could overtake the other. An
+//! update that needs a chunk which is still on its way therefore follows it on the stream. And a chunk
+//! that must not overtake edits is sent as an edit itself.
 
 use tilewire_codec::{EncodeError, TileSet};
 use tilewire_collide::TilePos;
@@ -47,6 +48,8 @@ struct Held<G: Game> {
 pub(super) struct ChunkLink {
     /// New chunks are sent until they have taken this much.
     pub(super) room_bytes: usize,
+    /// The player has just come here, so all in view is as urgent as the ground under it.
+    pub(super) has_jumped: bool,
     /// A guest also gets each edit of layer 0 as a TileSet.
     pub(super) is_guest: bool,
 }
@@ -54,8 +57,20 @@ pub(super) struct ChunkLink {
 #[derive(Default)]
 pub(super) struct ChunksSent {
     pub(super) bytes: usize,
+    /// Those of the chunks that are among the edits.
+    edit_bytes: usize,
     /// Whether the update must not overtake them.
     pub(super) are_urgent: bool,
+}
+
+impl ChunkLink {
+    fn is_urgent(self, distance_squared: i64) -> bool {
+        self.has_jumped || distance_squared <= URGENT_DISTANCE * URGENT_DISTANCE
+    }
+
+    fn takes(self, distance_squared: i64, sent: &ChunksSent) -> bool {
+        self.is_urgent(distance_squared) || sent.bytes + sent.edit_bytes < self.room_bytes
+    }
 }
 
 impl<G: Game> Chunks<G> {
@@ -92,10 +107,7 @@ impl<G: Game> Chunks<G> {
             .retain(|held| held.chunk.is_some() || held.edits > edits_acked);
         for held in &mut self.held {
             let pos = held.pos;
-            let is_there = held.chunks <= self.acked;
-            let Some(old) = held.chunk.as_ref().filter(|_| is_there) else {
-                continue;
-            };
+            let Some(old) = &held.chunk else { continue };
             match map.chunk(pos).filter(|_| kept.touches(pos)) {
                 Some(new) if new.is_same_version(old) => continue,
                 Some(new) if new.changes_since(old, pos).nth(MAX_EDITS).is_none() => {
@@ -106,23 +118,24 @@ impl<G: Game> Chunks<G> {
                             out.push(&TileSet { x, y, id }, true)?;
                         }
                     }
-                    (held.chunk, held.edits) = (Some(new.clone()), self.edits.end());
+                    held.chunk = Some(new.clone());
                 }
-                Some(_) if held.edits > edits_acked => {}
-                Some(new) => {
-                    sent.bytes += send_whole::<G>(pos, new, out)?;
-                    self.sent += 1;
-                    (held.chunk, held.chunks) = (Some(new.clone()), self.sent);
+                Some(new) if link.takes(distance_squared(pos, centre), &sent) => {
+                    sent.edit_bytes += send_as_edit::<G>(pos, new, &mut self.edits)?;
+                    held.chunk = Some(new.clone());
                 }
+                Some(_) => continue,
                 None => {
                     self.edits.push((), &Edit::Unload([pos.x, pos.y]))?;
-                    (held.chunk, held.edits) = (None, self.edits.end());
+                    held.chunk = None;
                 }
             }
+            held.edits = self.edits.end();
+            sent.are_urgent |= held.chunks > self.acked;
         }
-        self.load(map, centre, link.room_bytes, &mut sent, out)?;
+        self.load(map, centre, link, &mut sent, out)?;
         let is_underfoot = |held: &Held<G>| {
-            held.chunks > self.acked && is_urgent(distance_squared(held.pos, centre))
+            held.chunks > self.acked && link.is_urgent(distance_squared(held.pos, centre))
         };
         sent.are_urgent |= self.sent > self.acked && self.held.iter().any(is_underfoot);
         Ok(sent)
@@ -132,7 +145,7 @@ impl<G: Game> Chunks<G> {
         &mut self,
         map: &TileMap<G::Tile>,
         centre: TilePos,
-        room_bytes: usize,
+        link: ChunkLink,
         sent: &mut ChunksSent,
         out: &mut Messages,
     ) -> Result<(), EncodeError> {
@@ -143,30 +156,32 @@ impl<G: Game> Chunks<G> {
         self.complete = Some(wanted.chunk_ranges());
         self.find_missing(map, wanted, centre);
         for &(distance_squared, pos) in &self.missing {
-            let is_urgent = is_urgent(distance_squared);
-            // If an unloading is in the way, the stream settles that.
-            sent.are_urgent |= is_urgent;
-            let has_room =
-                (is_urgent || sent.bytes < room_bytes) && self.held.len() < max_chunks::<G>();
-            match (
-                self.held.binary_search_by_key(&pos, |held| held.pos),
-                map.chunk(pos),
-            ) {
-                (Err(index), Some(chunk)) if has_room => {
-                    sent.bytes += send_whole::<G>(pos, chunk, out)?;
-                    self.sent += 1;
-                    let (chunk, chunks) = (Some(chunk.clone()), self.sent);
-                    self.held.insert(
-                        index,
-                        Held {
-                            pos,
-                            chunk,
-                            chunks,
-                            edits: 0,
-                        },
-                    );
-                }
-                _ => self.complete = None,
+            let Some(chunk) = map
+                .chunk(pos)
+                .filter(|_| link.takes(distance_squared, sent))
+            else {
+                self.complete = None;
+                continue;
+            };
+            let mut new = Held {
+                pos,
+                chunk: Some(chunk.clone()),
+                chunks: 0,
+                edits: 0,
+            };
+            let place = self.held.binary_search_by_key(&pos, |held| held.pos);
+            if place.is_err() && self.held.len() < max_chunks::<G>() {
+                sent.bytes += send_whole::<G>(pos, chunk, out)?;
+                self.sent += 1;
+                new.chunks = self.sent;
+            } else {
+                // It has to follow its own unloading, or those that make room for it.
+                sent.edit_bytes += send_as_edit::<G>(pos, chunk, &mut self.edits)?;
+                new.edits = self.edits.end();
+            }
+            match place {
+                Ok(index) => self.held[index] = new,
+                Err(index) => self.held.insert(index, new),
             }
         }
         Ok(())
@@ -188,10 +203,6 @@ impl<G: Game> Chunks<G> {
     }
 }
 
-fn is_urgent(distance_squared: i64) -> bool {
-    distance_squared <= URGENT_DISTANCE * URGENT_DISTANCE
-}
-
 /// From a tile to the nearest tile of a chunk.
 fn distance_squared(chunk: ChunkPos, tile: TilePos) -> i64 {
     let axes = chunk.first_tile().into_iter().zip([tile.x, tile.y]);
@@ -206,4 +217,14 @@ fn send_whole<G: Game>(
 ) -> Result<usize, EncodeError> {
     let (position, bytes) = ([pos.x, pos.y], chunk.compressed());
     out.push(&ToClient::Chunk { position, bytes }, true)
+}
+
+fn send_as_edit<G: Game>(
+    pos: ChunkPos,
+    chunk: &Chunk<G::Tile>,
+    edits: &mut Unacked,
+) -> Result<usize, EncodeError> {
+    let (position, bytes) = ([pos.x, pos.y], chunk.compressed());
+    edits.push((), &Edit::Load { position, bytes })?;
+    Ok(bytes.len())
 }

@@ -61,6 +61,8 @@ pub(crate) struct Viewer<G: Game> {
     /// That player's entity, and the tile that it is at.
     own: Option<EntityId>,
     centre: TilePos,
+    /// Its count of teleports at the last update.
+    teleports: Option<u8>,
     /// Its region's index in the frame.
     slot: usize,
     /// How many of the next frame's notices were announced before it entered.
@@ -118,6 +120,7 @@ impl<G: Game> Viewer<G> {
             player,
             predicts,
             own: None,
+            teleports: None,
             centre: [0, 0].into(),
             slot: 0,
             earlier_notices: 0,
@@ -189,7 +192,11 @@ impl<G: Game> Viewer<G> {
         let Some(allowance) = allowance.or(is_first.then_some(0)) else {
             return Ok(false);
         };
+        // A client that has shown nothing yet starts sooner with the nearest chunks.
+        let teleports = own.map(|own| own.teleports);
+        let has_jumped = std::mem::replace(&mut self.teleports, teleports) != teleports || is_first;
         let chunk_link = ChunkLink {
+            has_jumped: has_jumped && self.number > 0,
             room_bytes: link.chunk_room_bytes.min(self.budget.for_chunks()),
             is_guest: self.ack.is_none(),
         };

@@ -117,6 +117,19 @@ fn updates_that_are_never_drawn_do_not_pile_up() {
 }
 
 #[test]
+fn a_burst_of_costly_updates_is_spread_over_frames() {
+    let mut server = RawServer::new();
+    server.update(0, &entities(60_000));
+    for number in 3..20_000 {
+        let update = varints(&[number, 120 + number, 0]);
+        (server.channel.send(Frame::new(PacketId::new(32), &update))).unwrap();
+    }
+    server.channel.flush();
+    server.client.update(ms(0), Input::default());
+    assert!(server.client.clock().unwrap().tick() < 170);
+}
+
+#[test]
 fn one_entity_cannot_change_without_end() {
     let mut server = RawServer::new();
     let new_view = [0, 0x40, 1, 2, 1].repeat(300_000);

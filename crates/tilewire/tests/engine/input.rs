@@ -105,12 +105,13 @@ fn actions_that_were_sent_before_quitting_still_run() {
     harness.run(ms(1000));
     (0..15).for_each(|_| harness.client_mut(ann).act(Action::Count).unwrap());
     harness.run(ms(30));
+    harness.client_mut(ann).act(Action::Count).unwrap();
     harness.client_mut(ann).quit();
     harness.run(ms(1000));
     assert_eq!(harness.server().status().players, 0);
     let ann = harness.join(claim("ann", 1));
     harness.run(ms(300));
-    assert_eq!(bag(&harness, ann).counted, 15);
+    assert_eq!(bag(&harness, ann).counted, 16);
 }
 
 #[test]

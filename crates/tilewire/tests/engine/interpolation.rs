@@ -29,14 +29,14 @@ fn another_player_at_constant_speed_never_moves_backward_or_stands_still() {
 #[test]
 fn a_teleport_does_not_smear() {
     at_each_rate(["ann", "bob"], |harness, [ann, bob], _| {
-        harness.server_mut().command("tp bob 95").unwrap();
+        harness.server_mut().command("tp bob 98").unwrap();
         for _ in 0..100 {
             harness.frame();
             for x in [drawn_x(harness, ann, bob), drawn_x(harness, bob, bob)] {
-                assert!(x == SPAWN_X || x == 95.0, "{x}");
+                assert!(x == SPAWN_X || x == 98.0, "{x}");
             }
         }
-        assert_eq!(drawn_x(harness, ann, bob), 95.0);
+        assert_eq!(drawn_x(harness, ann, bob), 98.0);
     });
 }
 

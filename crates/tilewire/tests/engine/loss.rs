@@ -190,7 +190,6 @@ fn at_five_percent_loss_inputs_are_in_time_and_corrections_are_rare() {
             stats.late_inputs_percent < 0.5 && stats.corrections < 6,
             "{stats:?}"
         );
-        println!("{stats:?}");
         assert!(stats.stale_percent < 1.0, "{stats:?}");
     }
 }
@@ -309,6 +308,37 @@ fn the_last_words_arrive_both_ways_when_their_datagrams_were_lost() {
     let ann = harness.join(claim("ann", 1));
     harness.run(ms(500));
     assert_eq!(bag(harness, ann).counted, 1);
+}
+
+#[test]
+fn a_player_who_jumps_about_finds_all_chunks_in_view_whatever_the_budget() {
+    let settings = Settings::new()
+        .chunk_queue_bytes(256)
+        .max_bytes_per_second(3000);
+    let harness = &mut lagged(server().with_settings(settings)).with_loss(0.2);
+    let ann = joined(harness, "ann");
+    harness.run(ms(3000));
+    let mut rng = Rng::with_seed(1);
+    for _ in 0..150 {
+        let x = rng.choice([70, 200, 330, 460, 530]).unwrap();
+        harness
+            .server_mut()
+            .command(&format!("tp ann {x}"))
+            .unwrap();
+        for _ in 0..rng.u32(..20) {
+            harness.frame();
+            let client = harness.client(ann);
+            let x = client.me().unwrap().position[0] as i32;
+            for tile in (x - 64..=x + 64)
+                .step_by(16)
+                .flat_map(|x| [[x, 0], [x, 45]])
+            {
+                assert!(client.tiles().get(tile).is_some(), "{tile:?} from {x}");
+            }
+        }
+    }
+    harness.run(ms(3000));
+    harness.assert_converged();
 }
 
 /// Entities that bounce on the spot, from Ann's feet to the edge of her view.

@@ -278,6 +278,7 @@ fn random_joins_leaves_edits_and_stalls_converge_and_the_replay_verifies() {
                     seats[n] = None
                 }
                 (Some(seat), 0) => harness.client_mut(seat).quit(),
+                (Some(seat), 8) => harness.link(seat).set_conditions(random_link(&mut rng)),
                 (Some(seat), 1) => harness.link(seat).stall(ms(rng.u64(..1500))),
                 (Some(_), 2) => drop(
                     harness
@@ -308,6 +309,8 @@ fn random_joins_leaves_edits_and_stalls_converge_and_the_replay_verifies() {
         }
         for (n, seat) in seats.into_iter().enumerate() {
             seat.inspect(|&seat| *harness.input_mut(seat) = Input::default());
+            let calm = Conditions::new().latency(ms(50));
+            seat.inspect(|&seat| harness.link(seat).set_conditions(calm));
             // Nothing on the lift ever rests.
             harness.run(ms(500));
             harness
@@ -316,7 +319,7 @@ fn random_joins_leaves_edits_and_stalls_converge_and_the_replay_verifies() {
                 .ok();
         }
         let late = harness.join("late");
-        harness.run(ms(2500));
+        harness.run(ms(4000));
         assert!(harness.client(late).entities().count() > 5);
         harness.server_mut().set_paused(true);
         harness.run(ms(700));

@@ -12,14 +12,14 @@ use crate::support::ms;
 
 /// One target, and players whose every shot is answered with where it was judged to be.
 #[derive(Clone)]
-struct Range {
+struct Range<const MAX_REWIND_MILLIS: u64> {
     /// Where the target is at a time, unless it has been moved.
     path: fn(f64) -> f64,
 }
 
-impl Game for Range {
+impl<const M: u64> Game for Range<M> {
     const NAME: &str = "range";
-    const MAX_REWIND: Duration = ms(500);
+    const MAX_REWIND: Duration = ms(M);
 
     type Tile = u8;
     /// The trigger.
@@ -81,19 +81,26 @@ impl Game for Range {
     }
 }
 
-impl Range {
+impl<const M: u64> Range<M> {
     fn place_target(&self, world: &mut World<Self>) {
         let x = (self.path)(world.clock().time().as_secs_f64()) + world.global;
         world.entities.iter_mut().next().unwrap().body = body_at(x);
     }
 
-    fn open(self, tickrate: u32, loss: f64) -> (Harness<Self>, Seat, EntityId) {
+    fn open(
+        self,
+        tickrate: u32,
+        round_trip_millis: u64,
+        loss: f64,
+    ) -> (Harness<Self>, Seat, EntityId) {
         let mut world = World::new(self, TileMap::new([300, 32], 1).unwrap());
         let target = world.entities.spawn(body_at(105.0), ());
         target.keep_trail();
         let target = target.id();
         let server = Server::new(world, Rates::new(tickrate, 60, 20).unwrap());
-        let mut harness = Harness::new(server).with_lag(ms(80), ms(0)).with_loss(loss);
+        let mut harness = Harness::new(server)
+            .with_lag(ms(round_trip_millis), ms(0))
+            .with_loss(loss);
         let seat = harness.join("ann");
         harness.run(ms(6000));
         (harness, seat, target)
@@ -111,10 +118,10 @@ fn zigzag(seconds: f64) -> f64 {
 
 /// Calls `shoot` before each frame, which says whether it did. Returns what was drawn at each shot
 /// that was not extrapolated, and what it was judged against.
-fn shots(
-    (harness, seat, target): &mut (Harness<Range>, Seat, EntityId),
+fn shots<const M: u64>(
+    (harness, seat, target): &mut (Harness<Range<M>>, Seat, EntityId),
     frames: u32,
-    mut shoot: impl FnMut(&mut Harness<Range>, Seat, u32) -> bool,
+    mut shoot: impl FnMut(&mut Harness<Range<M>>, Seat, u32) -> bool,
 ) -> Vec<(f64, f64)> {
     let mut drawn = Vec::new();
     for frame in 0..frames {
@@ -159,7 +166,7 @@ fn assert_judged_as_drawn(shots: Vec<(f64, f64)>) {
 #[test]
 fn a_moved_target_is_never_judged_where_it_was_not_drawn() {
     for (tickrate, command) in [(20, "move true"), (60, "move true"), (60, "move false")] {
-        let range = &mut Range { path: |_| 105.0 }.open(tickrate, 0.0);
+        let range = &mut Range::<500> { path: |_| 105.0 }.open(tickrate, 80, 0.0);
         let shots = shots(range, 600, |harness, seat, frame| {
             if frame % 59 == 0 {
                 harness.server_mut().command(command).unwrap();
@@ -175,7 +182,7 @@ fn a_moved_target_is_never_judged_where_it_was_not_drawn() {
 fn a_runner_is_judged_as_drawn_by_key_and_by_action_whatever_is_lost() {
     for (tickrate, loss) in [(20, 0.0), (60, 0.0), (20, 0.1), (60, 0.1)] {
         println!("{tickrate} ticks a second, {loss} lost");
-        let range = &mut Range { path: zigzag }.open(tickrate, loss);
+        let range = &mut Range::<500> { path: zigzag }.open(tickrate, 80, loss);
         assert_judged_as_drawn(shots(range, 1000, |harness, seat, frame| {
             *harness.input_mut(seat) = frame % 23 == 0;
             frame % 23 == 0
@@ -184,4 +191,12 @@ fn a_runner_is_judged_as_drawn_by_key_and_by_action_whatever_is_lost() {
             frame % 3 == 0 && harness.client_mut(seat).act(()).is_ok()
         }));
     }
+}
+
+#[test]
+fn a_rewind_of_400_ms_covers_100_ms_at_five_percent_loss() {
+    let range = &mut Range::<400> { path: zigzag }.open(60, 100, 0.05);
+    assert_judged_as_drawn(shots(range, 3000, |harness, seat, frame| {
+        frame % 5 == 0 && harness.client_mut(seat).act(()).is_ok()
+    }));
 }

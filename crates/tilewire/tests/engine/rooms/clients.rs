@@ -19,7 +19,7 @@ pub(super) fn assert_drawable(client: &Client<Tower>) {
     let Some(me) = client.me() else { return };
     let [width, height] = client.tiles().size();
     let x = me.position[0] as i32;
-    for x in (x - 40..x + 40).filter(|x| (0..width).contains(x)) {
+    for x in (x - 60..x + 60).filter(|x| (0..width).contains(x)) {
         assert_eq!(client.tiles().get([x, GROUND - 1]), Some(height as u8));
     }
     for seen in client.entities() {
@@ -128,7 +128,7 @@ fn random_traffic_between_rooms_loses_nothing_and_replays() {
             let (turn, room) = (random.usize(..3), ROOMS[random.usize(..4)]);
             let (client, height) = (game.client_mut(seats[turn]), random.u8(20..120));
             match random.u8(..10) {
-                0..4 => client.act(door(room, random.u8(16..32).into())).unwrap(),
+                0..4 => client.act(door(room, random.u8(..150).into())).unwrap(),
                 4..7 => counted[turn] += client.act(Action::Count).map_or(0, |()| 1),
                 7 => drop(game.server_mut().command(&format!("add {room} {height}"))),
                 8 => drop(game.server_mut().command(&format!("remove {room}"))),
