@@ -49,8 +49,8 @@ impl ServerKey {
         })
     }
 
-    /// Reads the key at `path`, or makes one there if there is no file. An existing file is never
-    /// changed.
+    /// Reads the key at `path`, or makes one there if there is no file or an empty one. No other
+    /// file is ever changed.
     ///
     /// A new file appears whole or not at all, and only its owner can read it. Servers that start
     /// at once get the same key. The file is PEM: a certificate and its private key.
@@ -60,6 +60,9 @@ impl ServerKey {
             let cause = format!("cannot {verb} the server key {}: {error}", path.display());
             io::Error::new(error.kind(), cause)
         };
+        if fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() == 0) {
+            fill(path).map_err(|error| explain("create", error))?;
+        }
         match Self::load(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 create(path).map_err(|error| explain("create", error))?;
@@ -77,9 +80,10 @@ impl ServerKey {
 
     fn load(path: &Path) -> io::Result<Self> {
         let mut pem = Vec::new();
-        File::open(path)?
-            .take(MAX_FILE_BYTES)
-            .read_to_end(&mut pem)?;
+        let file = File::open(path)?;
+        // Waits for a `fill`. Where there are no locks, none can be under way.
+        file.lock_shared().ok();
+        file.take(MAX_FILE_BYTES).read_to_end(&mut pem)?;
         Self::from_pem(&pem).map_err(|error| io::Error::new(ErrorKind::InvalidData, error))
     }
 
@@ -132,4 +136,21 @@ fn create(path: &Path) -> io::Result<()> {
         _ if cfg!(unix) => File::open(folder)?.sync_all(),
         _ => Ok(()),
     }
+}
+
+/// Writes a new key into an empty file, unless another process has just done so. The file is not
+/// replaced, since it may be a link or be mounted into a container.
+fn fill(path: &Path) -> io::Result<()> {
+    let mut file = File::options().write(true).open(path)?;
+    file.lock()?;
+    if file.metadata()?.len() > 0 {
+        return Ok(());
+    }
+    #[cfg(unix)]
+    file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+    let stored = file.write_all(generate_pem().as_bytes());
+    // A part of a key would fail every later start.
+    stored
+        .and_then(|()| file.sync_all())
+        .inspect_err(|_| drop(file.set_len(0)))
 }

@@ -1,3 +1,4 @@
+use std::path::Path;
 use std::process::Command;
 use std::{env, fs, thread};
 
@@ -9,8 +10,19 @@ use crate::harness::{accept, patient, receive, send};
 #[test]
 fn servers_that_start_at_once_get_one_key_that_only_its_owner_can_read() {
     let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("new/key.pem");
-    let load = || ServerKey::load_or_create(&path).unwrap().fingerprint();
+    start_at_once(&folder.path().join("new/key.pem"));
+}
+
+#[test]
+fn an_empty_file_is_filled_with_such_a_key() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("key.pem");
+    fs::write(&path, "").unwrap();
+    start_at_once(&path);
+}
+
+fn start_at_once(path: &Path) {
+    let load = || ServerKey::load_or_create(path).unwrap().fingerprint();
     let keys = thread::scope(|scope| {
         [(); 8]
             .map(|()| scope.spawn(load))
@@ -20,7 +32,7 @@ fn servers_that_start_at_once_get_one_key_that_only_its_owner_can_read() {
     assert_eq!(fs::read_dir(path.parent().unwrap()).unwrap().count(), 1);
     #[cfg(unix)]
     assert_eq!(
-        std::os::unix::fs::MetadataExt::mode(&fs::metadata(&path).unwrap()) & 0o777,
+        std::os::unix::fs::MetadataExt::mode(&fs::metadata(path).unwrap()) & 0o777,
         0o600
     );
 }
@@ -81,7 +93,7 @@ fn a_file_that_is_no_key_is_an_error_and_stays_as_it_is() {
     let path = folder.path().join("key.pem");
     let mismatched = format!("{}{}", first.0, second.1);
     for (text, cause) in [
-        ("", "no certificate"),
+        ("mine", "no certificate"),
         (&first.0, "no private key"),
         (&mismatched, "KeyMismatch"),
     ] {
