@@ -29,7 +29,7 @@ fn packet(inputs: (u64, &[u8]), actions: (u64, &[u8])) -> (u16, Vec<u8>) {
 }
 
 /// With the latest stamp and the longest rewind.
-fn input(number: u64, tick: u64, bytes: &[u8]) -> (u16, Vec<u8>) {
+pub(crate) fn input(number: u64, tick: u64, bytes: &[u8]) -> (u16, Vec<u8>) {
     let mut item = Vec::new();
     let mut writer = Writer::new(&mut item);
     for field in [
@@ -50,7 +50,7 @@ fn input(number: u64, tick: u64, bytes: &[u8]) -> (u16, Vec<u8>) {
     packet((number, &item), (0, &[]))
 }
 
-fn action(number: u64, tick: u64, bytes: &[u8]) -> (u16, Vec<u8>) {
+pub(crate) fn action(number: u64, tick: u64, bytes: &[u8]) -> (u16, Vec<u8>) {
     packet((0, &[]), (number, &payload(&[tick, 0, 0, 0], bytes)))
 }
 

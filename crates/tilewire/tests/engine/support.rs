@@ -80,13 +80,13 @@ pub(crate) fn game_events(harness: &mut Harness<Mine>, seat: Seat) -> Vec<Event>
 pub(crate) struct RawClient(pub(crate) LocalChannel);
 
 impl RawClient {
-    pub(crate) fn connect(server: &mut Server<Mine>) -> Self {
+    pub(crate) fn connect(server: &mut Server<impl Game>) -> Self {
         let (near, far) = local_pair();
         server.add_channel(near);
         Self(far)
     }
 
-    pub(crate) fn log_in(server: &mut Server<Mine>, protocol: i32, username: &str) -> Self {
+    pub(crate) fn log_in(server: &mut Server<impl Game>, protocol: i32, username: &str) -> Self {
         let mut client = Self::connect(server);
         client.0.send_packet(&Login { protocol, username }).unwrap();
         client.0.flush();
