@@ -3,7 +3,7 @@
 use std::io;
 use std::net::IpAddr;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use mio::{Registry, Token};
 
@@ -22,6 +22,8 @@ use crate::lock::lock;
 use crate::options::{ListenOptions, PROBATION_BYTES};
 
 const ACCEPTS_PER_TURN: usize = 64;
+/// No event tells of a descriptor that the rest of the process frees.
+const DESCRIPTOR_RETRY: Duration = Duration::from_millis(100);
 
 pub(super) struct AcceptLoop {
     ports: Vec<Port>,
@@ -158,12 +160,15 @@ impl AcceptLoop {
                 Next::Again => {}
                 later => return later,
             }
+            let is_short = self.ports[index].acceptor.is_short_of_descriptors();
+            let room = if is_short { 0 } else { room };
             match self.admission.next_eviction(acceptor, room) {
                 Some((due, _)) if due > now => {
                     self.ports[index].is_full = true;
                     return Next::At(due);
                 }
                 Some((_, stranger)) => self.evict(stranger, peers),
+                None if is_short => return Next::At(now + DESCRIPTOR_RETRY),
                 None => {
                     if let Some((transport, ip)) = self.ports[index].acceptor.accept(now) {
                         self.add(transport, ip, acceptor, peers);

@@ -35,6 +35,11 @@ pub trait Acceptor: Send {
         MAX_STRANGERS
     }
 
+    /// Whether the newcomer has to wait for a descriptor to be freed, as by a stranger's eviction.
+    fn is_short_of_descriptors(&mut self) -> bool {
+        false
+    }
+
     /// Called once, when the listener is dropped. Nothing is accepted after that.
     fn unbind(&mut self) {}
 

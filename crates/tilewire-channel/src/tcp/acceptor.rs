@@ -6,6 +6,7 @@ use mio::net::{TcpListener, TcpStream};
 use mio::{Interest, Registry};
 use socket2::{Domain, Socket, Type};
 
+use super::descriptors;
 use super::layer::Layer;
 use super::transport::TcpTransport;
 use crate::driver::acceptor::Acceptor;
@@ -24,6 +25,8 @@ pub struct TcpAcceptor {
     newcomer: Option<(TcpStream, SocketAddr)>,
     /// Keeps a run of failed accepts to one line in the log.
     is_failing: bool,
+    /// Peers can cause a shortage again and again, so only the first is logged.
+    was_short: bool,
 }
 
 impl TcpAcceptor {
@@ -48,6 +51,7 @@ impl TcpAcceptor {
             new_layer: Box::new(new_layer),
             newcomer: None,
             is_failing: false,
+            was_short: false,
         })
     }
 
@@ -80,6 +84,17 @@ impl Acceptor for TcpAcceptor {
             }
         }
         Next::Again
+    }
+
+    fn is_short_of_descriptors(&mut self) -> bool {
+        let is_short = descriptors::are_short(&self.socket);
+        if is_short && !std::mem::replace(&mut self.was_short, true) {
+            log::warn!(
+                "newcomers over TCP wait while the process is near its limit of open files; \
+                 `ulimit -n` raises it"
+            );
+        }
+        is_short
     }
 
     fn accept(&mut self, _now: Instant) -> Option<(Box<dyn Transport>, IpAddr)> {

@@ -3,6 +3,7 @@
 
 mod acceptor;
 mod channel;
+mod descriptors;
 mod dial;
 pub(crate) mod layer;
 pub(crate) mod listener;
