@@ -3,6 +3,8 @@
 #[path = "../../kit/tests/shell/mod.rs"]
 mod shell;
 
+use std::fs;
+
 const BINARY: &str = env!("CARGO_BIN_EXE_tilewire-sandbox");
 const RATES: &str = "40/40/40";
 const SMALL_WORLD: &str = "--size 96x64";
@@ -28,4 +30,28 @@ fn a_seed_and_a_size_reopen_their_world_unless_it_is_not_to_be_saved() {
     assert_eq!(hour_in(&folder, "--seed 1", ""), "21");
     assert!(folder.join("data/tilewire/sandbox/seed-1-96x64").is_dir());
     assert_eq!(shell::run(&folder, "serve --no-save --world w").0, 2);
+}
+
+#[test]
+fn a_damaged_save_names_a_backup_which_a_refused_start_has_left_alone() {
+    let folder = shell::folder("damage");
+    hour_in(&folder, "--world w", "21");
+    hour_in(&folder, "--world w", "2");
+    let refusal = |flags| shell::run(&folder, &shell::serving(flags));
+    assert_eq!(refusal("--world w --record w/lock").0, 1);
+
+    let [save, backup] = ["w/world.save", "w/world.save.1"].map(|name| folder.join(name));
+    let mut bytes = fs::read(&save).unwrap();
+    let middle = bytes.len() / 2;
+    bytes[middle] ^= 1;
+    fs::write(&save, &bytes).unwrap();
+    let (code, _, error) = refusal("--world w");
+    assert!(
+        code == 1 && error.contains("world.save.1: to restore it"),
+        "{error}"
+    );
+    assert_eq!(fs::read(&save).unwrap(), bytes);
+
+    fs::copy(backup, save).unwrap();
+    assert_eq!(hour_in(&folder, "--world w", ""), "21");
 }

@@ -1,6 +1,8 @@
 //! Runs servers as real processes. Started with `SERVE` set, this program is such a server.
 
 mod agones;
+#[cfg(target_os = "linux")]
+mod confined;
 mod process;
 mod sidecar;
 #[cfg(unix)]
@@ -58,6 +60,7 @@ fn main() -> ExitCode {
         no_error_shows_the_password,
         an_empty_password_opens_no_server,
         a_file_may_be_utf_16_and_name_the_home_folder,
+        the_console_and_the_data_variable_may_name_the_home_folder,
         stop_keeps_a_server_that_cannot_save_until_it_is_forced,
         players_cannot_forge_the_log,
         agones::ready_is_tried_until_it_is_taken_and_then_never_again,
@@ -71,11 +74,17 @@ fn main() -> ExitCode {
     ];
     #[cfg(unix)]
     let trials = Vec::from_iter(trials.into_iter().chain(signals::trials()));
+    #[cfg(target_os = "linux")]
+    let trials = Vec::from_iter(trials.into_iter().chain(confined::trials()));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
 fn command(folder: &Path, flags: &[&str]) -> Command {
-    let mut command = Command::new(env::current_exe().unwrap());
+    command_of(&env::current_exe().unwrap(), folder, flags)
+}
+
+fn command_of(program: &Path, folder: &Path, flags: &[&str]) -> Command {
+    let mut command = Command::new(program);
     command.env(SERVE, "").current_dir(folder).args(flags);
     command.env("TILEWIRE_DATA", folder.join("data"));
     command.env_remove(agones::PORT_VARIABLE);
@@ -264,6 +273,18 @@ fn a_file_may_be_utf_16_and_name_the_home_folder(folder: &Path) {
         fs::remove_file(home.join("é.replay")).unwrap();
     }
     assert!(!folder.join("~").exists());
+}
+
+fn the_console_and_the_data_variable_may_name_the_home_folder(folder: &Path) {
+    let (home, mut command) = (folder.join("home"), command(folder, &ANY_PORT));
+    command.env("HOME", &home).env("USERPROFILE", &home);
+    let mut server = ServerProcess::start(command.env("TILEWIRE_DATA", "~/d"));
+    for file in ["~/c.replay", "~c.replay"] {
+        let answer = server.ask(format!("recording {file}\n"));
+        assert!(answer.starts_with("recording to "), "{answer}");
+    }
+    assert!(home.join("c.replay").is_file() && home.join("d/server-key.pem").is_file());
+    assert!(folder.join("~c.replay").is_file() && !folder.join("~").exists());
 }
 
 fn a_port_in_use_leaves_the_replay_alone(folder: &Path) {

@@ -84,6 +84,14 @@ impl Draft {
         Ok(draft)
     }
 
+    /// Whether the target is known to hold these very bytes already.
+    pub(crate) fn changes_nothing(&self) -> bool {
+        let (new, old) = (&self.temporary, &self.target);
+        let size = |path| fs::metadata(path).map(|file| file.len()).ok();
+        size(new) == size(old)
+            && matches!((fs::read(new), fs::read(old)), (Ok(new), Ok(old)) if new == old)
+    }
+
     /// Replaces the target in one step. [`sync_name`] makes that last.
     pub(crate) fn publish(self) -> io::Result<()> {
         fs::rename(&self.temporary, &self.target)

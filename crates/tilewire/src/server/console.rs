@@ -1,5 +1,7 @@
 //! The commands that every server has.
 
+use std::path::{Path, PathBuf};
+
 use tilewire_channel::{Channel, Disconnect};
 use tilewire_tick::{Rates, RatesError};
 
@@ -167,7 +169,9 @@ fn not_saved(error: &SaveError) -> String {
 fn stop<G: Game>(server: &mut Server<G>, force: Option<String>) -> Answer {
     match force {
         // Stopping saves too, but by then the players are gone and there is no way back.
-        None => match server.save() {
+        None => match (server.storage)
+            .save_before_close(&server.simulation.rooms, &server.gate.accounts)
+        {
             Ok(()) | Err(SaveError::NoFolder) => {}
             Err(error) => {
                 let advice = "try `stop` again, or `stop force` to stop regardless";
@@ -187,12 +191,22 @@ fn stop<G: Game>(server: &mut Server<G>, force: Option<String>) -> Answer {
 
 fn recording<G: Game>(server: &mut Server<G>, file: String) -> Answer {
     if !file.eq_ignore_ascii_case("off") {
-        server.record(&file).map_err(|error| error.to_string())?;
-        return Ok(format!("recording to {file}"));
+        let path = expand_home(&file)?;
+        server.record(&path).map_err(|error| error.to_string())?;
+        return Ok(format!("recording to {}", path.display()));
     }
     let was_recording = server.stop_recording().map_err(|error| error.to_string())?;
     let answer = was_recording.then(|| "the recording has ended".into());
     answer.ok_or_else(|| "nothing is being recorded to a file".into())
+}
+
+/// No shell reads a console's line, so a leading `~` is still there.
+fn expand_home(file: &str) -> Result<PathBuf, String> {
+    let Ok(rest) = Path::new(file).strip_prefix("~") else {
+        return Ok(file.into());
+    };
+    let path = std::env::home_dir().map(|home| home.join(rest));
+    path.ok_or_else(|| format!("{file}: this user has no home folder"))
 }
 
 fn add_rate_commands<G: Game>(commands: &mut Commands<Server<G>>) {

@@ -17,6 +17,14 @@ use crate::state::Snapshot;
 const SAVE_FILE: &str = "world.save";
 const LOCK_FILE: &str = "lock";
 
+/// What becomes of the save that a new one replaces.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Previous {
+    /// It is the newest backup, unless the two are the same.
+    BackedUp,
+    Dropped,
+}
+
 /// A world's folder, locked for as long as this lives, or its process does.
 pub(super) struct Folder {
     pub(super) save: PathBuf,
@@ -60,12 +68,15 @@ impl Folder {
         &self,
         rooms: &Snapshot<G::Tile>,
         accounts: &Accounts,
+        previous: Previous,
     ) -> Result<(), SaveError> {
         let replace = || -> Result<PathBuf, FileErrorKind> {
             let target = durable::follow_link(&self.save)?;
             let write = |file: &mut File| save::write::<G>(rooms, accounts, BufWriter::new(file));
             let draft = Draft::write(&target, &target, write)?;
-            if target.exists()
+            if previous == Previous::BackedUp
+                && target.exists()
+                && !draft.changes_nothing()
                 && let Err(error) = backups::add(&self.save, &target)
             {
                 log::warn!("{}: no backup was kept: {error}", self.save.display());

@@ -16,7 +16,7 @@ pub(crate) use saver::PendingSave;
 
 use std::path::Path;
 
-use self::folder::Folder;
+use self::folder::{Folder, Previous};
 use self::recorder::Recorder;
 use self::save::Save;
 use self::saver::Saver;
@@ -27,6 +27,7 @@ use crate::gate::Accounts;
 
 pub(crate) struct Storage<G: Game> {
     saver: Option<Saver<G>>,
+    on_close: Previous,
     pub(crate) recorder: Recorder<G>,
 }
 
@@ -35,6 +36,7 @@ impl<G: Game> Storage<G> {
     pub(crate) fn new() -> Self {
         Self {
             saver: None,
+            on_close: Previous::BackedUp,
             recorder: Recorder::new(),
         }
     }
@@ -45,6 +47,7 @@ impl<G: Game> Storage<G> {
         let saved = folder.load(game)?;
         let storage = Self {
             saver: Some(Saver::new(folder)?),
+            on_close: Previous::BackedUp,
             recorder: Recorder::new(),
         };
         Ok((storage, saved))
@@ -61,7 +64,19 @@ impl<G: Game> Storage<G> {
 
     pub(crate) fn save(&self, rooms: &Rooms<G>, accounts: &Accounts) -> Result<(), SaveError> {
         let saver = self.saver.as_ref().ok_or(SaveError::NoFolder)?;
-        saver.save(rooms, accounts)
+        saver.save(rooms, accounts, Previous::BackedUp)
+    }
+
+    /// A save that [`close`](Self::close) follows at once if it succeeds. The two count as one, so
+    /// that the newest backup is an earlier save.
+    pub(crate) fn save_before_close(
+        &mut self,
+        rooms: &Rooms<G>,
+        accounts: &Accounts,
+    ) -> Result<(), SaveError> {
+        self.save(rooms, accounts)?;
+        self.on_close = Previous::Dropped;
+        Ok(())
     }
 
     pub(crate) fn save_failure(&self) -> Option<String> {
@@ -79,7 +94,7 @@ impl<G: Game> Storage<G> {
     /// Ends the recordings, saves, and unlocks the folder. An error says what was not written.
     pub(crate) fn close(&mut self, rooms: &Rooms<G>, accounts: &Accounts) -> Result<(), SaveError> {
         let saved = self.saver.take().map_or(Ok(()), |saver| {
-            let saved = saver.save(rooms, accounts);
+            let saved = saver.save(rooms, accounts, self.on_close);
             saver.finish();
             saved
         });

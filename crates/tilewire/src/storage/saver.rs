@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use super::error::SaveError;
-use super::folder::Folder;
+use super::folder::{Folder, Previous};
 use crate::file::{FileError, FileErrorKind};
 use crate::game::Game;
 use crate::game_world::Rooms;
@@ -23,6 +23,7 @@ pub(super) struct Saver<G: Game> {
 struct Job<G: Game> {
     snapshot: Snapshot<G::Tile>,
     accounts: Accounts,
+    previous: Previous,
     outcome: SyncSender<Result<(), SaveError>>,
 }
 
@@ -44,7 +45,7 @@ impl<G: Game> Saver<G> {
             .name("tilewire-save".into())
             .spawn(move || {
                 for job in queue {
-                    let outcome = folder.store::<G>(&job.snapshot, &job.accounts);
+                    let outcome = folder.store::<G>(&job.snapshot, &job.accounts, job.previous);
                     note(&noted, outcome.as_ref().err());
                     job.outcome.send(outcome).ok();
                 }
@@ -63,7 +64,7 @@ impl<G: Game> Saver<G> {
         rooms: &Rooms<G>,
         accounts: &Accounts,
     ) -> Result<PendingSave, SaveError> {
-        let (job, pending) = self.job(rooms, accounts)?;
+        let (job, pending) = self.job(rooms, accounts, Previous::BackedUp)?;
         match self.jobs.try_send(job) {
             Err(TrySendError::Full(_)) => Err(SaveError::Busy),
             _ => Ok(pending),
@@ -71,8 +72,13 @@ impl<G: Game> Saver<G> {
     }
 
     /// Saves behind any earlier saves, and waits for the outcome.
-    pub(super) fn save(&self, rooms: &Rooms<G>, accounts: &Accounts) -> Result<(), SaveError> {
-        let (job, pending) = self.job(rooms, accounts)?;
+    pub(super) fn save(
+        &self,
+        rooms: &Rooms<G>,
+        accounts: &Accounts,
+        previous: Previous,
+    ) -> Result<(), SaveError> {
+        let (job, pending) = self.job(rooms, accounts, previous)?;
         self.jobs.send(job).map_err(|_| SaveError::NoFolder)?;
         pending.wait()
     }
@@ -95,6 +101,7 @@ impl<G: Game> Saver<G> {
         &self,
         rooms: &Rooms<G>,
         accounts: &Accounts,
+        previous: Previous,
     ) -> Result<(Job<G>, PendingSave), SaveError> {
         let snapshot = Snapshot::of(rooms)
             .map_err(|error| SaveError::File(FileErrorKind::from(error).at(&*self.path)))
@@ -103,6 +110,7 @@ impl<G: Game> Saver<G> {
         let job = Job {
             snapshot,
             accounts: accounts.clone(),
+            previous,
             outcome,
         };
         Ok((job, PendingSave(pending)))

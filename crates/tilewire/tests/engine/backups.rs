@@ -68,6 +68,33 @@ fn the_step_that_the_error_gives_restores_the_newest_good_save() {
     assert_eq!(open(folder.path()).unwrap().status().tick, 6);
 }
 
+fn backup_tick(folder: &Path) -> u64 {
+    let backup = Rooms::read_save(Mine::default(), folder.join("world.save.1"));
+    backup.unwrap().clock().tick()
+}
+
+#[test]
+fn a_save_that_changes_nothing_leaves_the_backups() {
+    let folder = three_saves();
+    open(folder.path()).unwrap().save().unwrap();
+    assert_eq!(backup_tick(folder.path()), 6);
+    open(folder.path()).unwrap().command("ban eve").unwrap();
+    assert_eq!(backup_tick(folder.path()), 12);
+}
+
+#[test]
+fn after_stop_the_newest_backup_is_the_earlier_save_even_if_players_had_to_leave() {
+    let folder = three_saves();
+    let mut harness = tilewire::testing::Harness::new(open(folder.path()).unwrap());
+    harness.join(claim("ann", 1));
+    harness.run(ms(100));
+    harness.server_mut().command("stop").unwrap();
+    let saved = Rooms::read_save(Mine::default(), folder.path()).unwrap();
+    assert_eq!(saved.main().absent_players().count(), 1);
+    drop(open(folder.path()).unwrap());
+    assert_eq!(backup_tick(folder.path()), 12);
+}
+
 #[test]
 fn a_save_is_read_with_no_lock_and_no_write() {
     let folder = three_saves();

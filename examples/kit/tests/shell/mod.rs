@@ -37,9 +37,13 @@ pub(crate) fn run(folder: &Path, arguments: &str) -> (i32, String, String) {
     (output.status.code().unwrap(), out, errors)
 }
 
+/// The arguments for a small server on a free port.
+pub(crate) fn serving(flags: &str) -> String {
+    format!("serve --bind 127.0.0.1:0 {SMALL_WORLD} {flags}")
+}
+
 pub(crate) fn serve(folder: &Path, flags: &str) -> ServerProcess {
-    let arguments = format!("serve --bind 127.0.0.1:0 {SMALL_WORLD} {flags}");
-    ServerProcess::start(&mut command(folder, &arguments))
+    ServerProcess::start(&mut command(folder, &serving(flags)))
 }
 
 /// A number in a line of JSON.
@@ -165,6 +169,25 @@ fn a_replay_verifies_alone_and_damage_exits_with_1() {
         assert!(code == 1 && error.contains(file), "{file}: {code}, {error}");
     }
     assert!(run(&folder, "replay info cut").1.contains("complete: no"));
+}
+
+#[test]
+fn a_recording_over_another_file_is_refused_and_leaves_it() {
+    let folder = folder("record");
+    fs::write(folder.join("notes"), "mine").unwrap();
+    let (code, out, error) = run(&folder, &serving("--record notes"));
+    assert_eq!((code, &*out), (1, ""), "{error}");
+    assert!(error.contains("notes: it is not a replay"), "{error}");
+    assert_eq!(fs::read(folder.join("notes")).unwrap(), b"mine");
+}
+
+#[test]
+fn an_empty_password_opens_no_server() {
+    let mut command = command(&folder("password"), &serving("--password"));
+    let output = command.arg("").output().unwrap();
+    let error = String::from_utf8(output.stderr).unwrap();
+    assert_eq!((output.status.code(), &*output.stdout), (Some(1), &[][..]));
+    assert!(error.contains("--password is empty"), "{error}");
 }
 
 #[test]
