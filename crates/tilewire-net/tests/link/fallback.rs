@@ -9,16 +9,7 @@ use tilewire_channel::{
 use tilewire_net::{ConnectOptions, SecureChannel, SecureListener, ServerKey};
 
 use crate::harness::{accept, connect, eventually, listen, message, patient, receive, send, talk};
-use crate::relay::{Relay, Route};
-
-const UDP_ONLY: Route = Route {
-    udp_loss: 0.0,
-    tcp: false,
-};
-const TCP_ONLY: Route = Route {
-    udp_loss: 1.0,
-    tcp: true,
-};
+use crate::relay::{Relay, TCP_ONLY, UDP_ONLY};
 
 #[test]
 fn a_client_takes_the_link_that_gets_through_and_nothing_on_it_can_be_read() {
@@ -54,6 +45,17 @@ fn a_client_takes_the_link_that_gets_through_and_nothing_on_it_can_be_read() {
         (Privacy::Open, LinkKind::Tcp)
     );
     assert!(relay.has_seen(b"and back"));
+}
+
+#[test]
+fn a_client_that_gets_only_the_retry_back_plays_over_tls() {
+    let mut listener = listen(ListenOptions::new());
+    let relay = Relay::start(listener.local_addr(), TCP_ONLY);
+    relay.return_only_retries();
+    relay.set_udp_loss(0.0);
+    let mut client = connect(relay.address, true);
+    talk(&mut client, &mut accept(&mut listener));
+    assert_eq!(client.stats().link, LinkKind::Tls);
 }
 
 #[test]

@@ -26,17 +26,36 @@ pub(crate) struct Relay {
 struct Shared {
     recorded: Vec<u8>,
     must_rebind: bool,
+    returns_only_retries: bool,
     udp_loss: f64,
+}
+
+pub(crate) const UDP_ONLY: Route = Route {
+    udp_loss: 0.0,
+    tcp: false,
+};
+pub(crate) const TCP_ONLY: Route = Route {
+    udp_loss: 1.0,
+    tcp: true,
+};
+
+pub(crate) fn bind_both() -> (TcpListener, UdpSocket) {
+    loop {
+        let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
+        if let Ok(udp) = UdpSocket::bind(tcp.local_addr().unwrap()) {
+            return (tcp, udp);
+        }
+    }
+}
+
+/// Whether a QUIC packet has a long header of type 3.
+pub(crate) fn is_retry(packet: &[u8]) -> bool {
+    packet[0] & 0xb0 == 0xb0
 }
 
 impl Relay {
     pub(crate) fn start(server: SocketAddr, route: Route) -> Self {
-        let (tcp, udp) = loop {
-            let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
-            if let Ok(udp) = UdpSocket::bind(tcp.local_addr().unwrap()) {
-                break (tcp, udp);
-            }
-        };
+        let (tcp, udp) = bind_both();
         let relay = Self {
             address: udp.local_addr().unwrap(),
             shared: Arc::default(),
@@ -59,6 +78,11 @@ impl Relay {
 
     pub(crate) fn set_udp_loss(&self, loss: f64) {
         self.shared.lock().unwrap().udp_loss = loss;
+    }
+
+    /// Of the server's UDP packets, all but a Retry are lost from now on.
+    pub(crate) fn return_only_retries(&self) {
+        self.shared.lock().unwrap().returns_only_retries = true;
     }
 
     /// The client's packets come from a new port from now on, and the old one is closed.
@@ -94,7 +118,8 @@ fn relay_udp(front: UdpSocket, server: SocketAddr, shared: &Weak<Mutex<Shared>>)
             while let Ok((count, sender)) = from.recv_from(&mut buffer) {
                 client = client.or(Some(sender));
                 shared.recorded.extend(&buffer[..count]);
-                if rng.f64() >= shared.udp_loss {
+                let passes = is_to_server || !shared.returns_only_retries || is_retry(&buffer);
+                if passes && rng.f64() >= shared.udp_loss {
                     onto.send_to(
                         &buffer[..count],
                         if is_to_server {
