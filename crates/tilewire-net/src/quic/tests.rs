@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use quinn_proto::{ConnectionHandle, DatagramEvent, Endpoint};
+use tilewire_channel::driver::Next;
 use tilewire_channel::{Frame, Limits, PacketId, Protocol};
 
 use super::config;
@@ -247,13 +248,16 @@ fn random_loss_adds_no_delay_to_datagrams() {
 
 #[test]
 fn on_a_narrow_link_the_sender_backs_off_and_drops_the_oldest() {
-    for (bytes_per_second, buffer) in [(50_000, 5000), (20_000, 5000), (30_000, 40)] {
+    for (bytes_per_second, buffer, at_first) in
+        [(50_000, 5000, 350), (20_000, 5000, 1100), (30_000, 40, 300)]
+    {
         let mut simulation = Simulation::new(Conditions {
             bytes_per_second,
             buffer: ms(buffer),
             ..WIDE
         });
-        simulation.play(3, 2, false);
+        // What left before the first slow ack came back is in the network's queue for good.
+        assert!(LATENCY + simulation.play(3, 2, false).delay(100) < at_first);
         let seen = simulation.play(30, 2, false);
         assert!(LATENCY + seen.delay(100) < 300);
         let capacity = 30 * bytes_per_second as usize;
@@ -308,4 +312,24 @@ fn play_resumes_soon_after_an_outage() {
     simulation.conditions = WIDE;
     simulation.play(2, 2, false);
     assert_eq!(simulation.play(2, 2, false).delay(100), 0);
+}
+
+#[test]
+fn a_busy_stream_yields_at_its_budget_and_is_read_on_without_a_new_packet() {
+    let mut simulation = Simulation::new(WIDE);
+    let [server, client] = &mut simulation.ends;
+    // A protocol with no room leaves what comes in the session.
+    client.protocol.allow_input(Some(0));
+    (0..95).for_each(|_| server.protocol.send(Frame::new(CHUNK, &[])).unwrap());
+    server.protocol.flush();
+    (0..100).for_each(|_| simulation.step());
+
+    let now = simulation.start + ms(simulation.now);
+    let (_, session) = simulation.ends[1].session.as_mut().unwrap();
+    let mut protocol = Protocol::new(Limits::client().read_budget_bytes(40));
+    for turn in 1..=10 {
+        let next = session.read(&mut protocol, now).unwrap();
+        assert_eq!(next == Next::Again, turn < 10);
+        assert_eq!(protocol.stats().messages_received, (10 * turn).min(95));
+    }
 }

@@ -4,5 +4,6 @@ mod conformance;
 mod fallback;
 mod harness;
 mod keys;
+mod limits;
 mod listener;
 mod relay;
