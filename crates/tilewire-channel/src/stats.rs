@@ -5,7 +5,7 @@ use std::time::Duration;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stats {
-    /// The smoothed time from a ping to its pong; `None` before the first pong.
+    /// The median time from a ping to its pong, over the last 8; `None` before the first pong.
     pub round_trip: Option<Duration>,
     /// The smoothed distance of a single round trip from `round_trip`.
     pub jitter: Duration,

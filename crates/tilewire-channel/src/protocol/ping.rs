@@ -2,13 +2,20 @@ use std::time::Duration;
 
 use crate::stats::Stats;
 
-/// Decides when to ping, and turns the answers into a round trip and its jitter, as TCP does.
+/// The round trip is the median of so many pings. A mean would count the time that a lost ping took
+/// to be sent again.
+const SAMPLES: usize = 8;
+
+/// Decides when to ping, and turns the answers into a round trip and its jitter.
 #[derive(Debug)]
 pub(crate) struct Pinger {
     interval: Duration,
     next_ping: Duration,
     /// One ping is timed at once. Those sent meanwhile only keep the link alive.
     timed: Option<TimedPing>,
+    /// The latest first. Those that are still to come sort last.
+    samples: [Duration; SAMPLES],
+    sample_count: usize,
     round_trip: Option<Duration>,
     jitter: Duration,
 }
@@ -25,6 +32,8 @@ impl Pinger {
             interval,
             next_ping: Duration::ZERO,
             timed: None,
+            samples: [Duration::MAX; SAMPLES],
+            sample_count: 0,
             round_trip: None,
             jitter: Duration::ZERO,
         }
@@ -65,9 +74,14 @@ impl Pinger {
     }
 
     fn record(&mut self, sample: Duration) {
-        let smoothed = self.round_trip.unwrap_or(sample);
-        self.jitter = self.jitter - self.jitter / 4 + smoothed.abs_diff(sample) / 4;
-        self.round_trip = Some(smoothed - smoothed / 8 + sample / 8);
+        let usual = self.round_trip.unwrap_or(sample);
+        self.jitter = self.jitter - self.jitter / 4 + usual.abs_diff(sample) / 4;
+        self.samples.rotate_right(1);
+        self.samples[0] = sample;
+        self.sample_count = SAMPLES.min(self.sample_count + 1);
+        let mut sorted = self.samples;
+        sorted.sort_unstable();
+        self.round_trip = Some(sorted[(self.sample_count - 1) / 2]);
     }
 }
 

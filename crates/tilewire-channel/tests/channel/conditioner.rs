@@ -305,3 +305,25 @@ fn the_wrapper_passes_on_what_the_link_is() {
         }
     }
 }
+
+#[test]
+fn the_round_trip_leaves_out_pings_that_were_sent_again_and_follows_a_new_route() {
+    let mut exact = 0;
+    for seed in 0..20 {
+        let (mut server, client) = tilewire_channel::local_pair();
+        let conditions = Conditions::new().latency(ms(50)).loss(0.1).seed(seed);
+        let mut client = Conditioned::new(client, conditions);
+        let handle = client.handle();
+        let mut run = |seconds: std::ops::Range<u64>| {
+            for now in (seconds.start * 1000..seconds.end * 1000).step_by(5) {
+                server.poll(ms(now));
+                client.poll(ms(now));
+            }
+            client.stats().round_trip.unwrap()
+        };
+        exact += usize::from(run(0..8) <= ms(105));
+        handle.set_conditions(Conditions::new().latency(ms(150)));
+        assert!((ms(300)..=ms(305)).contains(&run(8..16)));
+    }
+    assert!(exact >= 17, "{exact}");
+}

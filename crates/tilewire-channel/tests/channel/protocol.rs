@@ -278,7 +278,7 @@ fn a_silent_peer_stays_while_it_takes_a_backlog_and_not_while_it_takes_pings() {
 }
 
 #[test]
-fn the_round_trip_is_smoothed_and_a_false_pong_is_ignored() {
+fn one_slow_pong_counts_only_as_jitter_and_a_false_one_is_ignored() {
     let mut protocol = server();
     for (second, delay) in [(0, 80), (1, 160)] {
         protocol.poll(seconds(second));
@@ -288,7 +288,7 @@ fn the_round_trip_is_smoothed_and_a_false_pong_is_ignored() {
         protocol.poll(seconds(second) + ms(delay));
     }
     let stats = protocol.stats();
-    assert_eq!((stats.round_trip, stats.jitter), (Some(ms(90)), ms(20)));
+    assert_eq!((stats.round_trip, stats.jitter), (Some(ms(80)), ms(20)));
 }
 
 /// Feeds a piece each second, and returns the second in which the link timed out.
