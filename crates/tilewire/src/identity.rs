@@ -35,8 +35,9 @@ impl Identity {
 
     /// A guest, of whom nothing is saved.
     ///
-    /// It holds a random token. If its link dies unnoticed, a new client with a clone of this
-    /// identity takes its player over, provided that both links are private.
+    /// It holds a random token. If its link dies unnoticed, a new client with a clone of
+    /// [`Client::identity`](crate::Client::identity) takes its player over, provided that both links
+    /// are private.
     pub fn guest(name: impl Into<String>) -> Self {
         Self {
             standing: Standing::Guest(Secret(random_bytes())),

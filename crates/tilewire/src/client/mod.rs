@@ -43,6 +43,7 @@ const MAX_BYTES_PER_FRAME: usize = 16 << 20;
 /// Call [`update`](Self::update) once a frame, and draw what the getters give.
 pub struct Client<G: Game> {
     channel: Box<dyn Channel + Send + Sync>,
+    identity: Option<Identity>,
     login: Option<PendingLogin>,
     playback: Option<Box<Playback<G>>>,
     state: ClientState<G>,
@@ -62,7 +63,8 @@ impl<G: Game> Client<G> {
         identity: impl Into<Identity>,
     ) -> Self {
         let mut client = Self::new(game, Box::new(channel));
-        client.login = PendingLogin::start::<G>(identity.into(), &mut *client.channel);
+        let identity = client.identity.insert(identity.into()).clone();
+        client.login = PendingLogin::start::<G>(identity, &mut *client.channel);
         client
     }
 
@@ -112,6 +114,12 @@ impl<G: Game> Client<G> {
         self.send(packet)
     }
 
+    /// Who this client logs in as, or `None` for a replay. A new client with a clone of it takes the
+    /// player over, which is how a [guest](Identity::guest) comes back.
+    pub fn identity(&self) -> Option<&Identity> {
+        self.identity.as_ref()
+    }
+
     /// Leaves the game. Dropping the client does the same.
     pub fn quit(&mut self) {
         self.state.flush_actions(&mut *self.channel);
@@ -137,6 +145,7 @@ impl<G: Game> Client<G> {
     fn new(game: G, channel: Box<dyn Channel + Send + Sync>) -> Self {
         Self {
             channel,
+            identity: None,
             login: None,
             playback: None,
             state: ClientState::new(game),

@@ -135,8 +135,8 @@ fn neither_end_lets_credentials_onto_a_link_that_is_not_private() {
 
 #[test]
 fn a_guest_whose_link_died_comes_back_to_its_player_and_nobody_else_does() {
-    let (mut harness, ann) = (lagged(server()), Identity::guest("ann"));
-    let old = harness.join(ann.clone());
+    let mut harness = lagged(server());
+    let old = harness.join(Identity::guest("ann"));
     harness.run(ms(500));
     harness.server_mut().command("tp ann 55").unwrap();
     let player = harness.client(old).player();
@@ -147,6 +147,7 @@ fn a_guest_whose_link_died_comes_back_to_its_player_and_nobody_else_does() {
         let reason = harness.client(seat).disconnect_reason().cloned();
         assert_eq!(reason, refused("ann is in the game already"));
     }
+    let ann = harness.client(old).identity().unwrap().clone();
     let new = harness.join(ann);
     harness.run(ms(1000));
     assert_eq!(
