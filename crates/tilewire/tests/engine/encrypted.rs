@@ -6,8 +6,9 @@ use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use tilewire::channel::{Channel, Listener, TcpChannel};
+use tilewire::channel::{Channel, Conditioned, Conditions, Listener, TcpChannel, local_pair};
 use tilewire::net::{ConnectOptions, SecureChannel, SecureListener, ServerKey};
+use tilewire::testing::Harness;
 use tilewire::{Client, ClientEvent, Host, Identity, Settings};
 
 use crate::game::{Input, Mine};
@@ -146,6 +147,42 @@ fn a_plain_client_is_told_why_a_server_with_a_password_refuses_it() {
     assert!(
         reason.ends_with("only encrypted links and not plain TCP"),
         "{reason}"
+    );
+}
+
+#[test]
+fn list_shows_the_loss_of_a_link_that_has_datagrams() {
+    let mut server = server();
+    let mut clients = [("ann", 0.2), ("bob", 0.0)].map(|(name, loss)| {
+        let (near, far) = local_pair();
+        server.add_channel(Conditioned::new(
+            near.with_datagrams(),
+            Conditions::new().loss(loss),
+        ));
+        Client::over(Mine::default(), far.with_datagrams(), name)
+    });
+    let mut harness = Harness::new(server).with_datagrams(false);
+    harness.join("cat");
+    for _ in 0..600 {
+        harness.frame();
+        for client in &mut clients {
+            client.update(ms(1000) / 60, Input::default());
+        }
+    }
+    let list = harness.server_mut().command("list").unwrap();
+    let percent_lost = |name| {
+        let line = list.lines().find(|line| line.starts_with(name)).unwrap();
+        let (_, percent) = line.strip_suffix("% lost)")?.rsplit_once(' ')?;
+        percent.parse::<f64>().ok()
+    };
+    assert!(
+        percent_lost("ann").is_some_and(|it| (10.0..30.0).contains(&it)),
+        "{list}"
+    );
+    assert_eq!(
+        [percent_lost("bob"), percent_lost("cat")],
+        [Some(0.0), None],
+        "{list}"
     );
 }
 

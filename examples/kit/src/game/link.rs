@@ -23,7 +23,11 @@ pub(super) struct TrustArgs {
 impl TrustArgs {
     /// Starts an encrypted link to `HOST[:PORT][#FINGERPRINT]`.
     pub(super) fn connect(self, address: &str) -> SecureChannel {
-        let options = ConnectOptions::new().accept_changed_key(self.accept_changed_key);
+        self.connect_with(address, ConnectOptions::new())
+    }
+
+    fn connect_with(self, address: &str, options: ConnectOptions) -> SecureChannel {
+        let options = options.accept_changed_key(self.accept_changed_key);
         SecureChannel::connect_with(with_default_port(address), options)
     }
 }
@@ -116,4 +120,52 @@ fn parse_percent(text: &str) -> Result<f64, String> {
     let percent = text.trim_end_matches('%').parse().ok();
     let percent = percent.filter(|percent| (0.0..=MAX_LOSS_PERCENT).contains(percent));
     percent.ok_or_else(|| format!("expected a number from 0 to {MAX_LOSS_PERCENT}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+    use tilewire::channel::Privacy;
+    use tilewire::net::{SecureListener, ServerKey};
+
+    use super::*;
+
+    #[derive(Parser)]
+    struct Flags {
+        #[command(flatten)]
+        trust: TrustArgs,
+    }
+
+    #[test]
+    fn a_changed_key_is_refused_until_the_flag_that_the_refusal_names_has_been_given_once() {
+        let (key, folder) = (ServerKey::generate(), tempfile::tempdir().unwrap());
+        let listener = SecureListener::bind("127.0.0.1:0", &key).unwrap();
+        let (address, file) = (
+            listener.local_addr().to_string(),
+            folder.path().join("known"),
+        );
+        let old = ServerKey::generate().fingerprint();
+        std::fs::write(&file, format!("{address} {old}\n")).unwrap();
+        let options = ConnectOptions::new()
+            .remember_loopback(true)
+            .known_servers(file);
+        let visit = |arguments: &[&str]| {
+            let trust = Flags::try_parse_from(arguments).unwrap().trust;
+            let mut channel = trust.connect_with(&address, options.clone());
+            while channel.privacy() == Privacy::Pending {
+                channel.receive().map_err(|reason| explain(&reason))?;
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            Ok::<_, String>(channel.privacy())
+        };
+
+        let refusal = visit(&["play"]).unwrap_err();
+        assert!(
+            refusal.ends_with("or once with --accept-changed-key"),
+            "{refusal}"
+        );
+        let accepted = Ok(Privacy::Certified(key.fingerprint()));
+        assert_eq!(visit(&["play", "--accept-changed-key"]), accepted);
+        assert_eq!(visit(&["play"]), accepted);
+    }
 }
