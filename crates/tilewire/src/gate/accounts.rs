@@ -54,7 +54,8 @@ type Bans = Vec<(String, Option<[u8; 16]>)>;
 pub(crate) struct Format1(Vec<(String, Option<[u8; 32]>)>, Bans);
 
 impl Accounts {
-    /// Each hash becomes the public key that it seeds, so that a save no longer holds what logs in.
+    /// Each hash becomes the public key that it seeds, so that new saves do not hold what logs in.
+    /// The old file still does, until the name's owner has logged in.
     pub(crate) fn from_format_1(Format1(claims, bans): Format1) -> Self {
         let migrate = |(name, hash): (String, Option<[u8; 32]>)| Claim {
             name,
