@@ -85,7 +85,8 @@ pub trait Game: Clone + Send + Sync + 'static {
     fn shape(&self, tile: Self::Tile) -> Shape;
 
     /// The keys in an input, up to 64. The client sees to it that a key which is down for one frame
-    /// reaches exactly one tick. For the rest of the input, a tick gets the latest value.
+    /// reaches exactly one tick. For the rest of the input, a tick gets the value from the frame in
+    /// which a key went down, or else the latest.
     fn keys(input: &mut Self::Input) -> impl IntoIterator<Item = &mut bool>;
 
     /// The body and state of a player who has none saved.

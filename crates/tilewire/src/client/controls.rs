@@ -14,10 +14,18 @@ pub(super) struct Controls<G: Game> {
     keys: u64,
     /// The latest input that could be sent, and what was on the screen for it.
     held: (G::Input, Drawn),
-    /// The same for the first frame since the last tick in which a key went down.
-    at_press: Option<(G::Input, Drawn)>,
+    /// The first frame since the last tick in which keys went down.
+    press: Option<Press<G>>,
+    /// A later one. A tick has one aim and one viewpoint, so these keys wait for the next.
+    next_press: Option<Press<G>>,
     pub(super) actions: Vec<(G::Action, Drawn)>,
     bytes: Vec<u8>,
+}
+
+/// A shot goes where it was aimed when its key went down, however long the tick takes.
+struct Press<G: Game> {
+    keys: u64,
+    held: (G::Input, Drawn),
 }
 
 /// What one tick gets.
@@ -35,7 +43,8 @@ impl<G: Game> Controls<G> {
             latch: KeyLatch::default(),
             keys: 0,
             held: Default::default(),
-            at_press: None,
+            press: None,
+            next_press: None,
             actions: Vec::new(),
             bytes: Vec::new(),
         }
@@ -49,22 +58,33 @@ impl<G: Game> Controls<G> {
 
     pub(super) fn on_frame(&mut self, mut input: G::Input, drawn: Drawn) {
         let keys = keys::read::<G>(&mut input);
-        self.latch.on_frame(keys);
         // The keys of an input with a NaN still count.
         if !matches!(as_sent(&input, &mut self.bytes), Err(ActError::Encode(_))) {
             self.held.0 = input;
         }
         self.held.1 = drawn;
-        if keys & !std::mem::replace(&mut self.keys, keys) != 0 {
-            // A shot goes where it was aimed when its key went down, however long the tick takes.
-            self.at_press.get_or_insert_with(|| self.held.clone());
+        let earlier = self.press.as_ref().map(|press| press.keys);
+        let pressed = keys & !std::mem::replace(&mut self.keys, keys) & !earlier.unwrap_or(0);
+        if pressed != 0 {
+            let press = match earlier {
+                None => &mut self.press,
+                Some(_) => &mut self.next_press,
+            };
+            let held = self.held.clone();
+            press.get_or_insert(Press { keys: 0, held }).keys |= pressed;
         }
+        let waiting = self.next_press.as_ref().map_or(0, |press| press.keys);
+        self.latch.on_frame(keys & !waiting);
     }
 
     /// `is_last` says that no other tick follows in this frame.
     pub(super) fn for_tick(&mut self, is_last: bool) -> Result<Latched<'_, G>, EncodeError> {
-        let (mut input, drawn) = self.at_press.take().unwrap_or_else(|| self.held.clone());
+        let press = std::mem::replace(&mut self.press, self.next_press.take());
+        let (mut input, drawn) = press.map_or_else(|| self.held.clone(), |press| press.held);
         let keys = self.latch.for_tick(is_last);
+        if let Some(next) = &self.press {
+            self.latch.on_frame(self.keys | next.keys);
+        }
         keys::write::<G>(&mut input, keys);
         Ok(Latched {
             input: as_sent(&input, &mut self.bytes).map_err(EncodeError::invalid)?,

@@ -22,8 +22,8 @@ impl<const M: u64> Game for Range<M> {
     const MAX_REWIND: Duration = ms(M);
 
     type Tile = u8;
-    /// The trigger.
-    type Input = bool;
+    /// The trigger, and another key.
+    type Input = [bool; 2];
     type Action = ();
     type Event = f64;
     type Entity = ();
@@ -38,8 +38,8 @@ impl<const M: u64> Game for Range<M> {
         Shape::EMPTY
     }
 
-    fn keys(trigger: &mut bool) -> impl IntoIterator<Item = &mut bool> {
-        [trigger]
+    fn keys(keys: &mut [bool; 2]) -> impl IntoIterator<Item = &mut bool> {
+        keys
     }
 
     fn new_player(&self, _: &mut World<Self>) -> (Body, (), u64) {
@@ -48,7 +48,7 @@ impl<const M: u64> Game for Range<M> {
 
     fn view(&self, _: &Entity<Self>) {}
 
-    fn step_player(&self, ctx: &mut PlayerContext<'_, Self>, trigger: &bool) {
+    fn step_player(&self, ctx: &mut PlayerContext<'_, Self>, [trigger, _]: &[bool; 2]) {
         let next_tick = ctx.clock().tick() + 1;
         if *trigger && std::mem::replace(ctx.owned_mut(), next_tick) != next_tick {
             self.act(ctx, &()).ok();
@@ -132,7 +132,7 @@ fn shots<const M: u64>(
             drawn.push(x);
         }
         harness.frame();
-        *harness.input_mut(*seat) = false;
+        *harness.input_mut(*seat) = [false; 2];
     }
     harness.run(ms(1000));
     let judged = harness
@@ -184,7 +184,8 @@ fn a_runner_is_judged_as_drawn_by_key_and_by_action_whatever_is_lost() {
         println!("{tickrate} ticks a second, {loss} lost");
         let range = &mut Range::<500> { path: zigzag }.open(tickrate, 80, loss);
         assert_judged_as_drawn(shots(range, 1000, |harness, seat, frame| {
-            *harness.input_mut(seat) = frame % 23 == 0;
+            // Often in the same tick as the trigger, before it or after.
+            *harness.input_mut(seat) = [frame % 23 == 0, frame % 31 == 0];
             frame % 23 == 0
         }));
         assert_judged_as_drawn(shots(range, 500, |harness, seat, frame| {
