@@ -1,7 +1,7 @@
 //! Several matches on one server, each in a room of its own.
 
 use tilewire::codec::{DecodeError, EncodeError, Reader, Writer};
-use tilewire::{Aabb, Body, Decode, Encode, MAIN_ROOM, RoomError, Rooms, World};
+use tilewire::{Aabb, Body, Decode, Encode, Entity, MAIN_ROOM, RoomError, Rooms, World};
 
 use crate::game::{Arena, Thing};
 
@@ -54,7 +54,12 @@ pub fn change_level(rooms: &mut Rooms<Arena>, mut new: World<Arena>) -> Result<(
     new.server_only.max_matches = rooms.main().server_only.max_matches;
     let names: Vec<_> = rooms.iter().map(|world| world.room().to_owned()).collect();
     for name in names {
-        *rooms.get_mut(&name)? = fresh_copy(&new);
+        let world = rooms.get_mut(&name)?;
+        // Players keep their state in a new world, so have them all come back to life in it.
+        for player in world.entities.iter_mut().filter_map(Entity::player_mut) {
+            player.owned.respawn_at = Some(0);
+        }
+        *world = fresh_copy(&new);
     }
     Ok(())
 }

@@ -1,5 +1,5 @@
 use tilewire::testing::Script;
-use tilewire::{Rates, World};
+use tilewire::{Entity, Rates, World};
 use tilewire_arena::{Arena, BUILT_IN_LEVEL, Layout, change_level};
 use tilewire_kit::Level;
 
@@ -58,6 +58,14 @@ fn matches_fill_one_by_one_and_end_with_their_last_player() {
 #[test]
 fn a_new_level_reaches_every_match_and_those_that_start_later() {
     let mut script = with_players(16, Some(3));
+    for player in script
+        .world_mut()
+        .entities
+        .iter_mut()
+        .filter_map(Entity::player_mut)
+    {
+        player.owned.slugs = 0;
+    }
     let small = world("........\n........\n..#.....", None);
     change_level(script.rooms_mut(), small).unwrap();
     script.tick();
@@ -66,6 +74,8 @@ fn a_new_level_reaches_every_match_and_those_that_start_later() {
     for world in script.rooms().iter() {
         let [width, _] = world.terrain.tiles().size();
         assert_eq!(width, 8);
+        let mut players = world.entities.players().filter_map(Entity::player);
+        assert!(players.all(|it| it.owned.slugs > 0 && it.owned.respawn_at.is_none()));
         let mut players = world.entities.players();
         assert!(players.all(|it| it.body.position().to_tiles()[0] < 8.0));
     }
