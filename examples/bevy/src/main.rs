@@ -64,9 +64,13 @@ fn replicate(
     mut replicas: Local<BTreeMap<EntityId, Entity>>,
     mut commands: Commands,
 ) {
-    for (_, gone) in replicas.extract_if(|&id, _| client.entity(id).is_none()) {
-        commands.entity(gone).despawn();
-    }
+    replicas.retain(|&id, replica| {
+        let is_in_view = client.entity(id).is_some();
+        if !is_in_view {
+            commands.entity(*replica).despawn();
+        }
+        is_in_view
+    });
     for seen in client.entities() {
         let spawn = || commands.spawn(Replica).id();
         let replica = *replicas.entry(seen.id).or_insert_with(spawn);
