@@ -5,6 +5,7 @@
 //! in which rooms tick, and one replay covers them all.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, OnceLock};
 
 use tilewire_collide::{Aabb, Body, Position};
@@ -23,7 +24,9 @@ use crate::names::{is_unprintable, saved_name};
 /// The name of the room that every server has, and that a game without rooms is played in.
 pub const MAIN_ROOM: &str = "main";
 
-pub(crate) type Errand<G> = Box<dyn FnOnce(&mut Rooms<G>) -> Result<(), RoomError> + Send + Sync>;
+/// It runs once and is gone, so a caught panic cannot leave one half done.
+pub(crate) type Errand<G> =
+    AssertUnwindSafe<Box<dyn FnOnce(&mut Rooms<G>) -> Result<(), RoomError> + Send + Sync>>;
 
 /// A server's rooms: worlds with a name, each with its own map, entities and global state.
 ///
@@ -350,7 +353,7 @@ impl<G: Game> Rooms<G> {
                 errors.push(RoomError::Endless);
             }
             for errand in std::mem::take(&mut self.errands) {
-                errors.extend(errand(self).err());
+                errors.extend(errand.0(self).err());
             }
         }
         errors

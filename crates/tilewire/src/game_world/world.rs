@@ -1,3 +1,5 @@
+use std::panic::AssertUnwindSafe;
+
 use tilewire_collide::Aabb;
 use tilewire_world::TileMap;
 
@@ -84,7 +86,7 @@ impl<G: Game> World<G> {
         &mut self,
         errand: impl FnOnce(&mut Rooms<G>) -> Result<(), RoomError> + Send + Sync + 'static,
     ) {
-        self.errands.push(Box::new(errand));
+        self.errands.push(AssertUnwindSafe(Box::new(errand)));
     }
 
     /// Replaces the map by one of any size. All else stays, and each entity keeps its position.
