@@ -1,23 +1,16 @@
 //! The collision examples, run as a user runs them.
 
+mod support;
+
 use std::fs;
 use std::io::Write;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use serde_json::{Value, json};
 
 fn run(example: &str, arguments: &[&str], input: &[u8]) -> String {
-    let mut child = Command::new(env!("CARGO"))
-        .args([
-            "run",
-            "--quiet",
-            "-p",
-            "tilewire-basics",
-            "--example",
-            example,
-            "--",
-        ])
+    let mut child = support::example(example)
         .args(arguments)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())

@@ -1,9 +1,11 @@
 //! The level example, run as a user runs it.
 
+mod support;
+
 use std::fs::{self, File};
 use std::io::BufReader;
 use std::path::Path;
-use std::process::{Command, Output};
+use std::process::Output;
 
 use serde_json::{Value, json};
 
@@ -16,16 +18,7 @@ const MAP: &str = r#"<map orientation="orthogonal" width="3" height="1" tilewidt
 </map>"#;
 
 fn run(map: &Path, pictures: &Path) -> Output {
-    Command::new(env!("CARGO"))
-        .args([
-            "run",
-            "--quiet",
-            "-p",
-            "tilewire-basics",
-            "--example",
-            "level",
-            "--",
-        ])
+    support::example("level")
         .args([map, "--png".as_ref(), pictures])
         .output()
         .unwrap()

@@ -125,6 +125,15 @@ impl<G: Game> Entities<G> {
         Some(entity)
     }
 
+    /// Removes the players that `keep` refuses, with their entities.
+    pub(super) fn retain_players(&mut self, keep: impl Fn(PlayerId) -> bool) {
+        for (id, _) in self.players.clone() {
+            if !keep(id) {
+                self.remove_player(id);
+            }
+        }
+    }
+
     pub(crate) fn finish_tick(&mut self, clock: &Clock) {
         self.ids.clear();
         self.list.retain_mut(|entity| {

@@ -35,6 +35,14 @@ pub(crate) enum News<G: Game> {
     Replaced,
 }
 
+/// What the rooms have handed over, and nobody has dealt with yet.
+pub(super) struct Pending<G: Game> {
+    pub(super) errands: Vec<Errand<G>>,
+    pub(super) news: Vec<(RoomName, News<G>)>,
+    /// Whether a room was added, or its map replaced.
+    pub(super) has_new_map: bool,
+}
+
 pub(crate) struct Room<G: Game> {
     pub(crate) world: World<G>,
     /// The state's hash, while the room sleeps.
@@ -150,9 +158,11 @@ impl<G: Game> Room<G> {
         self.news.push(news);
     }
 
-    pub(super) fn take_news(&mut self) -> impl Iterator<Item = News<G>> {
+    pub(super) fn hand_over(&mut self, to: &mut Pending<G>) {
         self.gather_events();
-        self.news.drain(..)
+        to.errands.append(&mut self.world.errands);
+        to.has_new_map |= self.news.iter().any(|it| matches!(it, News::Replaced));
+        (to.news).extend(self.news.drain(..).map(|it| (Arc::clone(&self.name), it)));
     }
 
     fn gather_events(&mut self) {
@@ -179,11 +189,7 @@ impl<G: Game> Room<G> {
                 .filter_map(into_traveller);
             present.extend(players.map(|it| (it.2.id, it)));
             self.name_world(clock);
-            for (id, _) in self.world.entities.players.clone() {
-                if !self.members.contains_key(&id) {
-                    self.world.entities.remove_player(id);
-                }
-            }
+            (self.world.entities).retain_players(|id| self.members.contains_key(&id));
             for id in self.members().collect::<Vec<_>>() {
                 if self.world.entities.player(id).is_none() {
                     self.let_in_again(game, id, present.remove(&id), runs_hooks);

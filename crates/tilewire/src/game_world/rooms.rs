@@ -13,7 +13,7 @@ use tilewire_tick::Rates;
 
 use super::absent::Saved;
 use super::entity::Player;
-use super::room::{News, Room, RoomName, Traveller};
+use super::room::{News, Pending, Room, RoomName, Traveller};
 use super::room_error::{MAX_ERRAND_DEPTH, MAX_NAME_BYTES, RoomError};
 use super::world::World;
 use crate::clock::Clock;
@@ -33,16 +33,15 @@ pub(crate) type Errand<G> =
 /// A hook reaches them through [`World::with_rooms`]. They share one clock, so a time that a
 /// player carries means the same in each.
 pub struct Rooms<G: Game> {
-    game: G,
+    /// Shared, since a hook needs it while the rooms are borrowed.
+    game: Arc<G>,
     clock: Clock,
     all: BTreeMap<RoomName, Room<G>>,
     awake: BTreeSet<RoomName>,
     /// Those that may have changed since they last settled.
     touched: BTreeSet<RoomName>,
     whereabouts: BTreeMap<PlayerId, RoomName>,
-    errands: Vec<Errand<G>>,
-    news: Vec<(RoomName, News<G>)>,
-    has_new_map: bool,
+    pending: Pending<G>,
     /// The sum of the sleeping rooms' hashes, so that a tick's hash does not cost them all.
     pub(crate) sleepers_hash: OnceLock<[u32; 5]>,
 }
@@ -91,11 +90,9 @@ impl<G: Game> Rooms<G> {
 
     /// Adds a room. Its clock is set to that of the others.
     pub fn add(&mut self, name: &str, mut world: World<G>) -> Result<(), RoomError> {
-        for (player, _) in world.entities.players.clone() {
-            world.entities.remove_player(player);
-        }
+        world.entities.retain_players(|_| false);
         self.insert(name, world, false)?;
-        self.has_new_map = true;
+        self.pending.has_new_map = true;
         self.open(name).map(drop)
     }
 
@@ -105,7 +102,7 @@ impl<G: Game> Rooms<G> {
         if name == MAIN_ROOM {
             return Err(RoomError::MainRoom);
         }
-        let game = self.game.clone();
+        let game = Arc::clone(&self.game);
         for player in self.open(name)?.members().collect::<Vec<_>>() {
             if let Some((_, state, player)) = self.take_player(player) {
                 let (body, ..) = self.open_main().run(&game, |world| game.new_player(world));
@@ -180,15 +177,17 @@ impl<G: Game> Rooms<G> {
     /// The main room alone, with the players who are in it. Its errands are still to run.
     pub(crate) fn new(main: World<G>, is_asleep: bool) -> Self {
         let mut rooms = Self {
-            game: main.game().clone(),
+            game: Arc::new(main.game().clone()),
             clock: main.clock,
             all: BTreeMap::new(),
             awake: BTreeSet::new(),
             touched: BTreeSet::new(),
             whereabouts: BTreeMap::new(),
-            errands: Vec::new(),
-            news: Vec::new(),
-            has_new_map: false,
+            pending: Pending {
+                errands: Vec::new(),
+                news: Vec::new(),
+                has_new_map: false,
+            },
             sleepers_hash: OnceLock::new(),
         };
         (rooms.insert(MAIN_ROOM, main, is_asleep)).expect("the name is good, and free");
@@ -211,7 +210,7 @@ impl<G: Game> Rooms<G> {
         let name = RoomName::from(name);
         let mut room = Room::new(Arc::clone(&name), world);
         room.settle();
-        self.errands.append(&mut room.world.errands);
+        self.pending.errands.append(&mut room.world.errands);
         (self.whereabouts).extend(room.members().map(|player| (player, Arc::clone(&name))));
         if !is_asleep || !room.is_empty() {
             self.awake.insert(Arc::clone(&name));
@@ -230,16 +229,12 @@ impl<G: Game> Rooms<G> {
                 self.leave(player);
             }
         }
-        let mut main = self
-            .all
-            .remove(MAIN_ROOM)
-            .expect("it is never removed")
-            .world;
+        let mut main = self.all.remove(MAIN_ROOM).expect(HAS_MAIN).world;
         for (name, room) in self.all {
             let is_asleep = !self.awake.contains(&name);
             main.with_rooms(move |rooms| rooms.insert(&name, room.world, is_asleep));
         }
-        main.errands.append(&mut self.errands);
+        main.errands.append(&mut self.pending.errands);
         main
     }
 
@@ -262,7 +257,7 @@ impl<G: Game> Rooms<G> {
         let Some(id) = self.next_player() else { return };
         self.all.get_mut(MAIN_ROOM).expect(HAS_MAIN).note_player(id);
         let home = claimed.then(|| self.home_of(name)).flatten();
-        let game = self.game.clone();
+        let game = Arc::clone(&self.game);
         let mut to = game.choose_room(self, name, home.as_deref());
         if !self.contains(&to) {
             log::error!("{}, so {name} joins the main room", no_such(&to));
@@ -318,12 +313,12 @@ impl<G: Game> Rooms<G> {
 
     /// Calls `tick` for each room that is awake, and puts those to sleep that may.
     pub(crate) fn tick_each(&mut self, mut tick: impl FnMut(&G, &mut Room<G>)) {
-        let (game, clock) = (&self.game, self.clock);
+        let (game, clock) = (&*self.game, self.clock);
         self.awake.retain(|name| {
             let room = self.all.get_mut(name).expect(IS_A_ROOM);
             room.mend(game, clock);
             tick(game, room);
-            self.has_new_map |= drain(name, room, &mut self.news, &mut self.errands);
+            room.hand_over(&mut self.pending);
             let stays = !room.is_empty() || game.stays_awake(&room.world);
             if !stays {
                 self.sleepers_hash.take();
@@ -345,14 +340,14 @@ impl<G: Game> Rooms<G> {
                 room.settle();
                 self.gather(&name);
             }
-            if self.errands.is_empty() {
+            if self.pending.errands.is_empty() {
                 break;
             }
             if depth == MAX_ERRAND_DEPTH {
-                self.errands.clear();
+                self.pending.errands.clear();
                 errors.push(RoomError::Endless);
             }
-            for errand in std::mem::take(&mut self.errands) {
+            for errand in std::mem::take(&mut self.pending.errands) {
                 errors.extend(errand.0(self).err());
             }
         }
@@ -363,14 +358,14 @@ impl<G: Game> Rooms<G> {
     pub(crate) fn take_news(&mut self) -> impl Iterator<Item = (RoomName, News<G>)> {
         for name in &self.awake {
             let room = self.all.get_mut(name).expect(IS_A_ROOM);
-            self.has_new_map |= drain(name, room, &mut self.news, &mut self.errands);
+            room.hand_over(&mut self.pending);
         }
-        self.news.drain(..)
+        self.pending.news.drain(..)
     }
 
     /// Whether a room was added or its map replaced since the last call.
     pub(crate) fn take_has_new_map(&mut self) -> bool {
-        std::mem::take(&mut self.has_new_map)
+        std::mem::take(&mut self.pending.has_new_map)
     }
 
     /// The rooms but the main one, that are awake.
@@ -413,20 +408,19 @@ impl<G: Game> Rooms<G> {
     /// Takes a room's news and errands, so that they come before whatever happens next.
     fn gather(&mut self, name: &str) {
         if let Some(room) = self.all.get_mut(name) {
-            let name = Arc::clone(&room.world.room);
-            self.has_new_map |= drain(&name, room, &mut self.news, &mut self.errands);
+            room.hand_over(&mut self.pending);
         }
     }
 
     fn take_player(&mut self, id: PlayerId) -> Option<Traveller<G>> {
-        let (from, game) = (self.whereabouts.remove(&id)?, self.game.clone());
+        let (from, game) = (self.whereabouts.remove(&id)?, Arc::clone(&self.game));
         let traveller = self.open(&from).ok()?.remove_player(&game, id);
         self.gather(&from);
         traveller
     }
 
     fn put_player(&mut self, to: &str, body: Body, state: G::Entity, new: Player<G>) -> EntityId {
-        let (id, game) = (new.id, self.game.clone());
+        let (id, game) = (new.id, Arc::clone(&self.game));
         let room = self.open(to).expect("the caller has found it");
         room.add_player(&game, body, state, new);
         let entity = room.world.entities.player(id).expect("it is a member").id;
@@ -452,19 +446,6 @@ impl<G: Game> Rooms<G> {
 
 const HAS_MAIN: &str = "the main room is never removed";
 const IS_A_ROOM: &str = "a room that is removed is neither awake nor touched";
-
-/// Says whether the room's world was replaced.
-fn drain<G: Game>(
-    name: &RoomName,
-    room: &mut Room<G>,
-    news: &mut Vec<(RoomName, News<G>)>,
-    errands: &mut Vec<Errand<G>>,
-) -> bool {
-    errands.append(&mut room.world.errands);
-    let known = news.len();
-    news.extend(room.take_news().map(|it| (Arc::clone(name), it)));
-    (news[known..].iter()).any(|(_, it)| matches!(it, News::Replaced))
-}
 
 fn no_such(name: &str) -> RoomError {
     RoomError::NoSuchRoom(name.to_owned())
