@@ -38,6 +38,10 @@ pub enum LinkKind {
     Tls,
     /// QUIC over UDP.
     Quic,
+    /// A browser's WebTransport, over QUIC.
+    WebTransport,
+    /// A browser's WebSocket, plain or over TLS.
+    WebSocket,
 }
 
 impl fmt::Display for LinkKind {
@@ -48,6 +52,8 @@ impl fmt::Display for LinkKind {
             Self::Tcp => "tcp",
             Self::Tls => "tls",
             Self::Quic => "quic",
+            Self::WebTransport => "webtransport",
+            Self::WebSocket => "websocket",
         })
     }
 }
