@@ -16,7 +16,7 @@ impl Clock {
 }
 
 /// The time on a network thread.
-#[cfg(feature = "tcp")]
+#[cfg(all(feature = "tcp", not(target_os = "unknown")))]
 pub fn now() -> Instant {
     Clock::start().0
 }

@@ -36,7 +36,7 @@ mod conditioner;
 #[cfg(feature = "conformance")]
 pub mod conformance;
 mod disconnect;
-#[cfg(feature = "tcp")]
+#[cfg(all(feature = "tcp", not(target_os = "unknown")))]
 pub mod driver;
 mod forward;
 mod hub;
@@ -45,14 +45,14 @@ mod limits;
 mod listener;
 mod local;
 mod lock;
-#[cfg(feature = "tcp")]
+#[cfg(all(feature = "tcp", not(target_os = "unknown")))]
 mod options;
 mod privacy;
 mod protocol;
 mod queue;
 mod send;
 mod stats;
-#[cfg(feature = "tcp")]
+#[cfg(all(feature = "tcp", not(target_os = "unknown")))]
 pub mod tcp;
 
 pub use address::AddressGroup;
@@ -63,13 +63,13 @@ pub use hub::{ConnectionId, Event, Hub, ListenerId, UnknownConnection};
 pub use limits::Limits;
 pub use listener::{Listener, LocalConnector, LocalListener};
 pub use local::{LocalChannel, local_pair, local_pair_with};
-#[cfg(feature = "tcp")]
+#[cfg(all(feature = "tcp", not(target_os = "unknown")))]
 pub use options::ListenOptions;
 pub use privacy::{Fingerprint, ParseFingerprintError, Privacy};
 pub use protocol::Protocol;
 pub use send::{MAX_UNRELIABLE_BYTES, SendError, SendOptions};
 pub use stats::{LinkKind, Loss, Stats};
-#[cfg(feature = "tcp")]
+#[cfg(all(feature = "tcp", not(target_os = "unknown")))]
 pub use tcp::{TcpChannel, TcpListener};
 pub use tilewire_codec::{Frame, PacketId};
 

@@ -20,7 +20,7 @@ mod old_value;
 mod protocol;
 mod replay;
 mod replication;
-#[cfg(feature = "native")]
+#[cfg(native)]
 mod secret_file;
 mod server;
 mod settings;
@@ -46,7 +46,7 @@ pub use names::{MAX_NAME_CHARS, printable};
 pub use old_value::{OldValue, StateKind};
 pub use protocol::{FIRST_GAME_PACKET, PlayerInfo};
 pub use replay::{Playback, Replay, RuleChange, VerifyError};
-#[cfg(feature = "native")]
+#[cfg(native)]
 pub use server::{Host, Stopped};
 pub use server::{Server, Status};
 pub use settings::Settings;
@@ -58,7 +58,7 @@ pub use tilewire_codec::{Decode, Encode, Packet, PacketSet};
 pub use tilewire_collide::{Aabb, Body, MoveOptions, Shape};
 #[cfg(feature = "level")]
 pub use tilewire_level as level;
-#[cfg(feature = "net")]
+#[cfg(net)]
 pub use tilewire_net as net;
 pub use tilewire_tick::Rates;
 pub use tilewire_world::TileMap;

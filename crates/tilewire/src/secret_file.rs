@@ -8,7 +8,7 @@ use crate::identity::{Secret, random_bytes};
 impl Secret {
     /// This user's own secret: the file `secret` in the [data folder](tilewire_net::data_folder),
     /// which is made on first use.
-    #[cfg(feature = "net")]
+    #[cfg(net)]
     pub fn load_default() -> io::Result<Self> {
         let missing = || io::Error::other("this user has no data folder; set TILEWIRE_DATA to one");
         let folder = tilewire_net::data_folder().ok_or_else(missing)?;

@@ -1,9 +1,9 @@
 use std::fmt;
 use std::time::Duration;
 
-#[cfg(feature = "native")]
+#[cfg(native)]
 use tilewire_channel::ListenOptions;
-#[cfg(feature = "net")]
+#[cfg(net)]
 use tilewire_net::ServerKey;
 
 /// Half of what opens, which leaves room for the first and the last keyframe.
@@ -17,9 +17,9 @@ pub struct Settings {
     pub(crate) max_claimed_names: usize,
     pub(crate) new_claims_per_address: u32,
     pub(crate) login_timeout: Duration,
-    #[cfg(feature = "native")]
+    #[cfg(native)]
     pub(crate) listen_options: Option<ListenOptions>,
-    #[cfg(feature = "net")]
+    #[cfg(net)]
     pub(crate) key: Option<ServerKey>,
     pub(crate) actions_per_second: u32,
     pub(crate) chunk_queue_bytes: usize,
@@ -41,9 +41,9 @@ impl Settings {
             max_claimed_names: 10_000,
             new_claims_per_address: 32,
             login_timeout: Duration::from_secs(5),
-            #[cfg(feature = "native")]
+            #[cfg(native)]
             listen_options: None,
-            #[cfg(feature = "net")]
+            #[cfg(net)]
             key: None,
             actions_per_second: 60,
             chunk_queue_bytes: 16 << 10,
@@ -95,7 +95,7 @@ impl Settings {
 
     /// Who may connect to the ports that are [bound](crate::Server::bind) from now on, and under
     /// which limits. Default: [`ListenOptions::new`], with 1,024 more connections than players.
-    #[cfg(feature = "native")]
+    #[cfg(native)]
     #[must_use]
     pub fn listen_options(mut self, options: ListenOptions) -> Self {
         self.listen_options = Some(options);
@@ -103,7 +103,7 @@ impl Settings {
     }
 
     /// The key by which clients know this server. Default: [`ServerKey::load_default`].
-    #[cfg(feature = "net")]
+    #[cfg(net)]
     #[must_use]
     pub fn key(mut self, key: ServerKey) -> Self {
         self.key = Some(key);

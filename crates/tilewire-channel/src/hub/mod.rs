@@ -7,7 +7,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::task::Waker;
 use std::time::Duration;
-#[cfg(feature = "tcp")]
+#[cfg(all(feature = "tcp", not(target_os = "unknown")))]
 use std::{io, net::ToSocketAddrs};
 
 use tilewire_codec::{EncodePacket, Frame};
@@ -21,7 +21,7 @@ use crate::listener::Listener;
 use crate::local::{LocalChannel, local_pair};
 use crate::queue::copy_message;
 use crate::send::{SendError, with_encoded};
-#[cfg(feature = "tcp")]
+#[cfg(all(feature = "tcp", not(target_os = "unknown")))]
 use crate::{options::ListenOptions, tcp::listener::TcpListener};
 
 type BoxedChannel = Box<dyn Channel + Send>;
@@ -109,13 +109,13 @@ impl Hub {
 
     /// Opens the hub to the network, as [`TcpListener::bind`] does, and returns the address with its
     /// real port. A hub may be bound to several addresses.
-    #[cfg(feature = "tcp")]
+    #[cfg(all(feature = "tcp", not(target_os = "unknown")))]
     pub fn bind(&mut self, address: impl ToSocketAddrs) -> io::Result<SocketAddr> {
         self.bind_with(address, ListenOptions::new())
     }
 
     /// [`bind`](Self::bind) with other caps and limits.
-    #[cfg(feature = "tcp")]
+    #[cfg(all(feature = "tcp", not(target_os = "unknown")))]
     pub fn bind_with(
         &mut self,
         address: impl ToSocketAddrs,
@@ -129,7 +129,7 @@ impl Hub {
 
     /// Drops every listener that has a network address. The ports are free on return, and those
     /// who are connected stay.
-    #[cfg(feature = "tcp")]
+    #[cfg(all(feature = "tcp", not(target_os = "unknown")))]
     pub fn unbind(&mut self) {
         self.accept();
         self.listeners

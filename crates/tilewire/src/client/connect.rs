@@ -1,17 +1,17 @@
 //! Joining a server by its address.
 
-#[cfg(feature = "net")]
+#[cfg(net)]
 use tilewire_channel::{Channel, Disconnect, local_pair};
-#[cfg(feature = "net")]
+#[cfg(net)]
 use tilewire_net::{ConnectOptions, SecureChannel};
 
 use super::Client;
 use crate::game::Game;
 use crate::identity::Identity;
-#[cfg(feature = "net")]
+#[cfg(net)]
 use crate::identity::{Secret, Standing};
 
-#[cfg(feature = "net")]
+#[cfg(net)]
 impl<G: Game> Client<G> {
     /// Starts to connect to a server over an encrypted link, and returns at once. The outcome comes
     /// as [`Connected`](crate::ClientEvent::Connected) or
@@ -53,7 +53,7 @@ impl<G: Game> Client<G> {
     }
 }
 
-#[cfg(not(feature = "net"))]
+#[cfg(not(net))]
 impl<G: Game> Client<G> {
     /// Starts to connect to `HOST:PORT`, and returns at once. Without the feature `net` the link is
     /// plain TCP, which carries only guests.

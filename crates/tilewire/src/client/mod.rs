@@ -1,6 +1,6 @@
 //! A player's end of a game: sends input, predicts its own player and interpolates the others.
 
-#[cfg(feature = "native")]
+#[cfg(native)]
 mod connect;
 mod controls;
 mod event;

@@ -127,7 +127,7 @@ impl<G: Game> Host<G> {
     }
 
     /// See [`Server::fingerprint`].
-    #[cfg(feature = "net")]
+    #[cfg(net)]
     pub fn fingerprint(&self) -> Result<tilewire_channel::Fingerprint, Stopped> {
         self.with(Server::fingerprint)
     }

@@ -3,11 +3,11 @@
 //! to [`Storage`].
 
 mod console;
-#[cfg(feature = "native")]
+#[cfg(native)]
 mod host;
 mod status;
 
-#[cfg(feature = "native")]
+#[cfg(native)]
 pub use host::{Host, Stopped};
 pub use status::Status;
 
@@ -245,7 +245,7 @@ impl<G: Game> Server<G> {
     /// Opens the game to the network, at any moment, and returns the address with its real port.
     ///
     /// With the feature `net`, that port takes QUIC over UDP, and TLS and plain frames over TCP.
-    #[cfg(feature = "native")]
+    #[cfg(native)]
     pub fn bind(
         &mut self,
         address: impl std::net::ToSocketAddrs,
@@ -259,9 +259,9 @@ impl<G: Game> Server<G> {
             .listen_options
             .unwrap_or(default)
             .probation(true);
-        #[cfg(feature = "net")]
+        #[cfg(net)]
         let listener = tilewire_net::SecureListener::bind_with(address, self.key(), options)?;
-        #[cfg(not(feature = "net"))]
+        #[cfg(not(net))]
         let listener = tilewire_channel::TcpListener::bind_with(address, options)?;
         let bound = listener.local_addr();
         self.hub.attach(listener);
@@ -269,13 +269,13 @@ impl<G: Game> Server<G> {
     }
 
     /// Names this server's [key](Settings::key), for an address of the form `HOST:PORT#FINGERPRINT`.
-    #[cfg(feature = "net")]
+    #[cfg(net)]
     pub fn fingerprint(&mut self) -> tilewire_channel::Fingerprint {
         self.key().fingerprint()
     }
 
     /// Frees every port that was bound. Those who are connected stay.
-    #[cfg(feature = "native")]
+    #[cfg(native)]
     pub fn unbind(&mut self) {
         self.hub.unbind();
     }
@@ -586,7 +586,7 @@ impl<G: Game> Server<G> {
         }
     }
 
-    #[cfg(feature = "net")]
+    #[cfg(net)]
     fn key(&mut self) -> &tilewire_net::ServerKey {
         (self.settings.key).get_or_insert_with(tilewire_net::ServerKey::load_default)
     }

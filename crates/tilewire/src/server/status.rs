@@ -93,10 +93,7 @@ impl fmt::Display for Status {
 pub(super) struct TickTimes(VecDeque<(Duration, Duration)>);
 
 impl TickTimes {
-    #[cfg_attr(
-        not(feature = "native"),
-        expect(dead_code, reason = "only a host reads a clock")
-    )]
+    #[cfg_attr(not(native), expect(dead_code, reason = "only a host reads a clock"))]
     pub(super) fn add(&mut self, now: Duration, work: Duration) {
         let expired = self
             .0
