@@ -4,11 +4,11 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use tilewire::{FileError, SaveError};
+use tilewire::{FileError, SaveError, VerifyError};
 
 use crate::output::{FlushOnDrop, STDERR};
 
-/// Why a server did not start, or did not end well.
+/// Why a server did not start or did not end well, or why `bots` or `replay` failed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum HostError {
@@ -58,6 +58,36 @@ pub enum HostError {
     /// The key file cannot be read or made, or holds no key.
     #[error(transparent)]
     Key(io::Error),
+    /// The bots were given both `--plain` and a fingerprint.
+    #[error("plain TCP cannot check a fingerprint; leave out one of the two")]
+    PlainWithFingerprint,
+    /// Every bot was refused, or had no answer.
+    #[error("no bot got in at {address}: {reason}")]
+    #[non_exhaustive]
+    NoBotGotIn {
+        /// The server, as it was given.
+        address: String,
+        /// The commonest reason.
+        reason: String,
+    },
+    /// The recording cannot be read.
+    #[error(transparent)]
+    Replay(FileError),
+    /// The recording is damaged, or this build plays it differently.
+    #[error(transparent)]
+    Verify(VerifyError),
+    /// The recording has no end, as after a crash.
+    #[error("{} is cut short; the {ticks} ticks before the cut match", path.display())]
+    #[non_exhaustive]
+    ReplayCutShort {
+        /// The file.
+        path: PathBuf,
+        /// How many ticks it holds.
+        ticks: u64,
+    },
+    /// A report cannot be written to standard output.
+    #[error("cannot print the report: {0}")]
+    Print(io::Error),
 }
 
 /// What `main` returns: 0, or 1 once the error is printed on standard error. It waits up to a

@@ -3,21 +3,12 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::Parser;
-
 use crate::options::Options;
-
-/// A dedicated server. Type `help` on its standard input for the commands.
-#[derive(Parser)]
-struct CommandLine {
-    #[command(flatten)]
-    flags: Flags,
-}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Server")]
 #[group(id = "tilewire_host")]
-struct Flags {
+pub(crate) struct Flags {
     /// The address to listen on, for UDP and TCP; port 0 picks a free one [default: 0.0.0.0:7777]
     #[arg(long, value_name = "ADDR")]
     bind: Option<String>,
@@ -45,7 +36,7 @@ struct Flags {
 }
 
 impl Flags {
-    fn over(self, options: Options) -> Options {
+    pub(crate) fn over(self, options: Options) -> Options {
         Options {
             bind: self.bind.or(options.bind),
             max_players: self.max_players.or(options.max_players),
@@ -55,11 +46,6 @@ impl Flags {
             config: self.config.or(options.config),
         }
     }
-}
-
-/// The process's own flags. It exits for `--help`, and for a flag that is wrong.
-pub(crate) fn parse() -> Options {
-    CommandLine::parse().flags.over(Options::default())
 }
 
 #[cfg(feature = "clap")]
@@ -92,6 +78,8 @@ impl clap::Args for Options {
 #[cfg(feature = "clap")]
 #[test]
 fn a_game_flattens_the_options_into_its_own_flags() {
+    use clap::Parser;
+
     #[derive(Parser)]
     struct Game {
         #[command(flatten)]

@@ -51,8 +51,7 @@ impl Output {
 
     /// Queues text as whole lines, without escape codes.
     pub(crate) fn print(&'static self, text: &str) {
-        let lines: String = text.lines().map(|line| printable(line) + "\n").collect();
-        self.push(lines.as_bytes());
+        self.push(printable_lines(text).as_bytes());
     }
 
     pub(crate) fn push(&'static self, lines: &[u8]) {
@@ -98,6 +97,15 @@ impl Output {
     fn lock(&self) -> MutexGuard<'_, Queue> {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// Prints what a command was run for. Unlike a server, it waits for its reader.
+pub(crate) fn print_result(text: &str) -> std::io::Result<()> {
+    std::io::stdout().write_all(printable_lines(text).as_bytes())
+}
+
+fn printable_lines(text: &str) -> String {
+    text.lines().map(|line| printable(line) + "\n").collect()
 }
 
 /// Waits briefly for all that is queued to be written.

@@ -1,13 +1,11 @@
 use std::error::Error;
-use std::process::ExitCode;
 use std::thread;
 use std::time::Duration;
 
 use tilewire::{Game, Host, Server, Settings};
 
 use crate::console::{Console, print_fingerprint, print_listening};
-use crate::error::{HostError, exit_code};
-use crate::flags;
+use crate::error::HostError;
 use crate::logging::init_logging;
 use crate::options::Options;
 use crate::output::{self, FlushOnDrop, STDOUT};
@@ -15,13 +13,6 @@ use crate::signal::{StopSignal, is_running};
 
 /// How soon a signal, or the end of the server's thread, is noticed.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
-
-/// A whole `main`: reads [`Options`] from the command line and [serves](Options::serve).
-pub fn main<G: Game>(
-    open: impl FnOnce() -> Result<Server<G>, Box<dyn Error + Send + Sync>>,
-) -> ExitCode {
-    exit_code(flags::parse().serve(open))
-}
 
 impl Options {
     /// Runs the server that `open` gives, until `stop`, Ctrl-C, SIGTERM or a closed terminal. Then

@@ -27,6 +27,9 @@ mod manual {
     #[doc = include_str!("../../../docs/link.md")]
     struct Link;
 
+    #[doc = include_str!("../../../docs/load-tests.md")]
+    struct LoadTests;
+
     #[doc = include_str!("../../../docs/prediction.md")]
     struct Prediction;
 

@@ -8,7 +8,9 @@ mod sidecar;
 #[cfg(unix)]
 mod signals;
 mod tally;
+mod tools;
 
+use std::error::Error;
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, ExitCode};
@@ -38,16 +40,10 @@ macro_rules! trials {
 use trials;
 
 fn main() -> ExitCode {
-    if env::var_os(SERVE).is_some() {
-        return tilewire_host::main(|| {
-            if env::var_os(SERVE).is_some_and(|how| how == "slowly") {
-                log::info!("loading");
-                thread::sleep(10 * PATIENCE);
-            }
-            let (tiles, rates) = (TileMap::new([8, 8], 1)?, Rates::new(20, 20, 20)?);
-            let create = |game| World::new(game, tiles);
-            Ok(Server::open(Tally, "world", rates, create)?)
-        });
+    match env::var(SERVE).as_deref() {
+        Ok(tools::WITH_BOTS) => return tilewire_host::main_with_bots(Tally, open, tools::new_bot),
+        Ok(_) => return tilewire_host::main(|| open(Tally)),
+        Err(_) => {}
     }
     let trials = trials![
         each_way_to_stop_saves_and_tells_the_clients,
@@ -63,6 +59,7 @@ fn main() -> ExitCode {
         the_console_and_the_data_variable_may_name_the_home_folder,
         stop_keeps_a_server_that_cannot_save_until_it_is_forced,
         players_cannot_forge_the_log,
+        tools::a_function_that_plays_gives_a_load_test_and_a_replay_that_verifies,
         agones::ready_is_tried_until_it_is_taken_and_then_never_again,
         agones::a_paused_server_stays_healthy,
         agones::a_hung_server_sends_no_health,
@@ -77,6 +74,16 @@ fn main() -> ExitCode {
     #[cfg(target_os = "linux")]
     let trials = Vec::from_iter(trials.into_iter().chain(confined::trials()));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn open(game: Tally) -> Result<Server<Tally>, Box<dyn Error + Send + Sync>> {
+    if env::var_os(SERVE).is_some_and(|how| how == "slowly") {
+        log::info!("loading");
+        thread::sleep(10 * PATIENCE);
+    }
+    let (tiles, rates) = (TileMap::new([8, 8], 1)?, Rates::new(20, 20, 20)?);
+    let create = |game| World::new(game, tiles);
+    Ok(Server::open(game, "world", rates, create)?)
 }
 
 fn command(folder: &Path, flags: &[&str]) -> Command {

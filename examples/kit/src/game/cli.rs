@@ -1,12 +1,12 @@
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use tilewire_host::Bots;
 
-use super::bots::Bots;
 use super::play::{Join, Play};
 use super::replay::ReplayCommand;
 use super::serve::Serve;
-use super::{App, Failure};
+use super::{App, Bot, Failure};
 
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]
@@ -26,7 +26,6 @@ enum Command<A: App> {
     Join(Join),
     /// Runs a dedicated server, with a console on standard input
     Serve(Serve<A>),
-    /// Connects clients that play by themselves, and reports what they measured
     Bots(Bots),
     /// Plays, verifies or describes a recording
     #[command(subcommand)]
@@ -50,7 +49,10 @@ impl<A: App> Command<A> {
             Self::Play(play) => play.run(),
             Self::Join(join) => join.run::<A>(),
             Self::Serve(serve) => serve.run(),
-            Self::Bots(bots) => bots.run::<A>(),
+            Self::Bots(bots) => Ok(bots.run(A::Game::default(), |seed| {
+                let mut bot = A::Bot::new(seed);
+                move |client, elapsed| bot.think(client, elapsed)
+            })?),
             Self::Replay(replay) => replay.run::<A>(),
         }
     }

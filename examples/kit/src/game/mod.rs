@@ -8,7 +8,6 @@
 )]
 
 mod app;
-mod bots;
 mod cli;
 mod link;
 mod paths;

@@ -3,9 +3,8 @@ use std::fmt;
 use std::time::Duration;
 
 use serde::Serialize;
+use tilewire::net::is_changed_key;
 use tilewire::{ClientStats, Disconnect};
-
-use crate::game::link::explain;
 
 /// How one bot fared.
 pub(super) struct Outcome {
@@ -99,6 +98,10 @@ impl Report {
         }
     }
 
+    pub(super) fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("its only map has strings for keys")
+    }
+
     /// The commonest reason, if no bot got in.
     pub(super) fn why_none_connected(&self) -> Option<&str> {
         let commonest = self.reasons.iter().max_by_key(|&(_, count)| count);
@@ -142,7 +145,10 @@ fn count_reasons(outcomes: &[Outcome]) -> BTreeMap<String, usize> {
     let mut reasons = BTreeMap::new();
     for bot in outcomes {
         let reason = match (&bot.ended, bot.played) {
-            (Some(reason), _) => explain(reason),
+            (Some(reason), _) if is_changed_key(reason) => {
+                format!("{reason}, or once with --accept-changed-key")
+            }
+            (Some(reason), _) => reason.to_string(),
             (None, None) => "no answer before the end".to_owned(),
             (None, Some(_)) => continue,
         };
