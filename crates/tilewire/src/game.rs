@@ -7,7 +7,7 @@ use tilewire_world::Tile;
 use crate::commands::Commands;
 use crate::context::PlayerContext;
 use crate::game_world::{Entity, MAIN_ROOM, Platform, Rooms, World};
-use crate::ids::PlayerId;
+use crate::ids::{EntityId, PlayerId};
 use crate::old_value::OldValue;
 
 /// A value that the engine can copy, send and save: derive `Clone`, `Encode` and `Decode`.
@@ -98,6 +98,38 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// Whether an entity mostly flies free, as a bullet does. Its flight is then sent once, and
     /// again only when it strays by 1/32 tile, instead of its position in every update.
     fn is_ballistic(&self, entity: &Entity<Self>) -> bool {
+        false
+    }
+
+    /// Whether the player `viewer` is told of another entity that is within its view distance, or
+    /// among its [distant entities](Self::distant_entities). If not, its client gets no byte of that
+    /// entity, and no event [about](crate::Events::about) it. Server only.
+    ///
+    /// It is asked for each such pair in each update, on any thread.
+    fn can_see(&self, world: &World<Self>, viewer: &Entity<Self>, entity: &Entity<Self>) -> bool {
+        true
+    }
+
+    /// Lists the entities that the player `viewer` is told of from any distance, such as its team,
+    /// provided that it [can see](Self::can_see) them. Server only.
+    fn distant_entities(
+        &self,
+        world: &World<Self>,
+        viewer: &Entity<Self>,
+        out: &mut Vec<EntityId>,
+    ) {
+    }
+
+    /// Whether the player `listener` may be told of an event, at the end of the tick that made it.
+    /// It narrows the audience of every event but those [to one player](crate::Events::to_player).
+    /// Server only.
+    fn can_hear(&self, world: &World<Self>, listener: &Entity<Self>, event: &Self::Event) -> bool {
+        true
+    }
+
+    /// Whether a client of this name may watch, with no body. By default none may, since a spectator
+    /// sees what is hidden from players, and what a player whom it follows is told. Server only.
+    fn admits_spectator(&self, rooms: &Rooms<Self>, name: &str) -> bool {
         false
     }
 
