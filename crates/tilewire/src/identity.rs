@@ -19,10 +19,13 @@ pub(crate) enum Standing {
     /// With the token that lets it take over from its own earlier connection.
     Guest(Secret),
     Owner(Secret),
+    /// A guest if the link turns out not to be private, as a page's may.
+    #[cfg_attr(not(web), expect(dead_code, reason = "a native link is known at once"))]
+    OwnerIfPrivate(Secret),
 }
 
 impl Identity {
-    /// Just a name. `Client::connect` adds this user's own secret from the data folder, and a
+    /// Just a name. `Client::connect` adds this user's own secret, and a
     /// [local client](crate::Server::connect_local) claims the name for the host. Over any other
     /// channel it is a guest.
     pub fn new(name: impl Into<String>) -> Self {
@@ -97,6 +100,13 @@ impl Secret {
     pub const fn from_bytes(bytes: [u8; 32]) -> Self {
         Self(bytes)
     }
+
+    /// This user's own secret for this page's origin. It is made on first use, and kept in the
+    /// browser's storage.
+    #[cfg(web)]
+    pub fn load_default() -> std::io::Result<Self> {
+        tilewire_web::load_or_create_secret().map(Self)
+    }
 }
 
 impl fmt::Debug for Secret {
@@ -113,9 +123,12 @@ pub(crate) fn random_bytes() -> [u8; 32] {
     bytes
 }
 
+#[cfg(web)]
+pub(crate) use tilewire_web::random_bytes;
+
 /// Bare wasm32 has no source of randomness, and no sockets that a stranger could come through. So
 /// these bytes only never repeat.
-#[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
+#[cfg(all(target_arch = "wasm32", target_os = "unknown", not(web)))]
 pub(crate) fn random_bytes() -> [u8; 32] {
     use std::sync::atomic::{AtomicU64, Ordering};
     static COUNT: AtomicU64 = AtomicU64::new(0);

@@ -61,6 +61,8 @@ pub use tilewire_level as level;
 #[cfg(net)]
 pub use tilewire_net as net;
 pub use tilewire_tick::Rates;
+#[cfg(web)]
+pub use tilewire_web as web;
 pub use tilewire_world::TileMap;
 pub use {
     tilewire_channel as channel, tilewire_codec as codec, tilewire_collide as collide,

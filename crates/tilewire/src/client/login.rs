@@ -79,7 +79,9 @@ impl PendingLogin {
         let Some(transcript) = Transcript::new(&challenge.nonce, channel.privacy(), name) else {
             // A guest only does without its token.
             return match (standing, password) {
-                (Standing::Guest(_), None) => Ok(Credentials::default()),
+                (Standing::Guest(_) | Standing::OwnerIfPrivate(_), None) => {
+                    Ok(Credentials::default())
+                }
                 _ => Err(Disconnect::Refused(
                     "this link is not private, so it carries no password and no claim to a name"
                         .into(),
@@ -92,7 +94,9 @@ impl PendingLogin {
             proof: match standing {
                 Standing::Unsaid => None,
                 Standing::Guest(token) => Some(transcript.prove(token, false, old_names)),
-                Standing::Owner(secret) => Some(transcript.prove(secret, true, old_names)),
+                Standing::Owner(secret) | Standing::OwnerIfPrivate(secret) => {
+                    Some(transcript.prove(secret, true, old_names))
+                }
             },
         })
     }

@@ -1,6 +1,6 @@
 //! A player's end of a game: sends input, predicts its own player and interpolates the others.
 
-#[cfg(native)]
+#[cfg(any(native, web))]
 mod connect;
 mod controls;
 mod event;
@@ -22,7 +22,7 @@ pub use scene::ClientStats;
 
 use std::time::Duration;
 
-use tilewire_channel::{Channel, Disconnect, SendError};
+use tilewire_channel::{Channel, Disconnect, Privacy, SendError};
 use tilewire_codec::EncodePacket;
 
 use self::login::PendingLogin;
@@ -118,6 +118,12 @@ impl<G: Game> Client<G> {
     /// player over, which is how a [guest](Identity::guest) comes back.
     pub fn identity(&self) -> Option<&Identity> {
         self.identity.as_ref()
+    }
+
+    /// Who can read the link. On an [open](Privacy::Open) one, such as a page's plain `ws`, the
+    /// player is a guest and nothing is saved.
+    pub fn privacy(&self) -> Privacy {
+        self.channel.privacy()
     }
 
     /// Leaves the game. Dropping the client does the same.
