@@ -26,9 +26,11 @@ mod server;
 mod settings;
 mod simulation;
 mod state;
+mod stopwatch;
 mod storage;
 pub mod testing;
 mod tick_order;
+mod workers;
 
 pub use client::{ActError, Client, ClientEvent, ClientStats, Seen};
 pub use clock::Clock;
@@ -48,7 +50,7 @@ pub use protocol::{FIRST_GAME_PACKET, PlayerInfo};
 pub use replay::{Playback, Replay, RuleChange, VerifyError};
 #[cfg(native)]
 pub use server::{Host, Stopped};
-pub use server::{Server, Status};
+pub use server::{Phase, RoomTime, Server, Status, TickTime};
 pub use settings::Settings;
 pub use state::StateHash;
 pub use storage::SaveError;

@@ -13,6 +13,7 @@ const MAX_REPLAY_BYTES: usize = 1 << 30;
 #[derive(Clone)]
 pub struct Settings {
     pub(crate) max_players: usize,
+    pub(crate) max_workers: Option<usize>,
     pub(crate) password: Option<String>,
     pub(crate) max_claimed_names: usize,
     pub(crate) new_claims_per_address: u32,
@@ -37,6 +38,7 @@ impl Settings {
     pub fn new() -> Self {
         Self {
             max_players: 16,
+            max_workers: None,
             password: None,
             max_claimed_names: 10_000,
             new_claims_per_address: 32,
@@ -61,6 +63,15 @@ impl Settings {
     #[must_use]
     pub fn max_players(mut self, count: usize) -> Self {
         self.max_players = count;
+        self
+    }
+
+    /// Among how many threads a tick's work may be shared, the server's own included; from 1 to 256.
+    /// The others start only once there is enough work for them, and change no outcome.
+    /// Default: one for each core.
+    #[must_use]
+    pub fn max_workers(mut self, count: usize) -> Self {
+        self.max_workers = Some(count.clamp(1, 256));
         self
     }
 

@@ -7,9 +7,10 @@ use crate::clock::Clock;
 use crate::commands::{CommandError, Commands};
 use crate::context::PlayerContext;
 use crate::game::Game;
-use crate::game_world::{Entity, MAIN_ROOM, Room, RoomError, Rooms, Viewpoint, World};
+use crate::game_world::{Entity, MAIN_ROOM, Room, RoomError, RoomName, Rooms, Viewpoint, World};
 use crate::ids::PlayerId;
 use crate::tick_order::{Phases, run_tick};
+use crate::workers::{Task, Workers};
 
 /// What happens to a world between two ticks.
 #[derive(Clone, Copy, Debug, Encode, Decode)]
@@ -83,6 +84,10 @@ pub(crate) struct Simulation<G: Game> {
     pub(crate) rooms: Rooms<G>,
     /// An errand that fails in one tick tends to in the next, and is logged once.
     last_failure: Option<RoomError>,
+    /// For each of a tick's actions, its player's room and its index; sorted.
+    routes: Vec<(RoomName, usize)>,
+    /// Each worker gathers the indices of the actions that were refused.
+    task: Task<Vec<usize>>,
 }
 
 impl<G: Game> Simulation<G> {
@@ -95,6 +100,8 @@ impl<G: Game> Simulation<G> {
         let mut simulation = Self {
             rooms,
             last_failure: None,
+            routes: Vec::new(),
+            task: Task::default(),
         };
         simulation.run_errands();
         simulation.rooms.take_has_new_map();
@@ -128,32 +135,56 @@ impl<G: Game> Simulation<G> {
         commands
     }
 
-    /// Runs a tick. `on_denied` gets the index of each action that was refused.
-    pub(crate) fn tick(&mut self, input: &TickInputOf<G>, mut on_denied: impl FnMut(usize)) {
+    /// Runs a tick. `on_denied` gets the index of each action that was refused, in order.
+    pub(crate) fn tick(
+        &mut self,
+        input: &TickInputOf<G>,
+        workers: &mut Workers,
+        on_denied: impl FnMut(usize),
+    ) {
         for held in &input.inputs {
             if let Some(player) = self.rooms.player_mut(held.player) {
                 player.input.clone_from(&held.input);
                 player.viewpoint = held.viewpoint;
             }
         }
-        self.rooms.tick_each(|game, room| {
-            let (actions, on_denied) = (&input.actions, &mut on_denied);
-            run_tick(&mut RoomTick {
-                game,
-                room,
-                actions,
-                on_denied,
+        self.route(input);
+        let (actions, routes) = (&input.actions, &self.routes);
+        self.rooms
+            .tick_each(workers, &mut self.task, |game, room, denied| {
+                let routes = &routes[routes.partition_point(|(to, _)| *to < room.name)..];
+                let routes = &routes[..routes.partition_point(|(to, _)| *to == room.name)];
+                run_tick(&mut RoomTick {
+                    game,
+                    room,
+                    actions,
+                    routes,
+                    denied,
+                });
+                room.world.entities.finish_tick(&room.world.clock);
+                // A world that is loaded at this point gets the same platforms.
+                room.world.place_platforms();
             });
-            room.world.entities.finish_tick(&room.world.clock);
-            // A world that is loaded at this point gets the same platforms.
-            room.world.place_platforms();
-        });
+        if let [denied, others @ ..] = &mut self.task.states[..] {
+            others.iter_mut().for_each(|other| denied.append(other));
+            denied.sort_unstable();
+            denied.drain(..).for_each(on_denied);
+        }
         for held in &input.inputs {
             if let Some(player) = self.rooms.player_mut(held.player) {
                 player.viewpoint.updates = [0; 2];
             }
         }
         self.run_errands();
+    }
+
+    fn route(&mut self, input: &TickInputOf<G>) {
+        self.routes.clear();
+        for (index, (player, ..)) in input.actions.iter().enumerate() {
+            let room = self.rooms.name_of(*player);
+            self.routes.extend(room.map(|room| (room.clone(), index)));
+        }
+        self.routes.sort_unstable();
     }
 
     fn command(&mut self, room: &str, line: &str) -> Result<String, CommandError> {
@@ -179,15 +210,17 @@ fn viewpoint_of<G: Game>(world: &mut World<G>, player: PlayerId) -> Option<&mut 
 }
 
 /// The server's side of a tick, in one room.
-struct RoomTick<'a, G: Game, F> {
+struct RoomTick<'a, G: Game> {
     game: &'a G,
     room: &'a mut Room<G>,
     /// Those of all rooms.
     actions: &'a [(PlayerId, G::Action, Option<Viewpoint>)],
-    on_denied: F,
+    /// Which of them are this room's.
+    routes: &'a [(RoomName, usize)],
+    denied: &'a mut Vec<usize>,
 }
 
-impl<G: Game, F: FnMut(usize)> Phases for RoomTick<'_, G, F> {
+impl<G: Game> Phases for RoomTick<'_, G> {
     fn clock(&mut self) -> &mut Clock {
         &mut self.room.world.clock
     }
@@ -197,7 +230,8 @@ impl<G: Game, F: FnMut(usize)> Phases for RoomTick<'_, G, F> {
     }
 
     fn run_actions(&mut self) {
-        for (index, (player, action, own)) in self.actions.iter().enumerate() {
+        for &(_, index) in self.routes {
+            let (player, action, own) = &self.actions[index];
             let outcome = self.room.run(self.game, |world| {
                 let viewpoint = viewpoint_of(world, *player)?;
                 let held = *viewpoint;
@@ -209,7 +243,7 @@ impl<G: Game, F: FnMut(usize)> Phases for RoomTick<'_, G, F> {
                 Some(outcome)
             });
             if let Some(Err(_)) = outcome {
-                (self.on_denied)(index);
+                self.denied.push(index);
             }
         }
     }

@@ -18,6 +18,7 @@ use super::world::World;
 use crate::clock::Clock;
 use crate::game::Game;
 use crate::ids::{EntityId, PlayerId};
+use crate::stopwatch::RecentMean;
 
 pub(crate) type RoomName = Arc<str>;
 
@@ -47,7 +48,8 @@ pub(crate) struct Room<G: Game> {
     pub(crate) world: World<G>,
     /// The state's hash, while the room sleeps.
     pub(crate) hash: OnceLock<[u32; 5]>,
-    name: RoomName,
+    pub(crate) tick_time: RecentMean,
+    pub(crate) name: RoomName,
     heirs: Heirs<G>,
     /// Each player's name, and whether it is claimed.
     members: BTreeMap<PlayerId, (String, bool)>,
@@ -67,6 +69,7 @@ impl<G: Game> Room<G> {
             last_player: world.entities.last_player,
             heirs: Heirs::of(&mut world),
             hash: OnceLock::new(),
+            tick_time: RecentMean::default(),
             news: Vec::new(),
             name,
             world,

@@ -1,6 +1,6 @@
 //! All the worlds of a server, and what passes between them.
 //!
-//! A tick changes one room at a time, and no room sees another. What a hook wants done elsewhere
+//! Rooms tick side by side, and no room sees another. What a hook wants done elsewhere
 //! waits as an [`Errand`] until every room has ticked. So the outcome does not depend on the order
 //! in which rooms tick, and one replay covers them all.
 
@@ -20,6 +20,8 @@ use crate::clock::Clock;
 use crate::game::Game;
 use crate::ids::{EntityId, PlayerId};
 use crate::names::{is_unprintable, saved_name};
+use crate::stopwatch::Stopwatch;
+use crate::workers::{Task, Workers};
 
 /// The name of the room that every server has, and that a game without rooms is played in.
 pub const MAIN_ROOM: &str = "main";
@@ -311,13 +313,42 @@ impl<G: Game> Rooms<G> {
         room.world.entities.player_mut(id)?.player_mut()
     }
 
-    /// Calls `tick` for each room that is awake, and puts those to sleep that may.
-    pub(crate) fn tick_each(&mut self, mut tick: impl FnMut(&G, &mut Room<G>)) {
+    /// The name of the room that a player is in.
+    pub(crate) fn name_of(&self, player: PlayerId) -> Option<&RoomName> {
+        self.whereabouts.get(&player)
+    }
+
+    /// Calls `tick` for each room that is awake, side by side, and puts those to sleep that may.
+    pub(crate) fn tick_each<S: Default + Send>(
+        &mut self,
+        workers: &mut Workers,
+        task: &mut Task<S>,
+        tick: impl Fn(&G, &mut Room<G>, &mut S) + Sync,
+    ) {
         let (game, clock) = (&*self.game, self.clock);
+        let tick = |room: &mut Room<G>, state: &mut S| {
+            let mut stopwatch = Stopwatch::start();
+            room.mend(game, clock);
+            tick(game, room, state);
+            room.tick_time.add(stopwatch.lap());
+        };
+        match workers.crew(task, self.awake.len()) {
+            Some(crew) => {
+                // The two share their names, so a sleeping room is passed without reading it.
+                let mut awake = self.awake.iter().peekable();
+                let rooms = self.all.iter_mut().filter_map(|(name, room)| {
+                    awake.next_if(|it| Arc::ptr_eq(it, name)).map(|_| room)
+                });
+                crew.run(task, rooms, tick);
+            }
+            None => task.run_alone(|state| {
+                for name in &self.awake {
+                    tick(self.all.get_mut(name).expect(IS_A_ROOM), state);
+                }
+            }),
+        }
         self.awake.retain(|name| {
             let room = self.all.get_mut(name).expect(IS_A_ROOM);
-            room.mend(game, clock);
-            tick(game, room);
             room.hand_over(&mut self.pending);
             let stays = !room.is_empty() || game.stays_awake(&room.world);
             if !stays {
@@ -368,10 +399,13 @@ impl<G: Game> Rooms<G> {
         std::mem::take(&mut self.pending.has_new_map)
     }
 
+    pub(crate) fn awake(&self) -> impl ExactSizeIterator<Item = &Room<G>> {
+        self.awake.iter().map(|name| &self.all[name])
+    }
+
     /// The rooms but the main one, that are awake.
     pub(crate) fn others_awake(&self) -> impl Iterator<Item = &Room<G>> {
-        let others = self.awake.iter().filter(|name| ***name != *MAIN_ROOM);
-        others.map(|name| &self.all[name])
+        self.awake().filter(|room| *room.name != *MAIN_ROOM)
     }
 
     /// The rooms but the main one, that sleep.

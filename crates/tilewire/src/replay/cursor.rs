@@ -6,6 +6,7 @@ use crate::game_world::{MAIN_ROOM, Rooms};
 use crate::old_value::StateKind;
 use crate::simulation::{Cause, Simulation};
 use crate::state::{Maps, StateHash, maps_of};
+use crate::workers::Workers;
 
 /// A simulation that follows a replay. Where other rules have led it astray, the next keyframe
 /// puts it right.
@@ -95,7 +96,7 @@ impl<G: Game> Cursor<G> {
             Some(entry) if entry.kind == TICK => {
                 let tick = decode_tick::<G>(entry.payload, replay.version);
                 let (input, hash) = tick.map_err(|error| entry.unreadable(error))?;
-                self.simulation.tick(&input, |_| {});
+                self.simulation.tick(&input, &mut Workers::one(), |_| {});
                 Some(Passed::Tick(hash))
             }
             _ => None,

@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use tilewire_tick::Pacer;
 
 use super::Server;
+use super::profile::Phase;
 use super::status::Status;
 use crate::client::Client;
 use crate::commands::CommandError;
@@ -60,20 +61,15 @@ impl<G: Game> Server<G> {
             .with_max_wait(POLL_INTERVAL)
             .with_spin(Duration::ZERO);
         let (start, before) = (Instant::now(), self.now);
-        let mut work = Duration::ZERO;
+        self.profile.switch_on();
         while !self.is_stopped {
             let dropped = pacer.wait(&mut self.scheduler);
             if dropped > 0 {
                 log::warn!("the server is behind; ticks dropped: {dropped}");
             }
-            let (woke, tick) = (Instant::now(), self.rooms().clock().tick());
-            self.serve(before + (woke - start));
+            self.serve(before + start.elapsed());
             let is_wanted = self.take_calls(calls);
-
-            work += woke.elapsed();
-            if self.rooms().clock().tick() > tick || self.scheduler.is_paused() {
-                self.tick_times.add(self.now, std::mem::take(&mut work));
-            }
+            self.profile.charge(Phase::Calls);
             if !is_wanted {
                 break;
             }

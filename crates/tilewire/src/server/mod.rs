@@ -5,12 +5,15 @@
 mod console;
 #[cfg(native)]
 mod host;
+mod profile;
 mod status;
 
 #[cfg(native)]
 pub use host::{Host, Stopped};
-pub use status::Status;
+pub use profile::{Phase, TickTime};
+pub use status::{RoomTime, Status};
 
+use std::cmp::Reverse;
 use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
@@ -21,7 +24,7 @@ use tilewire_channel::{
 use tilewire_codec::{ConnectionApproved, EncodePacket, Frame};
 use tilewire_tick::{Rates, Scheduler};
 
-use self::status::TickTimes;
+use self::profile::Profile;
 use crate::client::Client;
 use crate::clients::{Clients, Pace, Peer};
 use crate::commands::{CommandError, Commands};
@@ -37,16 +40,19 @@ use crate::protocol::{FIRST_GAME_PACKET, check_game_packet};
 use crate::settings::Settings;
 use crate::simulation::{Cause, Simulation, TickInput, TickInputOf};
 use crate::storage::{PendingSave, SaveError, Storage};
+use crate::workers::Workers;
 
 /// While paused, clients are still told of joins, commands and chunks.
 const PAUSED_ROUND_INTERVAL: Duration = Duration::from_millis(100);
+/// How many rooms the status names.
+const SLOWEST_ROOMS: usize = 5;
 
 type PacketHandler<G> = Box<dyn FnMut(&mut Server<G>, PlayerId, Frame<'_>) + Send>;
 type AddCommands<G> = Box<dyn Fn(&mut Commands<Server<G>>) + Send>;
 
 /// Runs a world for its clients.
 ///
-/// It reads no clock: hand it the time with [`advance`](Self::advance), or let it
+/// It keeps no time of its own: hand it the time with [`advance`](Self::advance), or let it
 /// [`spawn`](Self::spawn) a thread that does. It opens no socket until it is told to
 /// [`bind`](Self::bind). Dropping it [stops](Self::stop) it.
 pub struct Server<G: Game> {
@@ -55,6 +61,7 @@ pub struct Server<G: Game> {
     simulation: Simulation<G>,
     storage: Storage<G>,
     hub: Hub,
+    workers: Workers,
     settings: Settings,
     on_packet: Option<PacketHandler<G>>,
     more_commands: Vec<AddCommands<G>>,
@@ -71,7 +78,7 @@ pub struct Server<G: Game> {
     last_ping_share: Duration,
     last_save: Duration,
     commanded_save: Option<PendingSave>,
-    tick_times: TickTimes,
+    profile: Profile,
 }
 
 impl<G: Game> Server<G> {
@@ -91,6 +98,7 @@ impl<G: Game> Server<G> {
             simulation,
             storage: Storage::new(),
             hub: Hub::new(),
+            workers: Workers::new(None),
             settings: Settings::new(),
             on_packet: None,
             more_commands: Vec::new(),
@@ -104,7 +112,7 @@ impl<G: Game> Server<G> {
             last_ping_share: Duration::ZERO,
             last_save: Duration::ZERO,
             commanded_save: None,
-            tick_times: TickTimes::default(),
+            profile: Profile::default(),
         }
     }
 
@@ -134,6 +142,7 @@ impl<G: Game> Server<G> {
     /// Replaces the default settings.
     #[must_use]
     pub fn with_settings(mut self, settings: Settings) -> Self {
+        self.workers = Workers::new(settings.max_workers);
         self.settings = settings;
         self
     }
@@ -352,7 +361,7 @@ impl<G: Game> Server<G> {
 
     /// How the server is doing.
     pub fn status(&self) -> Status {
-        let [tick_median, tick_p99] = self.tick_times.percentiles([50, 99]);
+        let [tick_median, tick_p99] = self.profile.percentiles([50, 99]);
         let (rooms, clock) = (self.rooms(), self.rooms().clock());
         Status {
             tick: clock.tick(),
@@ -364,9 +373,32 @@ impl<G: Game> Server<G> {
             dropped_ticks: self.scheduler.dropped_ticks(),
             tick_median,
             tick_p99,
+            tick_mean: self.profile.mean(),
+            slowest_rooms: self.slowest_rooms(),
+            workers: self.workers.count(),
             save_error: self.storage.save_failure(),
             recording_error: self.storage.recorder.failure(),
         }
+    }
+
+    /// Has `watch` called with the time of each tick from now on. It runs on the server's thread, so
+    /// it should only count.
+    pub fn watch_ticks(&mut self, watch: impl FnMut(&TickTime) + Send + 'static) {
+        self.profile.switch_on();
+        self.profile.watchers.push(Box::new(watch));
+    }
+
+    fn slowest_rooms(&self) -> Vec<RoomTime> {
+        let awake = self.rooms().awake().filter(|_| self.profile.is_on());
+        let times = awake.map(|room| RoomTime {
+            name: room.world.room().into(),
+            simulate: room.tick_time.get(),
+            send: Duration::ZERO,
+        });
+        let mut times: Vec<_> = times.collect();
+        times.sort_by_key(|time| Reverse(time.total()));
+        times.truncate(SLOWEST_ROOMS);
+        times
     }
 
     /// Stops, and keeps a failure for the next call of [`stop`](Self::stop).
@@ -391,15 +423,21 @@ impl<G: Game> Server<G> {
     /// Does all that is due at the real time `now`, to which the scheduler has been advanced.
     fn serve(&mut self, now: Duration) {
         self.now = now;
+        self.profile.resume();
         self.hub.poll(now);
         self.gate.poll(now);
         if self.is_stopped {
             return self.hub.stop();
         }
         self.receive();
+        self.profile.charge(Phase::Receive);
+        let mut has_ticked = false;
         while !self.is_stopped
             && let Some(tick) = self.scheduler.next_tick()
         {
+            if std::mem::replace(&mut has_ticked, true) {
+                self.profile.finish_tick(now);
+            }
             self.run_tick();
             self.is_round_due |= tick.update_due();
         }
@@ -410,9 +448,16 @@ impl<G: Game> Server<G> {
             self.send_updates();
         }
         self.hub.flush();
+        self.profile.charge(Phase::Send);
         self.storage.recorder.poll(now);
         if now - self.last_save >= self.settings.autosave_interval {
             self.autosave();
+        }
+        self.profile.charge(Phase::Store);
+        if has_ticked {
+            self.profile.finish_tick(now);
+        } else if self.scheduler.is_paused() {
+            self.profile.discard();
         }
     }
 
@@ -514,16 +559,19 @@ impl<G: Game> Server<G> {
     fn run_tick(&mut self) {
         let (clock, input) = (self.simulation.rooms.clock(), &mut self.input);
         self.clients.take_due(&clock, &self.settings, input);
-        self.simulation.tick(input, |index| {
+        self.simulation.tick(input, &mut self.workers, |index| {
             let (player, action, _) = &input.actions[index];
             self.clients.deny(*player, action);
         });
         let has_new_map = self.tell_clients();
+        self.profile.charge(Phase::Simulate);
         let rooms = &self.simulation.rooms;
         (self.storage.recorder).tick(&self.input, rooms, has_new_map, &self.settings);
+        self.profile.charge(Phase::Store);
         while let Some(player) = self.clients.next_to_leave() {
             self.disconnect(player, Disconnect::Quit);
         }
+        self.profile.charge(Phase::Simulate);
     }
 
     /// Changes the rooms between two ticks, by the rules.

@@ -1,10 +1,9 @@
-use std::collections::VecDeque;
 use std::fmt;
 use std::time::Duration;
 
 use tilewire_tick::Rates;
 
-const TICK_TIME_WINDOW: Duration = Duration::from_secs(60);
+use super::profile::TickTime;
 
 /// How a server is doing.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,12 +23,18 @@ pub struct Status {
     pub entities: usize,
     /// How many ticks this server has given up on because it was too far behind.
     pub dropped_ticks: u64,
-    /// The median of a tick's work over the last 60 s, with its receiving and sending. Only a
-    /// [spawned](crate::Server::spawn) server reads a clock; another has zero here. Ticks that run in one
-    /// go, to catch up, count as one.
+    /// The median of a tick's work over the last 60 s, with its receiving and sending. Only a server
+    /// that is [spawned](crate::Server::spawn) or [watched](crate::Server::watch_ticks) times its
+    /// ticks; another has zero here.
     pub tick_median: Duration,
     /// The 99th percentile of the same.
     pub tick_p99: Duration,
+    /// The mean of the same, phase by phase.
+    pub tick_mean: TickTime,
+    /// The five rooms that take longest, the slowest first. None, if the ticks are not timed.
+    pub slowest_rooms: Vec<RoomTime>,
+    /// How many threads the tick has. See [`Settings::max_workers`](crate::Settings::max_workers).
+    pub workers: usize,
     /// Why the latest save failed, if it did.
     pub save_error: Option<String>,
     /// Why recording has stopped, if it has failed.
@@ -88,41 +93,22 @@ impl fmt::Display for Status {
     }
 }
 
-/// When each recent tick ran, and how long it took.
-#[derive(Default)]
-pub(super) struct TickTimes(VecDeque<(Duration, Duration)>);
-
-impl TickTimes {
-    #[cfg_attr(not(native), expect(dead_code, reason = "only a host reads a clock"))]
-    pub(super) fn add(&mut self, now: Duration, work: Duration) {
-        let expired = self
-            .0
-            .partition_point(|&(at, _)| at + TICK_TIME_WINDOW < now);
-        self.0.drain(..expired);
-        self.0.push_back((now, work));
-    }
-
-    pub(super) fn percentiles<const N: usize>(&self, percents: [usize; N]) -> [Duration; N] {
-        let mut times: Vec<_> = self.0.iter().map(|&(_, work)| work).collect();
-        times.sort_unstable();
-        percents.map(|percent| {
-            times
-                .get(times.len() * percent / 100)
-                .copied()
-                .unwrap_or_default()
-        })
-    }
+/// What one room costs in a tick, as a mean over the latest few dozen. It is the time of all workers
+/// together, so the rooms' times may add up to more than the tick's.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RoomTime {
+    /// The room's name.
+    pub name: String,
+    /// Its share of [`Phase::Simulate`](crate::Phase::Simulate).
+    pub simulate: Duration,
+    /// Its share of [`Phase::Send`](crate::Phase::Send).
+    pub send: Duration,
 }
 
-#[test]
-fn percentiles_cover_the_last_minute() {
-    let mut times = TickTimes::default();
-    times.add(Duration::ZERO, Duration::from_secs(9));
-    for millis in 0..200 {
-        times.add(Duration::from_secs(61), Duration::from_millis(199 - millis));
+impl RoomTime {
+    /// The time of both phases.
+    pub fn total(&self) -> Duration {
+        self.simulate + self.send
     }
-    assert_eq!(
-        times.percentiles([50, 99]),
-        [100, 198].map(Duration::from_millis)
-    );
 }

@@ -26,5 +26,6 @@ mod saves;
 mod shots;
 mod strangers;
 mod support;
+mod workers;
 mod world;
 mod y_down;
