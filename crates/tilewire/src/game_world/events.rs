@@ -34,12 +34,14 @@ impl<G: Game> Events<G> {
         self.queue.push((Audience::Player(player), event));
     }
 
-    /// Tells the clients that have `position` within their view distance.
+    /// Tells the clients that have `position` within their view distance, whatever they can see
+    /// there. [`Game::can_hear`] narrows that.
     pub fn near(&mut self, position: Position, event: G::Event) {
         self.queue.push((Audience::Near(position), event));
     }
 
     /// Tells the clients that see an entity, or saw it until now. Use it for an event that names one.
+    /// A player who [cannot see](Game::can_see) the entity at the end of this tick is not told.
     ///
     /// Nobody sees an entity that comes and goes between two updates. For the end of one that may
     /// be so short-lived, such as a bullet, use [`near`](Self::near).

@@ -12,6 +12,7 @@ mod room_error;
 mod rooms;
 mod terrain;
 mod viewpoint;
+mod visibility;
 mod world;
 
 pub use entities::Entities;
@@ -24,4 +25,5 @@ pub use room_error::RoomError;
 pub use rooms::{MAIN_ROOM, Rooms};
 pub use terrain::{Platform, Terrain};
 pub(crate) use viewpoint::Viewpoint;
+pub(crate) use visibility::can_see;
 pub use world::World;

@@ -14,6 +14,7 @@ use super::entity::{Entity, Player};
 use super::events::Audience;
 use super::heirloom::Heir;
 use super::rooms::Errand;
+use super::visibility::withhold;
 use super::world::World;
 use crate::clock::Clock;
 use crate::game::Game;
@@ -24,7 +25,8 @@ pub(crate) type RoomName = Arc<str>;
 
 /// What a room's clients have to be told, in the order in which it happened.
 pub(crate) enum News<G: Game> {
-    Event(Audience, G::Event),
+    /// With the players from whom it is withheld.
+    Event(Audience, G::Event, Vec<PlayerId>),
     Entered {
         player: PlayerId,
         entity: EntityId,
@@ -112,6 +114,7 @@ impl<G: Game> Room<G> {
         let player = Player::new(id, &name, claimed, entity.player()?.owned.clone());
         let (left, before) = (entity.id, (entity.body, entity.state.clone(), player));
         game.leave(&mut self.world, id);
+        self.withhold_events();
         let after = self
             .world
             .entities
@@ -162,17 +165,28 @@ impl<G: Game> Room<G> {
     }
 
     pub(super) fn hand_over(&mut self, to: &mut Pending<G>) {
-        self.gather_events();
+        self.withhold_events();
         to.errands.append(&mut self.world.errands);
         to.has_new_map |= self.news.iter().any(|it| matches!(it, News::Replaced));
         (to.news).extend(self.news.drain(..).map(|it| (Arc::clone(&self.name), it)));
+    }
+
+    /// Asks the game who must not hear the events so far, while their hearers are in the world.
+    fn withhold_events(&mut self) {
+        self.gather_events();
+        for news in &mut self.news {
+            if let News::Event(audience, event, withheld) = news {
+                withhold(&self.world, *audience, event, withheld);
+            }
+        }
     }
 
     fn gather_events(&mut self) {
         let is_replaced = !self.heirs.events.is_of(&self.world.events.queue);
         let earlier = is_replaced.then(|| self.heirs.events.inherit());
         let events = (earlier.into_iter().flatten()).chain(self.world.events.queue.drain(..));
-        (self.news).extend(events.map(|(audience, event)| News::Event(audience, event)));
+        (self.news)
+            .extend(events.map(|(audience, event)| News::Event(audience, event, Vec::new())));
     }
 
     /// The hooks that let players into a new world may replace it again, as one does that resets

@@ -104,6 +104,11 @@ impl Pose {
         self
     }
 
+    #[inline]
+    pub(crate) fn is_in_flight(&self) -> bool {
+        self.flight.is_some()
+    }
+
     /// The box's least corner, in tiles.
     #[inline]
     pub(crate) fn position_at(&self, time: Duration) -> [f64; 2] {
@@ -140,9 +145,16 @@ impl Pose {
         )
     }
 
-    /// Writes a change of these fields, up to the delta of the view.
+    /// Writes a change of these fields, up to the delta of the view. Each client has its own count
+    /// of `teleports`.
     #[inline]
-    pub(crate) fn write(&self, Fields(fields): Fields, now: Duration, out: &mut Vec<u8>) {
+    pub(crate) fn write(
+        &self,
+        Fields(fields): Fields,
+        now: Duration,
+        teleports: u8,
+        out: &mut Vec<u8>,
+    ) {
         let has = |field| fields & field != 0;
         let [x, y] = self.origin.map(i32::to_be_bytes);
         // Which axes have moved cannot be foreseen, so both are written, and kept only if they have.
@@ -168,7 +180,7 @@ impl Pose {
             Flight::write(self.flight, now, writer);
         }
         if has(TELEPORTS) {
-            writer.write_bytes(&[self.teleports]);
+            writer.write_bytes(&[teleports]);
         }
     }
 

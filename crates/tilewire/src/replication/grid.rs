@@ -33,14 +33,14 @@ pub(super) struct InterestGrid {
 }
 
 impl InterestGrid {
-    /// Finds the entities in each region. Each that may be in one is offered to `accept`, and those
-    /// that it takes are numbered from 0.
+    /// Finds the entities in each region. Each is offered to `accept`, with whether it may be in
+    /// one, and those that it takes are numbered from 0.
     #[inline]
     pub(super) fn assign<E>(
         &mut self,
         regions: impl Iterator<Item = Aabb>,
         entities: impl Iterator<Item = (Aabb, E)>,
-        mut accept: impl FnMut(E) -> bool,
+        mut accept: impl FnMut(E, bool) -> bool,
     ) {
         self.regions.clear();
         self.regions.extend(regions.zip(0..));
@@ -51,7 +51,7 @@ impl InterestGrid {
         self.index();
         let mut accepted = 0;
         for (aabb, entity) in entities {
-            if self.may_see(aabb) && accept(entity) {
+            if accept(entity, self.may_see(aabb)) {
                 self.pair(accepted, aabb);
                 accepted += 1;
             }
@@ -220,14 +220,14 @@ fn a_box_is_seen_from_its_first_unit_in_a_region() {
 }
 
 #[test]
-fn a_far_box_of_any_size_is_not_offered() {
+fn a_far_box_of_any_size_is_known_to_be_in_no_region() {
     let region = Aabb::from_tiles(0.0, 0.0, 100.0, 60.0).unwrap();
     for side in [1.0, 9.0, 300.0] {
         let boxes = [99.0, 200.0].map(|x| (Aabb::from_tiles(x, 0.0, side, side).unwrap(), x));
         let mut offered = Vec::new();
-        InterestGrid::default().assign([region].into_iter(), boxes.into_iter(), |x| {
-            offered.push(x);
-            true
+        InterestGrid::default().assign([region].into_iter(), boxes.into_iter(), |x, is_near| {
+            offered.extend(is_near.then_some(x));
+            is_near
         });
         assert_eq!(offered, [99.0]);
     }
@@ -240,9 +240,9 @@ fn overlaps(grid: &mut InterestGrid, regions: &[Aabb], boxes: &[Aabb]) -> Vec<Ve
     grid.assign(
         regions.iter().copied(),
         boxes.iter().copied().zip(0..),
-        |index| {
-            accepted.push(index);
-            true
+        |index, is_near| {
+            accepted.extend(is_near.then_some(index));
+            is_near
         },
     );
     let numbers = (0..regions.len()).map(|region| grid.entities_in(region).iter());

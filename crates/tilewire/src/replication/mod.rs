@@ -25,6 +25,9 @@
 //! datagrams. There, written counts as acked: later datagrams name that update, and a client drops
 //! those that overtake it.
 //!
+//! Which entities a client is told of is decided by its [`Sight`](sight::Sight) alone. What it is
+//! then sent of one depends on nothing from before that entity came into sight.
+//!
 //! A viewer can be restarted, on another world or on the same. Its last notices and a new Welcome
 //! then take the stream. Updates keep their numbering, so those of the old world stay stale.
 
@@ -40,6 +43,7 @@ mod notices;
 mod outbox;
 mod parts;
 mod replicas;
+mod sight;
 mod snapshot;
 mod viewer;
 
@@ -52,7 +56,7 @@ use tilewire_codec::{Encode, encode};
 use self::aged::AgedValue;
 use self::grid::InterestGrid;
 use self::notices::Notices;
-use self::snapshot::Snapshot;
+use self::snapshot::{Snapshot, Wanted};
 use crate::game::Game;
 use crate::game_world::{Audience, News, World};
 use crate::ids::PlayerId;
@@ -65,6 +69,7 @@ pub(crate) struct Replicator {
     snapshot: Snapshot,
     previous: Snapshot,
     global: AgedValue,
+    wanted: Wanted,
     grid: InterestGrid,
     /// Those of the latest frame, and those for the next.
     notices: [Notices; 2],
@@ -84,21 +89,21 @@ impl Replicator {
 
     /// Tells a player that its action was refused.
     pub(crate) fn announce_denial(&mut self, player: PlayerId, action: &impl Encode) {
-        self.announce_value(Audience::Player(player), action, |bytes| {
+        self.announce_value(Audience::Player(player), Vec::new(), action, |bytes| {
             Notice::Denied(bytes)
         });
     }
 
     /// Tells everyone.
     pub(crate) fn announce(&mut self, notice: &Notice<'_>) {
-        self.notices[1].push(Audience::Everyone, notice);
+        self.notices[1].push(Audience::Everyone, Vec::new(), notice);
     }
 
     /// Tells those whom it concerns of something that has happened in the room.
     pub(crate) fn announce_news<G: Game>(&mut self, news: News<G>) {
         match news {
-            News::Event(audience, event) => {
-                self.announce_value(audience, &event, |bytes| Notice::Event(bytes));
+            News::Event(audience, event, withheld) => {
+                self.announce_value(audience, withheld, &event, |bytes| Notice::Event(bytes));
             }
             News::Entered {
                 player,
@@ -128,8 +133,11 @@ impl Replicator {
         self.notices.swap(0, 1);
         self.notices[1].clear();
         std::mem::swap(&mut self.snapshot, &mut self.previous);
-        let regions = viewers.enumerate().map(|(slot, it)| it.focus(slot, world));
-        (self.snapshot).take(world, &self.previous, regions, &mut self.grid);
+        self.wanted.regions.clear();
+        self.wanted.distant.clear();
+        viewers.for_each(|viewer| viewer.focus(world, &mut self.wanted));
+        self.wanted.distant.sort_unstable();
+        (self.snapshot).take(world, &self.previous, &self.wanted, &mut self.grid);
         if let Err(error) = self
             .global
             .set(&world.global, self.round, &mut self.encoded)
@@ -150,12 +158,13 @@ impl Replicator {
     fn announce_value(
         &mut self,
         audience: Audience,
+        withheld: Vec<PlayerId>,
         value: &impl Encode,
         notice: impl Fn(&[u8]) -> Notice<'_>,
     ) {
         self.encoded.clear();
         match encode(value, &mut self.encoded) {
-            Ok(()) => self.notices[1].push(audience, &notice(&self.encoded)),
+            Ok(()) => self.notices[1].push(audience, withheld, &notice(&self.encoded)),
             Err(error) => log::error!("an event or a refusal cannot be sent: {error}"),
         }
     }

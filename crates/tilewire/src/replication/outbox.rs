@@ -3,7 +3,7 @@ use std::ops::Range;
 use tilewire_codec::{EncodeError, EncodePacket, Frame, PacketId, encode_payload};
 
 use super::parts::Parts;
-use super::replicas::Replica;
+use super::replicas::Scratch;
 
 /// The messages that a viewer has written, and the buffers that it wrote them with. One outbox
 /// serves any number of viewers in turn.
@@ -11,7 +11,7 @@ use super::replicas::Replica;
 pub(crate) struct Outbox {
     pub(super) messages: Messages,
     pub(super) parts: Parts,
-    pub(super) replicas: Vec<Replica>,
+    pub(super) replicas: Scratch,
     pub(super) values: [Vec<u8>; 4],
 }
 

@@ -1,10 +1,13 @@
 //! Which entities one client has, and how well it knows each.
 
 use tilewire_codec::Writer;
-use tilewire_collide::{Aabb, TilePos};
+use tilewire_collide::TilePos;
 
 use super::aged::Span;
+use super::sight::Sight;
 use super::snapshot::{Entry, Snapshot};
+use crate::game::Game;
+use crate::game_world::Entity;
 use crate::ids::{EntityId, find_near};
 use crate::protocol::Fields;
 use crate::protocol::limits::{MAX_ENTITY_WEIGHT, entity_weight};
@@ -22,14 +25,17 @@ pub(super) struct Replicas {
     list: Vec<Replica>,
     /// The indices of those of which the client may lack a change.
     pub(super) due: Vec<u32>,
-    /// The sum of their weights.
+    /// Stand-ins for the snapshot's entries of the entities that came into sight in mid-flight. The
+    /// flight that others were told would give away where such an entity has been.
+    own_flights: Vec<Entry>,
+    /// The sum of all weights.
     weight: usize,
     round: u64,
     own: Option<EntityId>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Replica {
+struct Replica {
     id: EntityId,
     /// Its index in the snapshot, or `GONE`.
     entry: u32,
@@ -41,32 +47,39 @@ pub(super) struct Replica {
     baseline: u64,
     /// The newest round in which the client may have had it, or 0.
     sent: u64,
+    /// Its index in `own_flights`, or `SHARED`.
+    own_flight: u32,
+    /// The client's count of its teleports, and how far that is behind the true one. A return into
+    /// sight counts as one, whatever it did meanwhile.
+    teleports: u8,
+    unseen_teleports: u8,
     is_told: bool,
 }
 
 const GONE: u32 = u32::MAX;
+/// Stands for no index in [`Replicas::own_flights`].
+const SHARED: u32 = u32::MAX;
 
-/// What is around a client in one round.
-pub(super) struct Surroundings<'a> {
-    pub(super) round: u64,
-    pub(super) snapshot: &'a Snapshot,
-    /// The indices in the snapshot of the entities that it may keep, in order.
-    pub(super) nearby: &'a [u32],
-    /// Where an entity must be to be added.
-    pub(super) inner: Aabb,
-    pub(super) own: Option<EntityId>,
+/// Buffers for [`Replicas::track`].
+#[derive(Default)]
+pub(super) struct Scratch {
+    list: Vec<Replica>,
+    own_flights: Vec<Entry>,
+    in_sight: Vec<u32>,
 }
 
 impl Replicas {
-    /// Adds the entities that have come near, marks those that have gone, and lists what is due.
-    pub(super) fn track(&mut self, around: &Surroundings<'_>, old: &mut Vec<Replica>) {
-        old.clone_from(&self.list);
+    /// Adds the entities that have come into sight, marks those that have gone, and lists what is due.
+    pub(super) fn track<'a, G: Game>(&mut self, sight: &Sight<'a, G>, scratch: &'a mut Scratch) {
+        scratch.list.clone_from(&self.list);
+        scratch.own_flights.clear();
+        scratch.own_flights.append(&mut self.own_flights);
         self.list.clear();
         self.due.clear();
-        (self.round, self.own) = (around.round, around.own);
-        let mut old = &old[..];
-        for &index in around.nearby {
-            let entry = &around.snapshot.entries[index as usize];
+        (self.round, self.own) = (sight.frame.round, sight.own.map(Entity::id));
+        let (mut old, entries) = (&scratch.list[..], &sight.frame.snapshot.entries[..]);
+        for index in sight.entities(&mut scratch.in_sight) {
+            let entry = &entries[index as usize];
             while let [passed, rest @ ..] = old
                 && passed.id < entry.id
             {
@@ -80,7 +93,7 @@ impl Replicas {
                 }
                 _ => Replica::unknown(entry.id),
             };
-            self.keep_near(replica, index, entry, around);
+            self.keep_in_sight(replica, index, entry, sight, &scratch.own_flights);
         }
         old.iter().for_each(|&passed| self.keep_gone(passed));
     }
@@ -136,9 +149,11 @@ impl Replicas {
         let step = replica.id.0.wrapping_sub(last.0).cast_signed();
         Writer::new(out).write_varint((step << 1 ^ step >> 63).cast_unsigned());
         *last = replica.id;
-        match snapshot.entries.get(replica.entry as usize) {
+        let own_flight = self.own_flights.get(replica.own_flight as usize);
+        match own_flight.or(snapshot.entries.get(replica.entry as usize)) {
             Some(entry) => {
-                snapshot.write_change(entry, Span::since(replica.baseline, self.round), out)
+                let span = Span::since(replica.baseline, self.round);
+                snapshot.write_change(entry, span, replica.teleports, out);
             }
             None => out.push(Fields::NONE.0),
         }
@@ -194,22 +209,24 @@ impl Replicas {
     }
 
     #[inline(always)]
-    fn keep_near(
+    fn keep_in_sight<G: Game>(
         &mut self,
         mut replica: Replica,
         index: u32,
         entry: &Entry,
-        around: &Surroundings<'_>,
+        sight: &Sight<'_, G>,
+        old_flights: &[Entry],
     ) {
+        let mut has_own_flight = replica.own_flight != SHARED;
         let weight = entity_weight(entry.view_bytes());
         if replica.entry == GONE || weight > replica.weight as usize {
             let growth = weight.saturating_sub(replica.weight as usize);
-            let spare = if around.own == Some(entry.id) {
+            let spare = if self.own == Some(entry.id) {
                 0
             } else {
                 OWN_WEIGHT
             };
-            let is_outside = replica.entry == GONE && !entry.aabb.overlaps(around.inner);
+            let is_outside = replica.entry == GONE && !sight.takes_in(entry);
             if is_outside || self.weight + growth + spare > MAX_ENTITY_WEIGHT {
                 return self.keep_gone(replica);
             }
@@ -217,10 +234,20 @@ impl Replicas {
             replica.weight += growth as u32;
             if replica.entry == GONE {
                 (replica.since, replica.baseline) = (self.round, 0);
+                let count = replica.teleports.wrapping_add(1);
+                replica.unseen_teleports = entry.pose.teleports.wrapping_sub(count);
+                has_own_flight = entry.pose.is_in_flight();
             }
         }
         replica.entry = index;
-        if entry.has_changed_within(Span::since(replica.baseline, self.round)) {
+        let span = Span::since(replica.baseline, self.round);
+        let mut is_due = entry.has_changed_within(span);
+        if has_own_flight {
+            let old = old_flights.get(replica.own_flight as usize);
+            (replica.own_flight, is_due) = self.keep_own_flight(index, old, span, sight);
+        }
+        if is_due {
+            replica.teleports = entry.pose.teleports.wrapping_sub(replica.unseen_teleports);
             self.due.push(self.list.len() as u32);
         } else {
             (replica.baseline, replica.sent) = (self.round, self.round);
@@ -228,8 +255,31 @@ impl Replicas {
         self.list.push(replica);
     }
 
+    /// Returns the stand-in's index, unless the shared entry will do from now on, and whether it has
+    /// changed within `span`.
+    #[inline(never)]
+    fn keep_own_flight<G: Game>(
+        &mut self,
+        index: u32,
+        old: Option<&Entry>,
+        span: Span,
+        sight: &Sight<'_, G>,
+    ) -> (u32, bool) {
+        let snapshot = sight.frame.snapshot;
+        let shared = &snapshot.entries[index as usize];
+        let own = snapshot.with_own_flight(shared, sight.body(index), old);
+        let is_due = own.has_changed_within(span);
+        // Their ages may differ, which matters only while the client needs some fields and not all.
+        if own.pose == shared.pose && (old.is_none() || !is_due) {
+            return (SHARED, is_due);
+        }
+        self.own_flights.push(own);
+        (self.own_flights.len() as u32 - 1, is_due)
+    }
+
     fn keep_gone(&mut self, mut replica: Replica) {
         if replica.entry != GONE {
+            replica.own_flight = SHARED;
             (replica.entry, replica.since, replica.baseline) = (GONE, self.round, 0);
         }
         if replica.is_told && replica.baseline == 0 {
@@ -250,6 +300,9 @@ impl Replica {
             since: 0,
             baseline: 0,
             sent: 0,
+            own_flight: SHARED,
+            teleports: 0,
+            unseen_teleports: 0,
             is_told: false,
         }
     }

@@ -2,7 +2,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use tilewire_codec::encode;
-use tilewire_collide::Aabb;
+use tilewire_collide::{Aabb, Body};
 
 use super::aged::{Aged, Span};
 use super::grid::InterestGrid;
@@ -17,10 +17,22 @@ pub(super) struct Snapshot {
     time: Duration,
     /// Sorted by id.
     pub(super) entries: Vec<Entry>,
+    /// For each entity, its index in the world's list.
+    pub(super) sources: Vec<u32>,
     /// For each entity, the bytes of its view and then their ages.
     views: Vec<u8>,
 }
 
+/// What the viewers need in a snapshot.
+#[derive(Default)]
+pub(super) struct Wanted {
+    /// One for each viewer.
+    pub(super) regions: Vec<Aabb>,
+    /// Entities that may be in no region, in order.
+    pub(super) distant: Vec<EntityId>,
+}
+
+#[derive(Clone)]
 pub(super) struct Entry {
     pub(super) id: EntityId,
     pub(super) aabb: Aabb,
@@ -29,24 +41,35 @@ pub(super) struct Entry {
     /// The least of them.
     youngest: u8,
     view: Range<u32>,
-    pose: Pose,
+    pub(super) pose: Pose,
 }
 
 impl Snapshot {
-    /// Takes in the entities that may overlap a region, and leaves in `grid` which do.
+    /// Takes in the entities that may be wanted, and leaves in `grid` which overlap each region.
     pub(super) fn take<G: Game>(
         &mut self,
         world: &World<G>,
         previous: &Self,
-        regions: impl Iterator<Item = Aabb>,
+        wanted: &Wanted,
         grid: &mut InterestGrid,
     ) {
         self.time = world.clock.time();
         self.entries.clear();
+        self.sources.clear();
         self.views.clear();
         let mut older = &previous.entries[..];
-        let entities = world.entities.iter().map(|it| (it.body.aabb(), it));
-        grid.assign(regions, entities, |entity| {
+        let entities = world
+            .entities
+            .list
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| !it.despawned);
+        let boxes = entities.map(|(source, it)| (it.body.aabb(), (source, it)));
+        let (regions, distant) = (wanted.regions.iter().copied(), &wanted.distant[..]);
+        grid.assign(regions, boxes, |(source, entity), is_near| {
+            if !is_near && distant.binary_search(&entity.id).is_err() {
+                return false;
+            }
             while let [passed, rest @ ..] = older
                 && passed.id < entity.id
             {
@@ -55,27 +78,48 @@ impl Snapshot {
             let old = older.first().filter(|old| old.id == entity.id);
             self.add(
                 world.game(),
+                source,
                 entity,
                 old.map(|old| (old, previous.view(old))),
             )
         });
     }
 
-    /// Writes the fields of an entity that have changed within `span`. There must be one.
+    /// Writes the fields of an entity that have changed within `span`. There must be one. Its
+    /// count of teleports is given as `teleports`.
     #[inline]
-    pub(super) fn write_change(&self, entry: &Entry, span: Span, out: &mut Vec<u8>) {
+    pub(super) fn write_change(&self, entry: &Entry, span: Span, teleports: u8, out: &mut Vec<u8>) {
         let bits = (0..Fields::COUNT).map(|bit| u8::from(span.covers(entry.ages[bit])) << bit);
         let fields = Fields(bits.sum());
-        entry.pose.write(fields, self.time, out);
+        entry.pose.write(fields, self.time, teleports, out);
         if fields.has_view() {
             self.view(entry).write(span, out);
         }
+    }
+
+    /// An entry for a client that is not told the same flight as the others, since that began
+    /// before it saw the entity. `old` is the one that it had in the round before.
+    pub(super) fn with_own_flight(
+        &self,
+        shared: &Entry,
+        body: &Body,
+        old: Option<&Entry>,
+    ) -> Entry {
+        let mut entry = shared.clone();
+        if shared.pose.is_in_flight() {
+            let earlier = old.map(|old| &old.pose);
+            entry.pose = Pose::of(body, shared.pose.teleports).in_flight(body, self.time, earlier);
+        }
+        let is_view_new = shared.ages[Fields::VIEW_INDEX] == 0;
+        (entry.ages, entry.youngest) = ages_after(old, &entry.pose, is_view_new);
+        entry
     }
 
     #[inline]
     fn add<G: Game>(
         &mut self,
         game: &G,
+        source: usize,
         entity: &Entity<G>,
         old: Option<(&Entry, Aged<'_>)>,
     ) -> bool {
@@ -101,12 +145,8 @@ impl Snapshot {
         if game.is_ballistic(entity) {
             pose = pose.in_flight(&entity.body, self.time, old.map(|(old, _)| &old.pose));
         }
-        let (ages, youngest) = old.map_or_else(Default::default, |(old, _)| {
-            let Fields(changed) = pose.differences(&old.pose, is_view_new);
-            let older = |age: u8, is_same: bool| age.saturating_add(1) * u8::from(is_same);
-            let ages = std::array::from_fn(|bit| older(old.ages[bit], changed >> bit & 1 == 0));
-            (ages, older(old.youngest, changed == 0))
-        });
+        let (ages, youngest) = ages_after(old.map(|(old, _)| old), &pose, is_view_new);
+        self.sources.push(source as u32);
         self.entries.push(Entry {
             id,
             aabb: entity.body.aabb(),
@@ -127,6 +167,17 @@ impl Snapshot {
             age: entry.ages[Fields::VIEW_INDEX],
         }
     }
+}
+
+/// The ages of an entity's fields in the round after `old`, and the least of them.
+#[inline(always)]
+fn ages_after(old: Option<&Entry>, pose: &Pose, is_view_new: bool) -> ([u8; Fields::COUNT], u8) {
+    old.map_or_else(Default::default, |old| {
+        let Fields(changed) = pose.differences(&old.pose, is_view_new);
+        let older = |age: u8, is_same: bool| age.saturating_add(1) * u8::from(is_same);
+        let ages = std::array::from_fn(|bit| older(old.ages[bit], changed >> bit & 1 == 0));
+        (ages, older(old.youngest, changed == 0))
+    })
 }
 
 impl Entry {

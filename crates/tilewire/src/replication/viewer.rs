@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use tilewire_codec::{DecodeError, EncodeError, decode, encode};
-use tilewire_collide::{Aabb, TilePos};
+use tilewire_collide::TilePos;
 
 use super::aged::AgedValue;
 use super::bandwidth::{Bandwidth, Sample};
@@ -13,7 +13,9 @@ use super::interest::Interest;
 use super::notices::Notices;
 use super::outbox::Outbox;
 use super::parts::Space;
-use super::replicas::{Replicas, Surroundings};
+use super::replicas::Replicas;
+use super::sight::Sight;
+use super::snapshot::Wanted;
 use crate::game::Game;
 use crate::game_world::{Audience, Entity, World};
 use crate::ids::{EntityId, PlayerId};
@@ -57,10 +59,14 @@ impl Link {
 pub(crate) struct Viewer<G: Game> {
     /// Whose surroundings and owner-only state the client gets.
     pub(crate) player: Option<PlayerId>,
+    /// With no player, the tile whose surroundings it gets.
+    pub(crate) camera: Option<[i32; 2]>,
     predicts: bool,
     /// That player's entity, and the tile that it is at.
     own: Option<EntityId>,
     centre: TilePos,
+    /// The entities that the game shows it from any distance, in order.
+    distant: Vec<EntityId>,
     /// Its count of teleports at the last update.
     teleports: Option<u8>,
     /// Its region's index in the frame.
@@ -118,10 +124,12 @@ impl<G: Game> Viewer<G> {
     pub(crate) fn new(player: Option<PlayerId>, predicts: bool) -> Self {
         Self {
             player,
+            camera: None,
             predicts,
             own: None,
             teleports: None,
             centre: [0, 0].into(),
+            distant: Vec::new(),
             slot: 0,
             earlier_notices: 0,
             is_restarting: true,
@@ -175,14 +183,18 @@ impl<G: Game> Viewer<G> {
             false => Replicas::default(),
         };
         self.settle_parts();
-        let around = Surroundings {
-            round: frame.round,
-            snapshot: frame.snapshot,
-            nearby: frame.grid.entities_in(self.slot),
+        let sight = Sight {
+            frame,
+            own,
+            nearby: match (self.player, own) {
+                // The game cannot be asked what a player sees who is not there.
+                (Some(_), None) => &[],
+                _ => frame.grid.entities_in(self.slot),
+            },
             inner: Interest::around::<G>(self.centre, 0).aabb(),
-            own: self.own,
+            distant: &self.distant,
         };
-        self.told.replicas.track(&around, &mut out.replicas);
+        self.told.replicas.track(&sight, &mut out.replicas);
         self.queue_notices(frame.notices, frame.round, &former);
 
         let rates = [link.max_bytes_per_second, self.bandwidth.bytes_per_second()];
@@ -237,16 +249,23 @@ impl<G: Game> Viewer<G> {
         (self.own, self.told.replicas) = (None, Replicas::default());
     }
 
-    /// Follows its player, takes a slot in the next frame, and returns the region that it needs.
-    pub(super) fn focus(&mut self, slot: usize, world: &World<G>) -> Aabb {
+    /// Follows its player, and adds what it needs in the next frame.
+    pub(super) fn focus(&mut self, world: &World<G>, wanted: &mut Wanted) {
         let own = self.player.and_then(|id| world.entities.player(id));
+        self.distant.clear();
         if let Some(own) = own {
             self.centre = own.body.aabb().center().tile();
+            world.game().distant_entities(world, own, &mut self.distant);
+            self.distant.sort_unstable();
+            wanted.distant.extend(&self.distant);
+        } else if let Some(camera) = self.camera {
+            let last = world.terrain.map.size().map(|side| side - 1);
+            self.centre = [0, 1].map(|axis| camera[axis].clamp(0, last[axis])).into();
         } else if self.is_restarting {
             self.centre = world.terrain.map.size().map(|side| side / 2).into();
         }
-        (self.slot, self.own) = (slot, own.map(Entity::id));
-        Interest::around::<G>(self.centre, LEAVE_MARGIN).aabb()
+        (self.slot, self.own) = (wanted.regions.len(), own.map(Entity::id));
+        (wanted.regions).push(Interest::around::<G>(self.centre, LEAVE_MARGIN).aabb());
     }
 
     /// Ends what the client was shown so far, and returns the entities that it had there.
@@ -307,10 +326,8 @@ impl<G: Game> Viewer<G> {
     fn queue_notices(&mut self, notices: &Notices, round: u64, former: &Replicas) {
         let interest = Interest::around::<G>(self.centre, 0);
         let is_placed = self.own.is_some() || !self.predicts;
-        for (audience, notice) in notices
-            .iter()
-            .skip(std::mem::take(&mut self.earlier_notices))
-        {
+        let skipped = std::mem::take(&mut self.earlier_notices);
+        for (audience, notice) in notices.open_to(self.player, skipped) {
             let is_told = match audience {
                 Audience::Everyone => true,
                 Audience::Player(player) => self.player == Some(player),

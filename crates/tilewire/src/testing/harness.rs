@@ -8,7 +8,7 @@ use tilewire_tick::Rates;
 
 use crate::client::{Client, ClientEvent};
 use crate::game::Game;
-use crate::game_world::Entity;
+use crate::game_world::{Entity, can_see};
 use crate::identity::Identity;
 use crate::replay::Replay;
 use crate::server::Server;
@@ -212,6 +212,7 @@ impl<G: Game> Harness<G> {
 
     /// Fails unless every connected client has exactly what the server has within its view: tiles,
     /// entities, the list of players, and global and owner-only state. Bring the game to rest first.
+    /// A client must have no entity that the game [hides](Game::can_see) from it.
     ///
     /// It also fails if a client was closed for a protocol error, or as too slow.
     #[track_caller]
@@ -272,7 +273,17 @@ impl<G: Game> Harness<G> {
                 return Some(format!("the chunk at {pos:?}"));
             }
         }
+        let mut distant = Vec::new();
+        world.game().distant_entities(world, own, &mut distant);
         for entity in world.entities.iter() {
+            if !can_see(world, own, entity) {
+                match client.entity(entity.id) {
+                    Some(_) => return Some(format!("entity {}, which is hidden", entity.id)),
+                    None => continue,
+                }
+            }
+            let is_due =
+                is_in_view(entity.body.position().tile().into()) || distant.contains(&entity.id);
             let expected = (
                 entity.body.position().to_tiles(),
                 entity.body.size().to_tiles(),
@@ -281,12 +292,7 @@ impl<G: Game> Harness<G> {
             let seen = client
                 .entity(entity.id)
                 .map(|seen| (seen.position, seen.size, bytes(seen.view)));
-            if seen
-                .as_ref()
-                .map_or(is_in_view(entity.body.position().tile().into()), |seen| {
-                    *seen != expected
-                })
-            {
+            if seen.as_ref().map_or(is_due, |seen| *seen != expected) {
                 return Some(format!("entity {}: {seen:?}, not {expected:?}", entity.id));
             }
         }

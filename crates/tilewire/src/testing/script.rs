@@ -99,7 +99,7 @@ impl<G: Game> Script<G> {
     /// Takes the events that were made since the last call, whomever they were for.
     pub fn take_events(&mut self) -> Vec<G::Event> {
         let event = |(_, news)| match news {
-            News::Event(_, event) => Some(event),
+            News::Event(_, event, _) => Some(event),
             _ => None,
         };
         self.rooms_mut().take_news().filter_map(event).collect()

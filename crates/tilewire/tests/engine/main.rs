@@ -24,6 +24,7 @@ mod replication;
 mod rooms;
 mod saves;
 mod shots;
+mod sight;
 mod strangers;
 mod support;
 mod workers;
