@@ -16,7 +16,7 @@ use rustls::{
 };
 use tilewire_channel::Fingerprint;
 
-const ALPN: &[u8] = b"tilewire/1";
+pub(crate) const ALPN: &[u8] = b"tilewire/1";
 
 pub(crate) static PROVIDER: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| {
     #[expect(

@@ -27,6 +27,9 @@ const MAX_FILE_BYTES: u64 = 64 * 1024;
 pub struct ServerKey {
     pub(crate) certified: Arc<CertifiedKey>,
     fingerprint: Fingerprint,
+    /// As secret as the key. The keys of the certificates for browsers follow from it.
+    #[cfg(feature = "browsers")]
+    pub(crate) seed: [u8; 32],
 }
 
 impl ServerKey {
@@ -94,9 +97,10 @@ impl ServerKey {
         let key =
             PrivateKeyDer::from_pem_slice(pem).map_err(|_| "it holds no private key in PEM")?;
         let fingerprint = fingerprint_of(&certificate);
-        let certified = Arc::new(CertifiedKey::from_der(vec![certificate], key, &PROVIDER)?);
         Ok(Self {
-            certified,
+            #[cfg(feature = "browsers")]
+            seed: seed_of(&key),
+            certified: Arc::new(CertifiedKey::from_der(vec![certificate], key, &PROVIDER)?),
             fingerprint,
         })
     }
@@ -110,6 +114,13 @@ impl fmt::Debug for ServerKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "ServerKey({})", self.fingerprint)
     }
+}
+
+#[cfg(feature = "browsers")]
+fn seed_of(key: &PrivateKeyDer<'_>) -> [u8; 32] {
+    let key = ring::hmac::Key::new(ring::hmac::HMAC_SHA256, key.secret_der());
+    let seed = ring::hmac::sign(&key, b"tilewire short-lived certificates");
+    seed.as_ref().try_into().expect("SHA-256 has 32 bytes")
 }
 
 /// A P-256 key, which every TLS library takes, and a certificate that does not expire.

@@ -32,6 +32,8 @@ mod sniffer;
 mod throttle;
 mod tls;
 mod trust;
+#[cfg(feature = "browsers")]
+mod web;
 
 pub use channel::SecureChannel;
 pub use data_folder::data_folder;
@@ -39,6 +41,8 @@ pub use key::ServerKey;
 pub use listener::SecureListener;
 pub use options::ConnectOptions;
 pub use trust::is_changed_key;
+#[cfg(feature = "browsers")]
+pub use web::options::WebOptions;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -1,6 +1,6 @@
 use std::io::{self, ErrorKind};
 use std::net::{SocketAddr, ToSocketAddrs};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::task::Waker;
 
 use tilewire_channel::driver::NetListener;
@@ -10,8 +10,10 @@ use tilewire_channel::{Channel, ListenOptions, Listener};
 use crate::crypto::server_config;
 use crate::key::ServerKey;
 use crate::quic::acceptor::QuicAcceptor;
+use crate::quic::config;
 use crate::sniffer::{Sniffer, TlsServer};
-use crate::throttle::Throttle;
+#[cfg(feature = "browsers")]
+use crate::web::{options::WebOptions, site::Site, tls_config};
 
 /// How many free TCP ports are tried, in search of one that is free for UDP too.
 const PORT_TRIES: usize = 64;
@@ -40,19 +42,49 @@ impl SecureListener {
         key: &ServerKey,
         options: ListenOptions,
     ) -> io::Result<Self> {
-        let server = Arc::new(TlsServer {
-            config: server_config(Arc::clone(&key.certified)),
-            key: key.fingerprint(),
-            handshakes: Mutex::new(Throttle::for_handshakes()),
-        });
+        let tls = server_config(Arc::clone(&key.certified));
+        let quic = config::server(Arc::clone(&tls));
+        Self::listen(
+            address,
+            TlsServer::new(tls, key.fingerprint()),
+            quic,
+            options,
+        )
+    }
+
+    /// [`bind_with`](Self::bind_with) that takes browsers too, under the same caps and limits:
+    /// WebTransport on UDP, and WebSocket and requests for files on TCP.
+    #[cfg(feature = "browsers")]
+    pub fn bind_web(
+        address: impl ToSocketAddrs,
+        key: &ServerKey,
+        options: ListenOptions,
+        web: &WebOptions,
+    ) -> io::Result<Self> {
+        let site = Site::new(web, key, options)?;
+        let quic = config::server_for_browsers(tls_config::for_quic(key, &site));
+        let mut server = TlsServer::new(tls_config::for_tcp(key, &site), key.fingerprint());
+        server.site = Some(site);
+        Self::listen(address, server, quic, options)
+    }
+
+    fn listen(
+        address: impl ToSocketAddrs,
+        server: TlsServer,
+        quic: Arc<quinn_proto::ServerConfig>,
+        options: ListenOptions,
+    ) -> io::Result<Self> {
+        let server = Arc::new(server);
         let bind_both = |address| {
             let shared = Arc::clone(&server);
             let tcp = TcpAcceptor::bind(address, &options, move || {
                 Box::new(Sniffer::Unknown(Arc::clone(&shared)))
             })?;
             let address = tcp.local_addr()?;
-            let quic = QuicAcceptor::bind(address, Arc::clone(&server.config), server.key, options)
+            let quic = QuicAcceptor::bind(address, Arc::clone(&quic), server.key, options)
                 .map_err(|error| io::Error::new(error.kind(), format!("UDP: {error}")))?;
+            #[cfg(feature = "browsers")]
+            let quic = quic.with_site(server.site.clone());
             NetListener::spawn(address, vec![Box::new(quic), Box::new(tcp)], options)
         };
         let listener = bind_any(address, |address| {

@@ -37,6 +37,17 @@ impl Tls {
         }
     }
 
+    /// Whether the two ends have agreed on Tilewire's own protocol.
+    #[cfg(feature = "browsers")]
+    pub(crate) fn is_native(&self) -> bool {
+        self.connection.alpn_protocol() == Some(crate::crypto::ALPN)
+    }
+
+    #[cfg(feature = "browsers")]
+    pub(crate) fn into_connection(self) -> Connection {
+        self.connection
+    }
+
     fn has_frames(&mut self) -> bool {
         self.connection
             .reader()

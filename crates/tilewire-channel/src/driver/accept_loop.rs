@@ -208,6 +208,10 @@ impl AcceptLoop {
         let Some(connection) = peers.get(token).cloned() else {
             return;
         };
+        if let Some(peer) = lock(&connection).link.peer_addr {
+            self.admission
+                .set_address(token, AddressGroup::of(peer.ip()));
+        }
         let entered = loop {
             match self.admission.check_caps(token, clock::now()) {
                 Ok(()) => break self.accept_queue.push(&connection, &self.options),

@@ -79,6 +79,13 @@ impl Admission {
         self.slots.insert(token, slot);
     }
 
+    /// Counts a connection under the address that its handshake gave.
+    pub(super) fn set_address(&mut self, token: Token, address: AddressGroup) {
+        if let Some(slot) = self.slots.get_mut(&token) {
+            slot.address = address;
+        }
+    }
+
     pub(super) fn remove(&mut self, token: Token) {
         self.slots.remove(&token);
     }

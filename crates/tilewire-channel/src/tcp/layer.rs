@@ -1,5 +1,6 @@
 use std::fmt::Debug;
 use std::io::{self, Read, Write};
+use std::net::IpAddr;
 use std::time::Instant;
 
 use mio::net::TcpStream;
@@ -33,6 +34,12 @@ pub trait Layer: Send + Debug {
 
     /// Queues the layer's own last words, if it has any. It may be called again.
     fn finish(&mut self) {}
+
+    /// The client's own address, if the handshake has shown that the peer is a proxy that is trusted
+    /// to give it. Every limit then counts that address.
+    fn forwarded_for(&self) -> Option<IpAddr> {
+        None
+    }
 }
 
 /// How far a [`Layer`]'s handshake has come.

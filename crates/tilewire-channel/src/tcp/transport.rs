@@ -126,7 +126,12 @@ impl Transport for TcpTransport {
             match self.handshake {
                 Handshake::Silent | Handshake::Begun => return Ok(Next::Wait),
                 Handshake::Postponed(until) => return Ok(Next::At(until)),
-                Handshake::Done(kind, _) => self.trusts_short_reads &= kind == LinkKind::Tcp,
+                Handshake::Done(kind, _) => {
+                    self.trusts_short_reads &= kind == LinkKind::Tcp;
+                    if let Some(ip) = self.layer.forwarded_for() {
+                        self.peer = SocketAddr::new(ip, 0);
+                    }
+                }
             }
         }
         self.read_frames(protocol, turn.buffer)

@@ -15,11 +15,12 @@ use quinn_udp::{BATCH_SIZE, RecvMeta};
 use tilewire_channel::driver::{Acceptor, Next, Notifier, Transport, Turn};
 use tilewire_channel::{AddressGroup, Fingerprint, ListenOptions};
 
-use super::config;
 use super::port::{Reader, Routing, ServerPath};
 use super::session::Session;
 use super::transport::QuicTransport;
 use crate::throttle::Throttle;
+#[cfg(feature = "browsers")]
+use crate::web::site::Site;
 
 /// The system may join a peer's packets into one read of up to this size.
 const SLOT_BYTES: usize = 64 * 1024;
@@ -35,6 +36,8 @@ pub(crate) struct QuicAcceptor {
     key: Fingerprint,
     slots: Box<[u8]>,
     newcomers: Newcomers,
+    #[cfg(feature = "browsers")]
+    site: Option<Arc<Site>>,
 }
 
 struct Newcomers {
@@ -49,7 +52,7 @@ struct Newcomers {
 impl QuicAcceptor {
     pub(crate) fn bind(
         address: SocketAddr,
-        tls: Arc<rustls::ServerConfig>,
+        config: Arc<quinn_proto::ServerConfig>,
         key: Fingerprint,
         options: ListenOptions,
     ) -> io::Result<Self> {
@@ -58,7 +61,7 @@ impl QuicAcceptor {
             .port
             .routing()
             .endpoint
-            .set_server_config(Some(config::server(tls)));
+            .set_server_config(Some(config));
         let newcomers = Newcomers {
             options,
             waiting: VecDeque::new(),
@@ -71,7 +74,15 @@ impl QuicAcceptor {
             key,
             slots: vec![0; BATCH_SIZE * SLOT_BYTES].into(),
             newcomers,
+            #[cfg(feature = "browsers")]
+            site: None,
         })
+    }
+
+    /// Takes WebTransport too, if there is a site.
+    #[cfg(feature = "browsers")]
+    pub(crate) fn with_site(self, site: Option<Arc<Site>>) -> Self {
+        Self { site, ..self }
     }
 
     fn read_packets(&mut self, turn: &mut Turn<'_>) -> Next {
@@ -144,6 +155,8 @@ impl Acceptor for QuicAcceptor {
                     Session::new(connection, now),
                     ServerPath::new(port, handle, now),
                 );
+                #[cfg(feature = "browsers")]
+                let session = session.with_site(self.site.clone());
                 Some((Box::new(QuicTransport::new(session, path, self.key)), ip))
             }
             Err(error) => {

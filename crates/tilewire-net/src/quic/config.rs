@@ -28,11 +28,28 @@ pub(super) static CLIENT: LazyLock<ClientConfig> = LazyLock::new(|| {
     config
 });
 
-pub(super) fn server(tls: Arc<rustls::ServerConfig>) -> Arc<ServerConfig> {
+pub(crate) fn server(tls: Arc<rustls::ServerConfig>) -> Arc<ServerConfig> {
+    server_with_streams(tls, 1, 0)
+}
+
+/// The streams are granted before the handshake says who the client is. The connection's window
+/// bounds what a native client could send on those that nobody reads.
+#[cfg(feature = "browsers")]
+pub(crate) fn server_for_browsers(tls: Arc<rustls::ServerConfig>) -> Arc<ServerConfig> {
+    use crate::web::http3::{BIDIRECTIONAL_STREAMS, UNIDIRECTIONAL_STREAMS};
+    server_with_streams(tls, BIDIRECTIONAL_STREAMS, UNIDIRECTIONAL_STREAMS)
+}
+
+fn server_with_streams(
+    tls: Arc<rustls::ServerConfig>,
+    bidirectional: u8,
+    unidirectional: u8,
+) -> Arc<ServerConfig> {
     let crypto = QuicServerConfig::try_from(tls).expect("AES-128 is offered");
     let mut transport = transport();
     transport
-        .max_concurrent_bidi_streams(1_u8.into())
+        .max_concurrent_bidi_streams(bidirectional.into())
+        .max_concurrent_uni_streams(unidirectional.into())
         .stream_receive_window(SERVER_WINDOW.into())
         .receive_window(STRANGER_WINDOW.into())
         .crypto_buffer_size(4096);

@@ -19,9 +19,12 @@ pub(crate) fn parse(datagram: &[u8]) -> Option<Frame<'_>> {
     Some(Frame::new(PacketId::new(u16::from_be_bytes(*id)), payload))
 }
 
-/// The largest payload that the peer takes, if it takes datagrams.
-pub(super) fn max_payload_bytes(connection: &mut Connection) -> Option<usize> {
-    let bytes = connection.datagrams().max_size()?.checked_sub(ID_BYTES)?;
+/// The largest payload that the peer takes behind `prefix`, if it takes datagrams.
+pub(super) fn max_payload_bytes(connection: &mut Connection, prefix: &[u8]) -> Option<usize> {
+    let bytes = connection
+        .datagrams()
+        .max_size()?
+        .checked_sub(prefix.len() + ID_BYTES)?;
     Some(bytes.min(MAX_UNRELIABLE_BYTES))
 }
 
@@ -34,12 +37,12 @@ pub(super) struct DatagramQueue {
 }
 
 impl DatagramQueue {
-    pub(super) fn push(&mut self, message: Frame<'_>, now: Instant) {
+    pub(super) fn push(&mut self, prefix: &[u8], message: Frame<'_>, now: Instant) {
         if self.waiting.len() == MAX_WAITING {
             self.waiting.pop_front();
         }
         // New memory is likely in the cache, and a buffer of the connection's own is not.
-        let datagram = [&message.id.get().to_be_bytes(), message.payload].concat();
+        let datagram = [prefix, &message.id.get().to_be_bytes(), message.payload].concat();
         self.waiting.push_back((now, datagram.into()));
     }
 

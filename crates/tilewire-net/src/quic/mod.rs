@@ -6,7 +6,7 @@
 
 pub(crate) mod acceptor;
 pub(crate) mod client;
-mod config;
+pub(crate) mod config;
 mod congestion;
 pub(crate) mod datagrams;
 #[cfg(target_os = "linux")]

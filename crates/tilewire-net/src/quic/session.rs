@@ -1,4 +1,6 @@
 use std::io;
+#[cfg(feature = "browsers")]
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
@@ -7,12 +9,14 @@ use quinn_proto::{
     VarInt, WriteError,
 };
 use tilewire_channel::driver::Next;
-use tilewire_channel::{Loss, Protocol};
+use tilewire_channel::{Loss, Privacy, Protocol};
 
 use super::congestion::Congestion;
 use super::datagrams::{self, DatagramQueue};
 use super::pacer::StreamPacer;
 use super::sizes::SERVER_WINDOW;
+#[cfg(feature = "browsers")]
+use crate::web::{http3, http3::WebTransport, site::Site};
 
 /// What a stranger may send in all. quinn keeps whole packets for the sake of one byte in them.
 const MAX_STRANGER_BYTES: usize = 32 * 1024;
@@ -34,6 +38,14 @@ pub(super) struct Session {
     datagrams: DatagramQueue,
     pacer: StreamPacer,
     loss: LossMeter,
+    /// What comes before each datagram, and the code that QUIC closes with.
+    datagram_prefix: &'static [u8],
+    close_code: u32,
+    /// Kept until the handshake says whether the peer is a browser.
+    #[cfg(feature = "browsers")]
+    site: Option<Arc<Site>>,
+    #[cfg(feature = "browsers")]
+    browser: Option<Box<WebTransport>>,
 }
 
 #[derive(Debug)]
@@ -60,7 +72,28 @@ impl Session {
                 sent: 0,
                 lost: 0,
             },
+            datagram_prefix: &[],
+            close_code: 0,
+            #[cfg(feature = "browsers")]
+            site: None,
+            #[cfg(feature = "browsers")]
+            browser: None,
         }
+    }
+
+    /// Speaks WebTransport if the peer asks for it, and there is a site.
+    #[cfg(feature = "browsers")]
+    pub(super) fn with_site(self, site: Option<Arc<Site>>) -> Self {
+        Self { site, ..self }
+    }
+
+    /// How private the link is, if it is a browser's.
+    pub(super) fn browser_privacy(&self) -> Option<Privacy> {
+        #[cfg(feature = "browsers")]
+        if let Some(browser) = &self.browser {
+            return browser.link().map(|(_, privacy)| privacy);
+        }
+        None
     }
 
     /// Whether the handshake is done and the stream is open.
@@ -90,6 +123,10 @@ impl Session {
             self.connection.handle_timeout(now);
         }
         while let Some(event) = self.connection.poll() {
+            #[cfg(feature = "browsers")]
+            if self.is_for_browser(&event)? {
+                continue;
+            }
             match event {
                 Event::Connected if self.connection.side().is_client() => {
                     let stream = self.connection.streams().open(Dir::Bi);
@@ -116,13 +153,41 @@ impl Session {
         Ok(())
     }
 
+    /// Deals with an event if it is about HTTP/3, and says so.
+    #[cfg(feature = "browsers")]
+    fn is_for_browser(&mut self, event: &Event) -> io::Result<bool> {
+        if let Event::Connected = event
+            && let Some(site) = self.site.take()
+            && let Some(browser) = WebTransport::start(site, &mut self.connection)?
+        {
+            self.browser = Some(Box::new(browser));
+            (self.datagram_prefix, self.close_code) = (http3::DATAGRAM_PREFIX, http3::NO_ERROR);
+        }
+        let Some(browser) = &mut self.browser else {
+            return Ok(false);
+        };
+        match event {
+            Event::Stream(StreamEvent::Readable { id }) if Some(*id) == self.stream => Ok(false),
+            Event::Stream(StreamEvent::Opened { .. } | StreamEvent::Readable { .. }) => {
+                let advanced = browser.advance(&mut self.connection);
+                self.stream = browser.link().map(|(stream, _)| stream);
+                self.is_readable = true;
+                advanced.map(|()| true)
+            }
+            _ => Ok(false),
+        }
+    }
+
     pub(super) fn read(&mut self, protocol: &mut Protocol, now: Instant) -> io::Result<Next> {
         self.advance(now)?;
         if !self.is_established() {
             return Ok(Next::Wait);
         }
         if protocol.max_unreliable_bytes().is_none() {
-            protocol.set_max_unreliable_bytes(datagrams::max_payload_bytes(&mut self.connection));
+            protocol.set_max_unreliable_bytes(datagrams::max_payload_bytes(
+                &mut self.connection,
+                self.datagram_prefix,
+            ));
         }
         if self.stranger_bytes.is_some() && protocol.input_allowance() == usize::MAX {
             self.stranger_bytes = None;
@@ -137,7 +202,10 @@ impl Session {
             Protocol::input_room,
         )?;
         while let Some(datagram) = self.connection.datagrams().recv() {
-            if let Some(message) = datagrams::parse(&datagram) {
+            if let Some(message) = datagram
+                .strip_prefix(self.datagram_prefix)
+                .and_then(datagrams::parse)
+            {
                 protocol.feed_datagram(message);
             }
         }
@@ -160,7 +228,7 @@ impl Session {
         mut send: impl FnMut(&Transmit, &[u8]),
     ) -> io::Result<Next> {
         while let Some(message) = protocol.take_datagram() {
-            self.datagrams.push(message, now);
+            self.datagrams.push(self.datagram_prefix, message, now);
         }
         let next = self.write_stream(protocol, now)?;
         self.transmit(now, buffer, &mut send);
@@ -194,7 +262,7 @@ impl Session {
     ) {
         if !self.connection.is_closed() {
             self.connection
-                .close(now, VarInt::from_u32(0), Bytes::new());
+                .close(now, VarInt::from_u32(self.close_code), Bytes::new());
         }
         // Twice, since nobody stays to repeat it.
         self.transmit(now, buffer, |transmit, packet| {

@@ -60,11 +60,11 @@ impl<P: Path> Transport for QuicTransport<P> {
     }
 
     fn link(&self) -> Option<Link> {
-        let mut link = Link::new(
-            LinkKind::Quic,
-            Privacy::Certified(self.key),
-            Some(self.peer),
-        );
+        let (kind, privacy) = match self.session.browser_privacy() {
+            Some(privacy) => (LinkKind::WebTransport, privacy),
+            None => (LinkKind::Quic, Privacy::Certified(self.key)),
+        };
+        let mut link = Link::new(kind, privacy, Some(self.peer));
         link.loss = self.session.loss();
         self.session.is_established().then_some(link)
     }
