@@ -19,6 +19,9 @@ pub(crate) struct ConfigFile {
     pub(crate) password: Option<String>,
     pub(crate) record: Option<PathBuf>,
     pub(crate) key: Option<PathBuf>,
+    #[cfg(feature = "browsers")]
+    #[serde(default)]
+    pub(crate) web: crate::web::WebFlags,
 }
 
 impl ConfigFile {

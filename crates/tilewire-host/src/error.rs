@@ -58,6 +58,10 @@ pub enum HostError {
     /// The key file cannot be read or made, or holds no key.
     #[error(transparent)]
     Key(io::Error),
+    /// One of the `--web` flags is wrong, or names a file that cannot be used.
+    #[cfg(feature = "browsers")]
+    #[error(transparent)]
+    Web(io::Error),
     /// The bots were given both `--plain` and a fingerprint.
     #[error("plain TCP cannot check a fingerprint; leave out one of the two")]
     PlainWithFingerprint,

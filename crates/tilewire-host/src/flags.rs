@@ -33,6 +33,10 @@ pub(crate) struct Flags {
     /// A TOML file with bind, max_players, password, record and key. A flag overrides the file
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+
+    #[cfg(feature = "browsers")]
+    #[command(flatten)]
+    web: crate::web::WebFlags,
 }
 
 impl Flags {
@@ -44,6 +48,8 @@ impl Flags {
             record: self.record.or(options.record),
             key: self.key.or(options.key),
             config: self.config.or(options.config),
+            #[cfg(feature = "browsers")]
+            web: crate::web::Web::from(self.web).or(options.web),
         }
     }
 }

@@ -23,6 +23,8 @@ mod replay;
 mod serve;
 mod signal;
 mod system;
+#[cfg(feature = "browsers")]
+mod web;
 
 #[cfg(feature = "clap")]
 pub use bots::Bots;
@@ -34,3 +36,5 @@ pub use program::{main, main_with_bots};
 #[cfg(feature = "clap")]
 pub use replay::ReplayCommand;
 pub use signal::StopSignal;
+#[cfg(feature = "browsers")]
+pub use web::Web;

@@ -30,6 +30,9 @@ pub struct Options {
     pub key: Option<PathBuf>,
     /// A TOML file with the other five, for those that are `None`.
     pub config: Option<PathBuf>,
+    /// How browsers are taken. In the file it is the table `[web]`.
+    #[cfg(feature = "browsers")]
+    pub web: crate::web::Web,
 }
 
 /// Leaves out the password.
@@ -53,20 +56,26 @@ impl Options {
         if self.password.as_deref() == Some("") {
             return Err(HostError::EmptyPassword);
         }
-        let file = match self.config.map(expand_home).transpose()? {
+        let config = self.config.map(expand_home).transpose()?;
+        let file = match config.clone() {
             Some(path) => {
                 ConfigFile::read(&path).map_err(|problem| HostError::Config { path, problem })?
             }
             None => ConfigFile::default(),
         };
-        Ok(Self {
+        let options = Self {
             bind: self.bind.or(file.bind),
             max_players: self.max_players.or(file.max_players),
             password: self.password.or(file.password),
             record: self.record.or(file.record).map(expand_home).transpose()?,
             key: self.key.or(file.key).map(expand_home).transpose()?,
             config: None,
-        })
+            #[cfg(feature = "browsers")]
+            web: self.web.or(file.web.into()).expand_home()?,
+        };
+        #[cfg(feature = "browsers")]
+        (options.web).check_secrets([&config, &options.key].map(Option::as_deref))?;
+        Ok(options)
     }
 
     /// What [`bind`](Self::bind) resolves to, for [`Server::bind`].

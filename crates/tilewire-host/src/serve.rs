@@ -39,14 +39,20 @@ impl Options {
         #[cfg(feature = "agones")]
         let sidecar = crate::agones::Sidecar::from_env()?;
         let key = options.load_key()?;
+        #[cfg(feature = "browsers")]
+        let web = options.web.load()?;
         let server = open().map_err(HostError::Open)?;
         stop.finish_loading();
         let settings = options.settings(server.settings().clone());
+        #[cfg(feature = "browsers")]
+        let settings = web.into_iter().fold(settings, Settings::web);
         let mut server = server.with_settings(key.into_iter().fold(settings, Settings::key));
 
         let bound = server.bind(&addresses[..]).map_err(HostError::Bind)?;
         // After binding, so that a start that fails leaves an earlier replay where it is.
         options.start_recording(&mut server)?;
+        #[cfg(feature = "browsers")]
+        let mut links = crate::web::Links::print(&mut server, bound);
         print_fingerprint(server.fingerprint());
         let host = server.spawn();
         print_listening(bound);
@@ -54,7 +60,10 @@ impl Options {
         thread::scope(|_scope| {
             #[cfg(feature = "agones")]
             let _reports = sidecar.as_ref().map(|it| it.report_on(&host, _scope));
-            run_console(&host, &stop);
+            run_console(&host, &stop, || {
+                #[cfg(feature = "browsers")]
+                links.renew(&host);
+            });
         });
         host.stop()?;
         #[cfg(feature = "agones")]
@@ -67,9 +76,10 @@ impl Options {
     }
 }
 
-fn run_console<G: Game>(host: &Host<G>, stop: &StopSignal) {
+fn run_console<G: Game>(host: &Host<G>, stop: &StopSignal, mut each_turn: impl FnMut()) {
     let console = Console::open();
     while !host.is_stopped() && !stop.try_stop(host) {
+        each_turn();
         let Some(line) = console.next_line(POLL_INTERVAL) else {
             continue;
         };

@@ -22,6 +22,8 @@ pub struct Settings {
     pub(crate) listen_options: Option<ListenOptions>,
     #[cfg(net)]
     pub(crate) key: Option<ServerKey>,
+    #[cfg(all(net, feature = "browsers"))]
+    pub(crate) web: tilewire_net::WebOptions,
     pub(crate) actions_per_second: u32,
     pub(crate) chunk_queue_bytes: usize,
     pub(crate) max_backlog_bytes: usize,
@@ -47,6 +49,8 @@ impl Settings {
             listen_options: None,
             #[cfg(net)]
             key: None,
+            #[cfg(all(net, feature = "browsers"))]
+            web: tilewire_net::WebOptions::new(),
             actions_per_second: 60,
             chunk_queue_bytes: 16 << 10,
             max_backlog_bytes: 16 << 20,
@@ -118,6 +122,15 @@ impl Settings {
     #[must_use]
     pub fn key(mut self, key: ServerKey) -> Self {
         self.key = Some(key);
+        self
+    }
+
+    /// How the ports that are [bound](crate::Server::bind) from now on take browsers. Default:
+    /// [`WebOptions::new`](tilewire_net::WebOptions::new).
+    #[cfg(all(net, feature = "browsers"))]
+    #[must_use]
+    pub fn web(mut self, options: tilewire_net::WebOptions) -> Self {
+        self.web = options;
         self
     }
 

@@ -38,7 +38,15 @@ pub(crate) struct Http {
     decoder: Decoder,
     idle_frames: Throttle,
     unsent: Vec<u8>,
-    has_finished: bool,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Stage {
+    Request,
+    WebSocket,
+    /// The WebSocket's close frame is queued or sent.
+    Finished,
 }
 
 /// What a request leads to.
@@ -74,7 +82,7 @@ impl Http {
             decoder: Decoder::default(),
             idle_frames: Throttle::new(100, 1000),
             unsent: Vec::new(),
-            has_finished: false,
+            stage: Stage::Request,
         }
     }
 
@@ -146,7 +154,7 @@ impl Http {
     fn act(&mut self, outcome: Outcome, socket: &mut TcpStream) -> io::Result<Handshake> {
         let reply = match (outcome, &self.site.options.folder) {
             (Outcome::WebSocket(privacy, response), _) => {
-                self.unsent = response.into();
+                (self.unsent, self.stage) = (response.into(), Stage::WebSocket);
                 return Ok(Handshake::Done(LinkKind::WebSocket, privacy));
             }
             (Outcome::File(request, visitor), Some(folder)) => {
@@ -249,21 +257,27 @@ impl Layer for Http {
 
     fn flush(&mut self, socket: &mut TcpStream) -> io::Result<()> {
         self.send_unsent(socket)?;
-        if let Some(ping) = self.decoder.ping.take().filter(|_| !self.has_finished) {
+        if let Some(ping) = self
+            .decoder
+            .ping
+            .take()
+            .filter(|_| self.stage == Stage::WebSocket)
+        {
             websocket::encode_pong(&ping, &mut self.unsent);
             self.send_unsent(socket)?;
         }
         let Some(tls) = &mut self.tls else {
             return Ok(());
         };
-        if self.has_finished {
+        if self.stage == Stage::Finished {
             tls.finish();
         }
         tls.flush(socket)
     }
 
     fn finish(&mut self) {
-        if !std::mem::replace(&mut self.has_finished, true) {
+        if self.stage == Stage::WebSocket {
+            self.stage = Stage::Finished;
             websocket::encode_close(&mut self.unsent);
         }
     }

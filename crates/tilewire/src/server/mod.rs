@@ -254,6 +254,7 @@ impl<G: Game> Server<G> {
     /// Opens the game to the network, at any moment, and returns the address with its real port.
     ///
     /// With the feature `net`, that port takes QUIC over UDP, and TLS and plain frames over TCP.
+    /// With `browsers`, it takes WebTransport and WebSocket too.
     #[cfg(native)]
     pub fn bind(
         &mut self,
@@ -268,7 +269,12 @@ impl<G: Game> Server<G> {
             .listen_options
             .unwrap_or(default)
             .probation(true);
-        #[cfg(net)]
+        #[cfg(all(net, feature = "browsers"))]
+        let listener = {
+            let key = self.key().clone();
+            tilewire_net::SecureListener::bind_web(address, &key, options, &self.settings.web)?
+        };
+        #[cfg(all(net, not(feature = "browsers")))]
         let listener = tilewire_net::SecureListener::bind_with(address, self.key(), options)?;
         #[cfg(not(net))]
         let listener = tilewire_channel::TcpListener::bind_with(address, options)?;
@@ -281,6 +287,13 @@ impl<G: Game> Server<G> {
     #[cfg(net)]
     pub fn fingerprint(&mut self) -> tilewire_channel::Fingerprint {
         self.key().fingerprint()
+    }
+
+    /// The [links](tilewire_net::WebOptions::links) with which a browser joins on `bound`.
+    #[cfg(all(net, feature = "browsers"))]
+    pub fn web_links(&mut self, bound: std::net::SocketAddr) -> Vec<String> {
+        let key = self.key().clone();
+        self.settings.web.links(&key, bound)
     }
 
     /// Frees every port that was bound. Those who are connected stay.
