@@ -9,6 +9,7 @@ mod sidecar;
 mod signals;
 mod tally;
 mod tools;
+mod web;
 
 use std::error::Error;
 use std::io::Write;
@@ -60,6 +61,8 @@ fn main() -> ExitCode {
         stop_keeps_a_server_that_cannot_save_until_it_is_forced,
         players_cannot_forge_the_log,
         tools::a_function_that_plays_gives_a_load_test_and_a_replay_that_verifies,
+        web::the_printed_link_leads_to_the_page,
+        web::wrong_flags_and_a_folder_with_secrets_are_refused,
         agones::ready_is_tried_until_it_is_taken_and_then_never_again,
         agones::a_paused_server_stays_healthy,
         agones::a_hung_server_sends_no_health,

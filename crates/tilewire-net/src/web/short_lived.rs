@@ -165,6 +165,9 @@ mod tests {
         for date in [b"270628000000Z", b"270711000000Z"] {
             assert!(der.windows(date.len()).any(|bytes| bytes == date));
         }
-        assert_eq!(certificates.hash(WEEK).to_string(), "PIN");
+        assert_eq!(
+            certificates.hash(WEEK).to_string(),
+            "1ea9c1c34bb1c0652763e372c564132160220e9408b94712dad150735ed1f24b"
+        );
     }
 }
