@@ -125,7 +125,8 @@ fn seed_of(key: &PrivateKeyDer<'_>) -> [u8; 32] {
 
 /// A P-256 key, which every TLS library takes, and a certificate that does not expire.
 fn generate_pem() -> String {
-    let key = KeyPair::generate().expect("the system gives random numbers");
+    let key = KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)
+        .expect("the system gives random numbers");
     let mut params = CertificateParams::default();
     params
         .distinguished_name
