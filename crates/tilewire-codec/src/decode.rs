@@ -9,7 +9,9 @@ const ALLOCATED_PER_INPUT_BYTE: usize = 32;
 /// A value that can be read from bytes that live for `'de`, and may borrow from them.
 /// Usually derived.
 #[diagnostic::on_unimplemented(
-    note = "derive `Decode`, or give the field a format: `#[wire(with = Varint)]` sends a `usize`"
+    note = "for a type of your own, derive `Decode`",
+    note = "for a `HashMap` or a `HashSet`, whose order differs from run to run, use a `BTreeMap` or a `BTreeSet`",
+    note = "for any other, give the field a format, such as `#[wire(with = Varint)]` for a `usize`"
 )]
 pub trait Decode<'de>: Sized {
     /// The size of the encoding, if it is the same for every value. Lists of such values are read

@@ -6,7 +6,9 @@ const WRONG_FIXED_SIZE: &str = "a value's encoding differs in size from its FIXE
 
 /// A value that can be written as bytes. Usually derived.
 #[diagnostic::on_unimplemented(
-    note = "derive `Encode`, or give the field a format: `#[wire(with = Varint)]` sends a `usize`"
+    note = "for a type of your own, derive `Encode`",
+    note = "for a `HashMap` or a `HashSet`, whose order differs from run to run, use a `BTreeMap` or a `BTreeSet`",
+    note = "for any other, give the field a format, such as `#[wire(with = Varint)]` for a `usize`"
 )]
 pub trait Encode {
     /// The size of the encoding, if it is the same for every value. Lists of such values are

@@ -5,6 +5,7 @@ mod fields;
 mod item;
 mod numbering;
 mod packet;
+mod tile;
 mod value;
 
 use proc_macro::TokenStream;
@@ -49,6 +50,33 @@ pub fn derive_packet(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(PacketSet, attributes(wire))]
 pub fn derive_packet_set(input: TokenStream) -> TokenStream {
     expand(input, packet::packet_set)
+}
+
+/// Makes an enum without fields a tile, by implementing `From<Self> for i32` and `TryFrom<i32>`.
+/// Derive `Clone`, `Copy`, `Default`, `PartialEq` and `Eq` beside it.
+///
+/// A variant's id is its discriminant. Saves hold the ids, so add new variants at the end, or
+/// number them all.
+///
+/// ```
+/// #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, tilewire_derive::Tile)]
+/// enum Block {
+///     #[default]
+///     Air,
+///     Dirt,
+///     Lava = -7,
+///     Error,
+/// }
+///
+/// assert_eq!([Block::Air, Block::Dirt, Block::Error].map(i32::from), [0, 1, -6]);
+/// assert_eq!([-7, 2].map(Block::try_from), [Ok(Block::Lava), Err(())]);
+/// ```
+#[proc_macro_derive(Tile)]
+pub fn derive_tile(input: TokenStream) -> TokenStream {
+    let expanded = tile::tile(&parse_macro_input!(input as DeriveInput));
+    expanded
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
 }
 
 /// Runs a derive, in a scope of its own in which `__codec` names the codec.

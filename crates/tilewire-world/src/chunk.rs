@@ -10,9 +10,15 @@ const ID_BYTES: usize = size_of::<i32>();
 /// What a map holds: a small value that converts to and from its `i32` id.
 ///
 /// `u8`, `u16` and `i32` are tiles as they are. An enum needs `From<Self> for i32` and
-/// `TryFrom<i32>`. A new map is full of the default value.
+/// `TryFrom<i32>`, which `#[derive(tilewire::Tile)]` writes. A new map is full of the default value.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a tile",
+    note = "give an enum `#[derive(Clone, Copy, Default, PartialEq, Eq, tilewire::Tile)]`, and `#[default]` to the variant that fills a new map",
+    note = "any other type needs the same five traits, `From<{Self}> for i32` and `TryFrom<i32>`"
+)]
 pub trait Tile: Copy + Default + Eq + Into<i32> + TryFrom<i32> + Send + Sync + 'static {}
 
+#[diagnostic::do_not_recommend]
 impl<T: Copy + Default + Eq + Into<i32> + TryFrom<i32> + Send + Sync + 'static> Tile for T {}
 
 /// Why bytes are not a chunk. Trying again cannot help.

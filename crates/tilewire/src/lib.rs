@@ -58,6 +58,7 @@ pub use storage::SaveError;
 pub use tilewire_channel::Disconnect;
 pub use tilewire_codec::{Decode, Encode, Packet, PacketSet};
 pub use tilewire_collide::{Aabb, Body, MoveOptions, Shape};
+pub use tilewire_derive::Tile;
 #[cfg(feature = "level")]
 pub use tilewire_level as level;
 #[cfg(net)]

@@ -1,4 +1,4 @@
-use tilewire::{Decode, Encode, Shape};
+use tilewire::{Decode, Encode, Shape, Tile};
 
 use crate::Item;
 
@@ -6,7 +6,7 @@ use crate::Item;
 pub const WALL_LAYER: u8 = 1;
 
 /// A tile of either layer. Saves hold these numbers, so new blocks go at the end.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Encode, Decode, Tile)]
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum Block {
     #[default]
@@ -92,20 +92,6 @@ impl Block {
             Self::IronOre => Some(3.0),
             Self::CrystalOre => Some(6.0),
         }
-    }
-}
-
-impl From<Block> for i32 {
-    fn from(block: Block) -> Self {
-        block as Self
-    }
-}
-
-impl TryFrom<i32> for Block {
-    type Error = ();
-
-    fn try_from(number: i32) -> Result<Self, ()> {
-        Self::ALL.get(number as usize).copied().ok_or(())
     }
 }
 
