@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use percent_encoding::percent_decode_str;
 
 #[derive(Debug)]
-pub(super) struct FileRequest {
+pub(crate) struct FileRequest {
     /// The path and the query.
     pub(super) target: String,
     pub(super) wants_body: bool,
@@ -17,7 +17,7 @@ pub(super) struct FileRequest {
     pub(super) known_tag: String,
 }
 
-pub(super) struct Reply {
+pub(crate) struct Reply {
     status: &'static str,
     /// Whole lines.
     headers: String,

@@ -50,7 +50,7 @@ enum Stage {
 }
 
 /// What a request leads to.
-enum Outcome {
+pub(crate) enum Outcome {
     /// With the response that opens it.
     WebSocket(Privacy, String),
     File(FileRequest, IpAddr),
@@ -87,7 +87,7 @@ impl Http {
     }
 
     /// `None` until the request is whole.
-    fn consider(&mut self, head: &[u8], peer: IpAddr) -> Option<Outcome> {
+    pub(crate) fn consider(&mut self, head: &[u8], peer: IpAddr) -> Option<Outcome> {
         let refuse = |status, text: &str| Some(Outcome::Refusal(Reply::text(status, text)));
         let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
         let mut request = httparse::Request::new(&mut headers);

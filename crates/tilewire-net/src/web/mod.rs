@@ -5,8 +5,8 @@
 
 mod authority;
 mod download;
-mod files;
-pub(crate) mod host;
+pub(crate) mod files;
+mod host;
 pub(crate) mod http;
 pub(crate) mod http3;
 mod links;
@@ -15,6 +15,3 @@ mod short_lived;
 pub(crate) mod site;
 pub(crate) mod tls_config;
 pub(crate) mod websocket;
-
-#[cfg(feature = "fuzzing")]
-pub(crate) use files::relative_path;
