@@ -80,6 +80,8 @@ impl SecureListener {
             let tcp = TcpAcceptor::bind(address, &options, move || {
                 Box::new(Sniffer::Unknown(Arc::clone(&shared)))
             })?;
+            #[cfg(feature = "browsers")]
+            let tcp = tcp.with_proxies(server.site.iter().flat_map(|it| it.proxies()).collect());
             let address = tcp.local_addr()?;
             let quic = QuicAcceptor::bind(address, Arc::clone(&quic), server.key, options)
                 .map_err(|error| io::Error::new(error.kind(), format!("UDP: {error}")))?;

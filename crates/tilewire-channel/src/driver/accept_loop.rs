@@ -197,7 +197,9 @@ impl AcceptLoop {
                 if let Some(change) = peers.serve(token) {
                     self.follow(token, change, peers);
                 }
-                self.drop_surplus(token, peers);
+                if !self.ports.iter().any(|port| port.acceptor.is_proxy(ip)) {
+                    self.drop_surplus(token, peers);
+                }
             }
             Err(error) => log::debug!("cannot set up the connection from {ip}: {error}"),
         }

@@ -26,6 +26,12 @@ pub trait Acceptor: Send {
     /// Takes that newcomer, with an address that it has proved to have. `None` if it came to nothing.
     fn accept(&mut self, now: Instant) -> Option<(Box<dyn Transport>, IpAddr)>;
 
+    /// Whether many clients come through this address, each with its own in its
+    /// [link](Transport::link). Their handshakes are then not counted as one client's.
+    fn is_proxy(&self, _address: IpAddr) -> bool {
+        false
+    }
+
     /// Set while the thread writes for many connections in a row. A socket that they share may hold
     /// their packets back until it is cleared.
     fn set_corked(&mut self, _is_corked: bool) {}

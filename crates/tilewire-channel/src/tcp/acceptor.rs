@@ -27,6 +27,7 @@ pub struct TcpAcceptor {
     is_failing: bool,
     /// Peers can cause a shortage again and again, so only the first is logged.
     was_short: bool,
+    proxies: Vec<IpAddr>,
 }
 
 impl TcpAcceptor {
@@ -52,7 +53,14 @@ impl TcpAcceptor {
             newcomer: None,
             is_failing: false,
             was_short: false,
+            proxies: Vec::new(),
         })
+    }
+
+    /// Names the addresses for which the layer gives a [forwarded one](Layer::forwarded_for).
+    #[must_use]
+    pub fn with_proxies(self, proxies: Vec<IpAddr>) -> Self {
+        Self { proxies, ..self }
     }
 
     /// The address that is bound, with its real port.
@@ -84,6 +92,10 @@ impl Acceptor for TcpAcceptor {
             }
         }
         Next::Again
+    }
+
+    fn is_proxy(&self, address: IpAddr) -> bool {
+        self.proxies.contains(&address)
     }
 
     fn is_short_of_descriptors(&mut self) -> bool {

@@ -1,15 +1,15 @@
 //! Each file is sent by a thread of its own, so that no player waits for a disk, and a slow
 //! download takes no newcomer's place.
 
+use std::cmp::Reverse;
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::net::{IpAddr, TcpStream};
+use std::net::{IpAddr, Shutdown, TcpStream};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use rustls::{Connection, Stream};
-use socket2::SockRef;
 use tilewire_channel::driver::now;
 use tilewire_channel::{AddressGroup, ListenOptions};
 
@@ -24,60 +24,66 @@ const PATIENCE: Duration = Duration::from_secs(30);
 const MIN_BYTES_PER_SECOND: u64 = 4000;
 const BUFFER_BYTES: usize = 16 * 1024;
 
-/// The downloads that are under way.
+/// The downloads that are under way, the oldest first.
 #[derive(Debug)]
 pub(super) struct Downloads {
     caps: ListenOptions,
-    visitors: Mutex<Vec<AddressGroup>>,
+    running: Mutex<Vec<(AddressGroup, Arc<TcpStream>)>>,
 }
 
 /// Room for one download, which is free again when this is dropped.
 pub(super) struct Slot {
     downloads: Arc<Downloads>,
-    visitor: AddressGroup,
+    socket: Arc<TcpStream>,
 }
 
 impl Downloads {
     pub(super) fn new(caps: ListenOptions) -> Self {
         Self {
             caps,
-            visitors: Mutex::default(),
+            running: Mutex::default(),
         }
     }
 
-    pub(super) fn reserve(self: &Arc<Self>, visitor: IpAddr) -> Option<Slot> {
-        let (visitor, mut visitors) = (AddressGroup::of(visitor), self.visitors());
-        let own = visitors.iter().filter(|other| **other == visitor).count();
-        let cap = self.caps.cap_for(visitor);
-        if visitors.len() >= MAX_DOWNLOADS
-            || cap.is_some_and(|cap| own / DOWNLOADS_PER_CONNECTION >= cap)
-        {
+    /// When all the room is taken, the address that has the most gives way. So a few that read
+    /// slowly cannot keep the page from everyone else.
+    pub(super) fn reserve(self: &Arc<Self>, visitor: IpAddr, socket: TcpStream) -> Option<Slot> {
+        let (visitor, mut running) = (AddressGroup::of(visitor), self.running());
+        let count = |address| running.iter().filter(|it| it.0 == address).count();
+        let own = count(visitor);
+        if (self.caps.cap_for(visitor)).is_some_and(|cap| own / DOWNLOADS_PER_CONNECTION >= cap) {
             return None;
         }
-        visitors.push(visitor);
+        if running.len() >= MAX_DOWNLOADS {
+            let counts = running.iter().map(|it| count(it.0)).enumerate();
+            let (oldest, _) = (counts.filter(|&(_, count)| count > own + 1))
+                .min_by_key(|&(_, count)| Reverse(count))?;
+            running.remove(oldest).1.shutdown(Shutdown::Both).ok();
+        }
+        let socket = Arc::new(socket);
+        running.push((visitor, Arc::clone(&socket)));
         Some(Slot {
             downloads: Arc::clone(self),
-            visitor,
+            socket,
         })
     }
 
-    fn visitors(&self) -> MutexGuard<'_, Vec<AddressGroup>> {
-        self.visitors.lock().unwrap_or_else(PoisonError::into_inner)
+    fn running(&self) -> MutexGuard<'_, Vec<(AddressGroup, Arc<TcpStream>)>> {
+        self.running.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Slot {
-    /// Answers on a second handle of `socket`. The caller must only drop its own.
+    /// From now on, any other handle of the socket must only be dropped.
     pub(super) fn serve(
         self,
         folder: PathBuf,
         request: FileRequest,
-        socket: &mio::net::TcpStream,
         tls: Option<Box<Tls>>,
     ) -> io::Result<()> {
-        let socket = TcpStream::from(SockRef::from(socket).try_clone()?);
         let send = move || -> io::Result<()> {
-            let _slot = self;
+            let slot = self;
+            let socket = &*slot.socket;
             socket.set_nonblocking(false)?;
             socket.set_write_timeout(Some(PATIENCE))?;
             let mut socket = Paced {
@@ -106,20 +112,17 @@ impl Slot {
 
 impl Drop for Slot {
     fn drop(&mut self) {
-        let mut visitors = self.downloads.visitors();
-        if let Some(index) = visitors.iter().position(|other| *other == self.visitor) {
-            visitors.swap_remove(index);
-        }
+        (self.downloads.running()).retain(|(_, other)| !Arc::ptr_eq(other, &self.socket));
     }
 }
 
 /// A socket that fails once its reader has fallen behind the slowest pace.
-struct Paced {
-    socket: TcpStream,
+struct Paced<'a> {
+    socket: &'a TcpStream,
     due: Instant,
 }
 
-impl Write for Paced {
+impl Write for Paced<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if now() > self.due {
             return Err(ErrorKind::TimedOut.into());
@@ -141,21 +144,29 @@ impl Write for Paced {
 }
 
 /// rustls asks for a reader too, and the request has been read.
-impl io::Read for Paced {
+impl io::Read for Paced<'_> {
     fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
         Err(ErrorKind::Unsupported.into())
     }
 }
 
 #[test]
-fn one_address_cannot_take_all_downloads_and_a_slot_comes_back() {
+fn a_few_addresses_cannot_take_all_downloads_and_room_comes_back() {
+    use socket2::{Domain, Socket, Type};
+
     let downloads = Arc::new(Downloads::new(ListenOptions::new()));
-    let take_all =
-        |ip: [u8; 4]| Vec::from_iter(std::iter::from_fn(|| downloads.reserve(ip.into())));
-    let first = take_all([192, 0, 2, 1]);
-    let local = take_all([127, 0, 0, 1]);
-    assert_eq!((first.len(), local.len()), (32, 96));
-    assert!(take_all([192, 0, 2, 2]).is_empty());
-    drop(first);
-    assert_eq!(take_all([192, 0, 2, 2]).len(), 32);
+    let socket = || {
+        Socket::new(Domain::IPV4, Type::STREAM, None)
+            .unwrap()
+            .into()
+    };
+    let take_all = |host| {
+        let reserve = || downloads.reserve([192, 0, 2, host].into(), socket());
+        Vec::from_iter(std::iter::from_fn(reserve))
+    };
+    let slots = [1, 2, 3, 4, 5].map(take_all);
+    assert_eq!(slots.each_ref().map(Vec::len), [32, 32, 32, 32, 25]);
+    assert_eq!(downloads.running().len(), MAX_DOWNLOADS);
+    drop(slots);
+    assert!(downloads.running().is_empty());
 }

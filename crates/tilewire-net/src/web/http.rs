@@ -9,6 +9,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use mio::net::TcpStream;
 use ring::digest::{SHA1_FOR_LEGACY_USE_ONLY, digest};
+use socket2::SockRef;
 use tilewire_channel::driver::now;
 use tilewire_channel::tcp::{Handshake, Layer};
 use tilewire_channel::{LinkKind, Privacy};
@@ -158,8 +159,9 @@ impl Http {
                 return Ok(Handshake::Done(LinkKind::WebSocket, privacy));
             }
             (Outcome::File(request, visitor), Some(folder)) => {
-                if let Some(slot) = self.site.downloads.reserve(visitor) {
-                    slot.serve(folder.clone(), request, socket, self.tls.take())?;
+                let handle = SockRef::from(&*socket).try_clone()?.into();
+                if let Some(slot) = self.site.downloads.reserve(visitor, handle) {
+                    slot.serve(folder.clone(), request, self.tls.take())?;
                     return Err(io::Error::other("it is a download"));
                 }
                 Reply::text("503 Service Unavailable", "too many downloads; try again")

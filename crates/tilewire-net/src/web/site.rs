@@ -65,6 +65,10 @@ impl Site {
         self.options.authority.is_some()
     }
 
+    pub(crate) fn proxies(&self) -> impl Iterator<Item = IpAddr> {
+        self.options.proxies.iter().copied()
+    }
+
     /// What a browser is shown.
     pub(super) fn certificate(&self) -> Arc<CertifiedKey> {
         match &self.options.authority {

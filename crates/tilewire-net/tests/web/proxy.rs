@@ -3,13 +3,15 @@ use tilewire_net::{SecureListener, ServerKey, WebOptions};
 
 use crate::page::Page;
 use crate::server::{Server, stated};
-use crate::websocket::{guest, ws};
+use crate::websocket::{guest, tcp, upgrade, ws};
 
 const URL: &str = "ws://game.test/tilewire?name=game.test";
 
 fn behind(proxy: [u8; 4]) -> Server {
     let web = WebOptions::new().address("game.test").unwrap();
-    let options = ListenOptions::new().max_per_address(1);
+    let options = ListenOptions::new()
+        .max_per_address(1)
+        .exempt_loopback(false);
     Server::with(
         &ServerKey::generate(),
         options,
@@ -55,6 +57,15 @@ fn a_link_is_private_only_if_the_proxy_says_so_and_the_name_is_the_configured_on
         ),
     ] {
         assert_eq!(ws(server.address, url, headers).err(), Some(403));
+    }
+}
+
+#[test]
+fn a_crowd_that_comes_through_the_proxy_at_once_gets_in() {
+    let server = behind([127, 0, 0, 1]);
+    let crowd = Vec::from_iter((0..100).map(|_| tcp(server.address)));
+    for (index, stream) in crowd.into_iter().enumerate().rev() {
+        assert!(upgrade(stream, URL, &forwarded(&format!("192.0.2.{index}"))).is_ok());
     }
 }
 

@@ -49,7 +49,7 @@ pub(crate) fn tls(address: SocketAddr, protocols: &[&str]) -> Tls {
 }
 
 /// The error is the status.
-fn upgrade<S: Read + Write>(
+pub(crate) fn upgrade<S: Read + Write>(
     stream: S,
     url: &str,
     headers: &[(&str, &str)],
