@@ -189,7 +189,11 @@ impl Gate {
         if shown.is_some_and(|(proof, transcript, _)| !transcript.is_valid(proof)) {
             return Err(refused("the login was not signed for this server"));
         }
+        // The host's name is the host's with a secret too, as when a page's world is opened natively.
+        let claim = self.accounts.claims_to(&name).into_iter().next();
+        let is_hosts = peer.is_host && claim.is_some_and(|claim| claim.owner == Owner::Host);
         let role = match &proof {
+            Some(proof) if proof.claims_name && is_hosts => Role::Owner(Owner::Host),
             Some(proof) if proof.claims_name => Role::Owner(Owner::Key(proof.key)),
             None if peer.is_host => Role::Owner(Owner::Host),
             proof => Role::Guest(proof.as_ref().map(|proof| proof.key)),

@@ -39,7 +39,7 @@ use crate::protocol::login::is_login_packet;
 use crate::protocol::{FIRST_GAME_PACKET, check_game_packet};
 use crate::settings::Settings;
 use crate::simulation::{Cause, Simulation, TickInput, TickInputOf};
-use crate::storage::{PendingSave, SaveError, Storage};
+use crate::storage::{PendingSave, Save, SaveError, Storage};
 use crate::workers::Workers;
 
 /// While paused, clients are still told of joins, commands and chunks.
@@ -137,6 +137,20 @@ impl<G: Game> Server<G> {
             server.autosave();
         }
         Ok(server)
+    }
+
+    /// A server for the bytes of a save, for where there are no folders, as in a browser. It saves
+    /// nothing by itself: keep what [`to_save`](Self::to_save) gives.
+    pub fn from_save(game: G, bytes: &[u8], rates: Rates) -> Result<Self, FileError> {
+        let saved = Save::from_bytes(bytes, &game)?;
+        let mut server = Self::new(saved.rooms.into_main(), rates);
+        server.gate.accounts = saved.accounts;
+        Ok(server)
+    }
+
+    /// The bytes that a save would put in `world.save` now. It compresses on this thread.
+    pub fn to_save(&self) -> Result<Vec<u8>, FileError> {
+        Save::bytes_of(&self.simulation.rooms, &self.gate.accounts)
     }
 
     /// Replaces the default settings.

@@ -12,13 +12,13 @@ mod save;
 mod saver;
 
 pub use error::SaveError;
+pub(crate) use save::Save;
 pub(crate) use saver::PendingSave;
 
 use std::path::Path;
 
 use self::folder::{Folder, Previous};
 use self::recorder::Recorder;
-use self::save::Save;
 use self::saver::Saver;
 use crate::file::{FileError, FileErrorKind};
 use crate::game::Game;

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use tilewire_codec::decode;
 
-use crate::file::{FileErrorKind, Format, RecordWriter, Records};
+use crate::file::{FileError, FileErrorKind, Format, RecordWriter, Records};
 use crate::game::Game;
 use crate::game_world::Rooms;
 use crate::gate::Accounts;
@@ -23,6 +23,19 @@ pub(crate) struct Save<G: Game> {
     pub(crate) accounts: Accounts,
     /// The file's, before any migration.
     pub(super) data_version: u32,
+}
+
+impl<G: Game> Save<G> {
+    pub(crate) fn from_bytes(bytes: &[u8], game: &G) -> Result<Self, FileError> {
+        read(bytes, game).map_err(|error| error.at(None))
+    }
+
+    pub(crate) fn bytes_of(rooms: &Rooms<G>, accounts: &Accounts) -> Result<Vec<u8>, FileError> {
+        let mut bytes = Vec::new();
+        let snapshot = Snapshot::of(rooms).map_err(FileErrorKind::from);
+        let written = snapshot.and_then(|it| write::<G>(&it, accounts, &mut bytes));
+        written.map(|()| bytes).map_err(|error| error.at(None))
+    }
 }
 
 pub(super) fn read<G: Game>(bytes: &[u8], game: &G) -> Result<Save<G>, FileErrorKind> {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use tilewire::testing::Harness;
-use tilewire::{FileError, FileErrorKind, Game, Rates, Server, Settings};
+use tilewire::{Client, FileError, FileErrorKind, Game, Rates, Server, Settings};
 
 use crate::game::{AIR, Flaw, GROUND, Kind, Mine, Rules};
 use crate::support::*;
@@ -63,6 +63,39 @@ fn a_save_holds_tiles_entities_players_globals_claims_and_bans_but_no_secret() {
     let bytes = fs::read(folder.path().join("world.save")).unwrap();
     assert!(!bytes.windows(8).any(|window| window == [0xa5; 8]));
     assert_holds_the_played_world(folder.path());
+}
+
+#[test]
+fn a_save_passes_between_a_folder_and_bytes() {
+    let from_save = |bytes: &[u8]| Server::from_save(Mine::default(), bytes, Rates::default());
+    let bytes = fs::read(played_world().path().join("world.save")).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let again = from_save(&bytes).unwrap().to_save().unwrap();
+    fs::write(folder.path().join("world.save"), again).unwrap();
+    assert_holds_the_played_world(folder.path());
+
+    let cut = from_save(&bytes[..bytes.len() - 1]).err().unwrap();
+    assert!(matches!(cut.kind(), FileErrorKind::Damaged { .. }), "{cut}");
+}
+
+#[test]
+fn the_host_keeps_its_name_with_any_secret_and_a_stranger_never_gets_it() {
+    let mut server = server();
+    let is_let_in = |server: &mut Server<Mine>, mut client: Client<Mine>| {
+        for _ in 0..10 {
+            client.update(ms(20), Default::default());
+            server.advance(ms(20));
+        }
+        client.player().is_some() && client.disconnect_reason().is_none()
+    };
+    for identity in ["ann".into(), claim("ann", 1), claim("ann", 2), "ann".into()] {
+        let client = server.connect_local(identity);
+        assert!(is_let_in(&mut server, client));
+    }
+    let (near, far) = tilewire::channel::local_pair();
+    server.add_channel(near);
+    let stranger = Client::over(Mine::default(), far, claim("ann", 1));
+    assert!(!is_let_in(&mut server, stranger));
 }
 
 #[test]
