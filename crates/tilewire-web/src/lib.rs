@@ -16,6 +16,8 @@ mod link;
 mod page;
 mod plan;
 #[cfg(target_os = "unknown")]
+mod save_slot;
+#[cfg(target_os = "unknown")]
 mod secret;
 #[cfg(target_os = "unknown")]
 mod websocket;
@@ -25,6 +27,7 @@ mod webtransport;
 #[cfg(target_os = "unknown")]
 pub use {
     channel::{ConnectOptions, WebChannel},
-    page::{now, page_address, random_bytes},
+    page::{now, page_address, page_field, random_bytes},
+    save_slot::{SaveSlot, SlotError, download},
     secret::load_or_create_secret,
 };

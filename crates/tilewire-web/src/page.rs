@@ -35,8 +35,14 @@ pub fn random_bytes() -> [u8; 32] {
 /// The link that opened this page, if it names a server: `PAGE#join=HOST:PORT&..`. It is an address
 /// for [`WebChannel::connect`](crate::WebChannel::connect).
 pub fn page_address() -> Option<String> {
+    page_field("join").map(|_| location("href"))
+}
+
+/// What the link that opened this page says after its `#`: `Zoë` for `name` in `#a=1&name=Zo%C3%AB`.
+pub fn page_field(key: &str) -> Option<String> {
     let fragment = location("hash");
-    field(&fragment, "join").map(|_| location("href"))
+    let value = field(&fragment, key)?;
+    Some(js_sys::decode_uri_component(value).map_or_else(|_| value.into(), String::from))
 }
 
 /// The time since 1970, by this computer's clock.

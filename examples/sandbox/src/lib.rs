@@ -34,6 +34,7 @@ mod spawning;
 mod time_of_day;
 mod upkeep;
 mod view;
+mod whereabouts;
 
 pub use action::{Action, MAX_CHAT_CHARS, can_place};
 pub use block::{Block, WALL_LAYER};

@@ -8,14 +8,14 @@ use std::time::Duration;
 
 use tilewire::{Server, Settings};
 use tilewire_kit::RateArgs;
-use tilewire_kit::game::{self, App, Failure};
+use tilewire_kit::game::{self, App, Failure, Loader};
 use tilewire_sandbox::{Action, Bot, MAX_ENEMIES, Sandbox, WorldSize, generate};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "World", about = None, long_about = None)]
 struct Flags {
-    /// The folder that keeps the world: created if it is missing, and reopened if not [default:
-    /// one for this seed and size, in your data folder]
+    /// The folder that keeps the world: created if it is missing, and reopened if not. A save that
+    /// a page downloaded gets a folder beside it [default: one for this seed and size, in your data folder]
     #[arg(long, value_name = "DIR", value_parser = game::path_parser())]
     world: Option<PathBuf>,
 
@@ -43,15 +43,6 @@ struct Flags {
     rates: RateArgs<40, 40, 40>,
 }
 
-impl Flags {
-    fn world_folder(&self) -> Result<PathBuf, &'static str> {
-        let name = format!("seed-{}-{}", self.seed, self.size);
-        let usual = || Some(tilewire::net::data_folder()?.join("sandbox").join(name));
-        let folder = self.world.clone().or_else(usual);
-        folder.ok_or("there is no home folder to keep the world in; give --world DIR or --no-save")
-    }
-}
-
 impl App for Flags {
     const NAME: &'static str = "tilewire-sandbox";
     const ABOUT: &'static str = "Dig, build and craft, alone or together";
@@ -61,16 +52,19 @@ impl App for Flags {
     type Screen = screen::Screen;
     type Bot = Bot;
 
-    fn server(self, progress: &(dyn Fn(f32) + Sync)) -> Result<Server<Sandbox>, Failure> {
-        let rates = self.rates.rates()?;
-        let create = |_| generate(self.size, self.seed, progress);
-        let mut server = if self.no_save {
-            Server::new(create(Sandbox), rates)
-        } else {
-            let folder = self.world_folder()?;
-            log::info!("the world is kept in {}", folder.display());
-            Server::open(Sandbox, folder, rates, create)?
-        };
+    fn world_path(&self) -> Result<Option<PathBuf>, Failure> {
+        if self.no_save {
+            return Ok(None);
+        }
+        let usual = || game::data_path(format!("sandbox/seed-{}-{}", self.seed, self.size));
+        let homeless =
+            "there is no home folder to keep the world in; give --world DIR or --no-save";
+        Ok(Some(self.world.clone().or_else(usual).ok_or(homeless)?))
+    }
+
+    fn server(self, loader: &Loader<'_>) -> Result<Server<Sandbox>, Failure> {
+        let create = || generate(self.size, self.seed, &|done| loader.report(done));
+        let mut server = loader.open(self.rates.rates()?, create)?;
         // As commands, these flags hold for a reopened world too.
         let enemies = self.enemies.map(|count| count.to_string());
         server.command(&format!("enemies {}", enemies.unwrap_or_default()))?;

@@ -132,10 +132,17 @@ impl Game for Sandbox {
     fn commands(&self, commands: &mut Commands<World<Self>>) {
         let enemies = "Keeps this many enemies alive; with no count, a few come to each player";
         let spread = "Starts new players all along the surface, or in the middle";
+        let whereabouts = "Shows where a player is, and what they carry";
         commands
             .add("time", ["hour"], "Shows or sets the time of day", time)
             .add("enemies", ["count"], enemies, set_enemies)
-            .add("spread-spawns", ["on|off"], spread, set_spread_spawns);
+            .add("spread-spawns", ["on|off"], spread, set_spread_spawns)
+            .add(
+                "where",
+                ["player"],
+                whereabouts,
+                crate::whereabouts::describe,
+            );
     }
 }
 

@@ -33,6 +33,28 @@ fn a_seed_and_a_size_reopen_their_world_unless_it_is_not_to_be_saved() {
 }
 
 #[test]
+fn a_downloaded_save_is_played_on_in_a_folder_beside_it() {
+    let folder = shell::folder("download");
+    hour_in(&folder, "--world w", "21");
+    fs::copy(folder.join("w/world.save"), folder.join("got.save")).unwrap();
+    let download = fs::read(folder.join("got.save")).unwrap();
+    assert_eq!(hour_in(&folder, "--world got.save", "14"), "21");
+    assert_eq!(hour_in(&folder, "--world got.save", ""), "14");
+    assert_eq!(hour_in(&folder, "--world got.world", ""), "14");
+    assert_eq!(fs::read(folder.join("got.save")).unwrap(), download);
+
+    fs::write(folder.join("notes.txt"), "not a world at all").unwrap();
+    for (file, cause) in [
+        ("notes.txt", "not a Tilewire save"),
+        ("w/world.save", "folder instead"),
+    ] {
+        let (code, _, error) = shell::run(&folder, &shell::serving(&format!("--world {file}")));
+        assert!(code == 1 && error.contains(cause), "{error}");
+    }
+    assert!(!folder.join("notes.world").exists());
+}
+
+#[test]
 fn a_damaged_save_names_a_backup_which_a_refused_start_has_left_alone() {
     let folder = shell::folder("damage");
     hour_in(&folder, "--world w", "21");

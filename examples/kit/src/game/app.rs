@@ -1,16 +1,17 @@
+use std::path::PathBuf;
 use std::time::Duration;
 
 use tilewire::{Client, ClientEvent, Game, Server, Settings};
 
-use super::{Chat, Viewport};
+use super::{Chat, Loader, Viewport};
 
 /// Why a program ends with exit code 1. Any error converts into it with `?`, and so does a string.
 pub type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 /// A game as a program: implement it for the game's own flags, and call [`main`](super::main).
 ///
-/// `play` and `serve` take these flags. Flatten a [`RateArgs`](crate::RateArgs) with the game's
-/// default rates into them.
+/// `play` and `serve` take these flags, and a page takes them from its address. Flatten a
+/// [`RateArgs`](crate::RateArgs) with the game's default rates into them.
 pub trait App: clap::Args + Send + 'static {
     /// The binary's name, which is also the window's title.
     const NAME: &'static str;
@@ -27,9 +28,14 @@ pub trait App: clap::Args + Send + 'static {
     /// What `bots` runs.
     type Bot: Bot<Self::Game>;
 
-    /// Makes or opens the server, away from the window's thread. Slow work reports to `progress`,
-    /// from 0 to 1, which the shell shows as a bar.
-    fn server(self, progress: &(dyn Fn(f32) + Sync)) -> Result<Server<Self::Game>, Failure>;
+    /// Makes or opens the server, natively away from the window's thread.
+    fn server(self, loader: &Loader<'_>) -> Result<Server<Self::Game>, Failure>;
+
+    /// Where [`Loader::open`] keeps the world, if anywhere: a folder, or in a page its name in the
+    /// browser's storage. [`data_path`](super::data_path) gives one that suits both.
+    fn world_path(&self) -> Result<Option<PathBuf>, Failure> {
+        Ok(None)
+    }
 
     /// The server's settings, before `--max-players` and `--password` are laid over them.
     fn settings(&self) -> Settings {

@@ -49,3 +49,12 @@ fn spawns_are_spread_on_request() {
     assert!(spread("spread-spawns off") < 7);
     assert!(spread("spread-spawns on") > 20);
 }
+
+#[test]
+fn where_finds_a_player_by_name() {
+    let (mut game, [_]) = on_meadow(["ann"]);
+    let answer = game.server_mut().command("where ANN").unwrap();
+    assert!(answer.starts_with("ann is at "), "{answer}");
+    assert!(answer.ends_with(" and carries nothing"), "{answer}");
+    assert!(game.server_mut().command("where bob").is_err());
+}

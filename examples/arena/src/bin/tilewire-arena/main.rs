@@ -20,7 +20,7 @@ use std::time::Duration;
 
 use tilewire::{Server, Settings, World};
 use tilewire_arena::{Arena, BUILT_IN_LEVEL, Bot, Layout, MATCH_SIZE, change_level, fighter_size};
-use tilewire_kit::game::{self, App, Failure};
+use tilewire_kit::game::{self, App, Failure, Loader};
 use tilewire_kit::{MapArgs, MapError, RateArgs};
 
 #[derive(clap::Args)]
@@ -61,7 +61,7 @@ impl App for Flags {
     type Screen = screen::ArenaScreen;
     type Bot = Bot;
 
-    fn server(self, _: &(dyn Fn(f32) + Sync)) -> Result<Server<Arena>, Failure> {
+    fn server(self, loader: &Loader<'_>) -> Result<Server<Arena>, Failure> {
         let rates = self.rates.rates()?;
         let mut world = load(&self.map)?;
         world.server_only.max_matches = self.matches;
@@ -72,7 +72,7 @@ impl App for Flags {
                 change_map(server, &first, words)
             });
         });
-        house_bots::start(&mut server, self.bots.into());
+        house_bots::start(&mut server, self.bots.into(), loader);
         Ok(server)
     }
 

@@ -5,7 +5,7 @@ use macroquad::input::utils::{register_input_subscriber, repeat_all_miniquad_inp
 use macroquad::miniquad::{EventHandler, KeyMods};
 use macroquad::prelude::*;
 
-use super::panel::{ACCENT, MARGIN, SHADE};
+use super::panel::{ACCENT, BOTTOM, MARGIN, SHADE};
 use super::text::{self, LINE_HEIGHT};
 
 /// The most characters that a player can type in a line.
@@ -14,8 +14,6 @@ const MAX_LINES: usize = 32;
 /// How many of them are shown while nobody types, and for how long.
 const RECENT_LINES: usize = 6;
 const SHOWN_FOR: Duration = Duration::from_secs(10);
-/// The game keeps this many pixels below the chat for itself.
-pub(super) const BOTTOM: f32 = 70.0;
 
 /// The lines that players and the server have said, and the one that is being typed.
 pub struct Chat {

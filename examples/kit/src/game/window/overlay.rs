@@ -2,9 +2,10 @@ use std::time::Duration;
 
 use macroquad::prelude::*;
 use macroquad::telemetry;
-use tilewire::{Client, ClientStats, Game, Host};
+use tilewire::{Client, ClientStats, Game};
 
 use super::{Viewport, boxes, panel};
+use crate::game::platform::LocalServer;
 
 const SAMPLE_TIME: Duration = Duration::from_secs(1);
 
@@ -77,7 +78,7 @@ impl Overlay {
         elapsed: Duration,
         client_work: Duration,
         client: &Client<G>,
-        host: Option<&Host<G>>,
+        host: Option<&LocalServer<G>>,
     ) {
         self.sample.time += elapsed;
         self.sample.frames += 1;
@@ -90,8 +91,11 @@ impl Overlay {
                 ..Sample::default()
             };
             // Asking waits for the server's thread, which a hidden overlay has no need to.
-            if let Some(Ok(status)) = host.filter(|_| self.is_shown).map(Host::status) {
-                let [median, worst] = [status.tick_median, status.tick_p99].map(millis);
+            if let Some(times) = host
+                .filter(|_| self.is_shown)
+                .and_then(LocalServer::tick_times)
+            {
+                let [median, worst] = times.map(millis);
                 let times = format!("{median}, 99% {worst}");
                 self.figures.push(("server tick time", times));
             }

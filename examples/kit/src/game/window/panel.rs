@@ -5,10 +5,13 @@ use macroquad::prelude::*;
 use super::text::{self, LINE_HEIGHT};
 
 /// Fills the window while there is no game to show.
-pub(super) const BACKDROP: Color = Color::from_hex(0x14161f);
+pub(in crate::game) const BACKDROP: Color = Color::from_hex(0x14161f);
 pub(super) const SHADE: Color = Color::new(0.0, 0.0, 0.0, 0.75);
 pub(super) const ACCENT: Color = Color::from_hex(0xffd166);
+const ALARM: Color = Color::new(0.5, 0.08, 0.08, 0.9);
 pub(super) const MARGIN: f32 = 8.0;
+/// The game keeps this many pixels below the chat for itself.
+pub(super) const BOTTOM: f32 = 70.0;
 
 /// Draws labels and their values. `anchor` runs from (0, 0), the window's top left, to (1, 1).
 pub(super) fn table(rows: &[(&str, impl AsRef<str>)], anchor: Vec2) {
@@ -27,7 +30,7 @@ pub(super) fn table(rows: &[(&str, impl AsRef<str>)], anchor: Vec2) {
 }
 
 /// Dims the window, and says something in its middle, in small letters if large ones do not fit.
-pub(super) fn notice(title: &str, paragraphs: &[&str]) {
+pub(in crate::game) fn notice(title: &str, paragraphs: &[&str]) {
     draw_rectangle(0.0, 0.0, screen_width(), screen_height(), SHADE);
     let mut at = vec2(screen_width() / 2.0, screen_height() / 3.0);
     text::draw_centered(title, at, 3.0, ACCENT);
@@ -46,8 +49,21 @@ pub(super) fn notice(title: &str, paragraphs: &[&str]) {
     }
 }
 
+/// Keeps a warning in sight, at the bottom right, while the game goes on.
+pub(super) fn banner(warning: &str) {
+    let lines = text::wrap(warning, screen_width() / 2.0 - 3.0 * MARGIN);
+    let widths = lines.iter().map(|line| text::width(line, 1.0));
+    let size = vec2(widths.fold(0.0, f32::max), lines.len() as f32 * LINE_HEIGHT) + 2.0 * MARGIN;
+    let corner = vec2(screen_width() - MARGIN, screen_height() - BOTTOM) - size;
+    draw_rectangle(corner.x, corner.y, size.x, size.y, ALARM);
+    for (index, line) in lines.iter().enumerate() {
+        let at = corner + MARGIN + vec2(0.0, index as f32 * LINE_HEIGHT);
+        text::draw(line, at, 1.0, WHITE);
+    }
+}
+
 /// Fills the window with a title and a bar.
-pub(super) fn progress(title: &str, done: f32) {
+pub(in crate::game) fn progress(title: &str, done: f32) {
     clear_background(BACKDROP);
     notice(title, &[]);
     let (width, height) = (screen_width(), screen_height());

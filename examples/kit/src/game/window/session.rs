@@ -1,19 +1,21 @@
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use macroquad::prelude::*;
-use tilewire::{Client, ClientEvent, Game, Host};
-use tilewire_host::StopSignal;
+use tilewire::channel::Privacy;
+use tilewire::{Client, ClientEvent, Game};
 
 use super::overlay::Overlay;
-use super::{Chat, LocalServer, Spectator, panel, spectator};
-use crate::game::link::explain;
+use super::spectator::{self, Spectator};
+use super::{Chat, panel};
+use crate::game::platform::{self, Exit, LocalServer, explain};
 use crate::game::{App, Failure, Screen};
 
+const OPEN_LINK: &str = "You are a guest, and nothing is saved: this link is not private.";
 const PLAYER_KEYS: &[(&str, &str)] = &[("Enter", "chat")];
 const HOST_KEYS: &[(&str, &str)] = &[
     ("Enter", "chat, or a console command such as /help"),
     ("P", "pause"),
-    ("F2", "open to the LAN, or close"),
+    ("F2", platform::F2),
 ];
 const WINDOW_KEYS: &[(&str, &str)] = &[
     ("F1", "this help"),
@@ -24,7 +26,14 @@ const WINDOW_KEYS: &[(&str, &str)] = &[
 /// What the window's user is to the game.
 pub(in crate::game) enum Role<G: Game> {
     Host(LocalServer<G>),
-    Guest,
+    Guest {
+        /// Why the server will not keep this player, if that is known beforehand.
+        note: Option<String>,
+    },
+    #[cfg_attr(
+        target_os = "unknown",
+        expect(dead_code, reason = "a page plays no replay")
+    )]
     Spectator(Spectator),
 }
 
@@ -36,8 +45,6 @@ pub(super) struct Session<A: App> {
     chat: Chat,
     overlay: Overlay,
     shows_help: bool,
-    /// Why the window stays open, though it was asked to close.
-    save_error: Option<String>,
 }
 
 impl<A: App> Session<A> {
@@ -51,7 +58,6 @@ impl<A: App> Session<A> {
             chat,
             overlay: Overlay::new(shows_overlay),
             shows_help: false,
-            save_error: None,
         }
     }
 
@@ -62,6 +68,10 @@ impl<A: App> Session<A> {
         if !self.chat.has_keyboard() {
             self.control();
         }
+        let elapsed = match &mut self.role {
+            Role::Host(server) => server.keep_up(elapsed),
+            Role::Guest { .. } | Role::Spectator(_) => elapsed,
+        };
         self.update(elapsed);
         self.draw(elapsed);
     }
@@ -72,14 +82,11 @@ impl<A: App> Session<A> {
     }
 
     /// Whether a window that is asked to close may do so: not while its world cannot be saved.
-    pub(super) fn try_stop(&mut self, stop: &StopSignal) -> bool {
-        let Some(host) = self.role.host().filter(|host| !stop.try_stop(host)) else {
-            return true;
-        };
-        if self.save_error.is_none() {
-            self.save_error = host.status().ok().and_then(|status| status.save_error);
+    pub(super) fn try_stop(&mut self, exit: &Exit) -> bool {
+        match &mut self.role {
+            Role::Host(server) => server.try_stop(exit),
+            Role::Guest { .. } | Role::Spectator(_) => true,
         }
-        false
     }
 
     /// Stops the own server, if there is one. Never having got into the game is a failure too.
@@ -110,15 +117,12 @@ impl<A: App> Session<A> {
     fn control(&mut self) {
         self.shows_help ^= is_key_pressed(KeyCode::F1);
         self.overlay.control(&mut self.client);
-        let [pause, lan] = [KeyCode::P, KeyCode::F2].map(is_key_pressed);
+        let [pause, share] = [KeyCode::P, KeyCode::F2].map(is_key_pressed);
         match &mut self.role {
-            Role::Host(server) if lan => self.chat.announce(&server.toggle_lan()),
-            Role::Host(server) if pause => {
-                // A server that has stopped says so on the screen.
-                server.host.set_paused(!self.client.is_paused()).ok();
-            }
-            Role::Guest if pause || lan => self.chat.announce("Only the host can do that"),
-            Role::Host(_) | Role::Guest => {}
+            Role::Host(server) if share => self.chat.announce(&server.share()),
+            Role::Host(server) if pause => server.set_paused(!self.client.is_paused()),
+            Role::Guest { .. } if pause || share => self.chat.announce("Only the host can do that"),
+            Role::Host(_) | Role::Guest { .. } => {}
             Role::Spectator(spectator) => {
                 match self
                     .client
@@ -139,9 +143,9 @@ impl<A: App> Session<A> {
         } else {
             Default::default()
         };
-        let (followed, started) = (self.client.player(), Instant::now());
+        let (followed, started) = (self.client.player(), platform::now());
         let events = self.client.update(elapsed, input);
-        let (work, host) = (started.elapsed(), self.role.host());
+        let (work, host) = (platform::now() - started, self.role.host());
         self.overlay.measure(elapsed, work, &self.client, host);
         if matches!(self.role, Role::Spectator(_)) && self.client.player() != followed {
             self.screen = A::Screen::new();
@@ -178,7 +182,7 @@ impl<A: App> Session<A> {
             set_default_camera();
             self.overlay.draw_boxes(&self.client, viewport);
         }
-        self.draw_notice();
+        self.draw_notices();
         if let (Role::Spectator(spectator), Some(playback)) = (&self.role, self.client.playback()) {
             spectator.draw(playback);
         }
@@ -187,33 +191,63 @@ impl<A: App> Session<A> {
         if self.shows_help {
             let keys = match self.role {
                 Role::Host(_) => [A::KEYS, HOST_KEYS, WINDOW_KEYS].concat(),
-                Role::Guest => [A::KEYS, PLAYER_KEYS, WINDOW_KEYS].concat(),
+                Role::Guest { .. } => [A::KEYS, PLAYER_KEYS, WINDOW_KEYS].concat(),
                 Role::Spectator(_) => [spectator::KEYS, WINDOW_KEYS].concat(),
             };
-            panel::table(&keys, vec2(0.5, 0.5));
+            panel::table(&[&keys, platform::KEYS].concat(), vec2(0.5, 0.5));
         }
     }
 
-    fn draw_notice(&self) {
+    /// The title and the paragraphs that cover the game, if anything stands in its way.
+    fn notice(&self) -> Option<(&'static str, Vec<String>)> {
+        let host = self.role.host();
         if let Some(reason) = self.client.disconnect_reason() {
-            panel::notice("Disconnected", &[&explain(reason), "Esc closes the window"]);
-        } else if let Some(error) = &self.save_error {
+            Some(("Disconnected", vec![explain(reason), Exit::HINT.into()]))
+        } else if let Some(error) = host.and_then(LocalServer::why_not_stopped) {
             let advice = "The window closes as soon as a save works. Close it again to lose the unsaved play.";
-            panel::notice("Not saved", &[error, advice]);
+            Some(("Not saved", vec![error.into(), advice.into()]))
         } else if self.client.clock().is_none() {
-            panel::notice("Connecting", &[]);
+            Some(("Connecting", vec![]))
         } else if self.client.is_paused() {
-            let hint = self.role.host().map_or("by the server", |_| "P resumes");
-            panel::notice("Paused", &[hint]);
+            let hint = host.map_or("by the server", |_| "P resumes");
+            Some(("Paused", vec![hint.into()]))
+        } else {
+            None
         }
+    }
+
+    /// Why this play will not last, if it will not.
+    fn warning(&self) -> Option<String> {
+        match &self.role {
+            Role::Host(server) => server.warning(),
+            Role::Guest { .. } if self.client.clock().is_none() => None,
+            Role::Guest { .. } if self.client.privacy() == Privacy::Open => Some(OPEN_LINK.into()),
+            Role::Guest { note } => note.clone(),
+            Role::Spectator(_) => None,
+        }
+    }
+
+    fn draw_notices(&self) {
+        let (notice, warning) = (self.notice(), self.warning());
+        let mut shown = Vec::new();
+        if let Some((title, paragraphs)) = &notice {
+            shown.push(*title);
+            shown.extend(paragraphs.iter().map(String::as_str));
+            panel::notice(title, &shown[1..]);
+        }
+        if let Some(warning) = &warning {
+            shown.push(warning);
+            panel::banner(warning);
+        }
+        platform::publish(Some(&self.client), &shown);
     }
 }
 
 impl<G: Game> Role<G> {
-    fn host(&self) -> Option<&Host<G>> {
+    fn host(&self) -> Option<&LocalServer<G>> {
         match self {
-            Self::Host(server) => Some(&server.host),
-            Self::Guest | Self::Spectator(_) => None,
+            Self::Host(server) => Some(server),
+            Self::Guest { .. } | Self::Spectator(_) => None,
         }
     }
 }

@@ -1,9 +1,13 @@
+#![cfg_attr(
+    target_os = "unknown",
+    allow(dead_code, reason = "a page has no file to take a replay from")
+)]
+
 use std::time::Duration;
 
 use macroquad::prelude::*;
 use tilewire::{Entity, FileError, Game, Playback, Player, Replay};
 
-use super::chat;
 use super::panel::{self, MARGIN, SHADE};
 use super::text::{self, LINE_HEIGHT};
 
@@ -74,7 +78,7 @@ impl Spectator {
         let bar = Rect::new(0.0, screen_height() - MARGIN, screen_width(), MARGIN);
         panel::bar(bar, done);
         // Where a player types, so that it covers nothing of the game's.
-        let top = screen_height() - chat::BOTTOM - LINE_HEIGHT;
+        let top = screen_height() - panel::BOTTOM - LINE_HEIGHT;
         let width = text::width(&line, 1.0) + 2.0 * MARGIN;
         draw_rectangle(0.0, top, width, LINE_HEIGHT, SHADE);
         text::draw(&line, vec2(MARGIN, top), 1.0, WHITE);

@@ -7,9 +7,10 @@ use tilewire::{Identity, Secret, Server, Settings};
 use tilewire_host::Options;
 
 use super::link::{self, LinkArgs, TrustArgs};
-use super::paths::path_parser;
-use super::window::{LocalServer, Role, WindowArgs};
-use super::{App, Failure};
+use super::window::{WindowArgs, load};
+use crate::game::platform::{Home, LocalServer, path_parser};
+use crate::game::window::Role;
+use crate::game::{App, Failure, Loader};
 
 #[derive(clap::Args)]
 pub(super) struct Play<A: App> {
@@ -80,13 +81,17 @@ impl<A: App> Play<A> {
                 .load_key()?
                 .into_iter()
                 .fold(settings, Settings::key);
-            let Some(server) = window.load(|progress| self.app.server(progress)).await else {
+            let home = Home::new(self.app.world_path()?);
+            let server = load(&window, move |bar| {
+                self.app.server(&Loader::new(&home, bar))
+            });
+            let Some(server) = server.await else {
                 return Ok(());
             };
             let mut server: Server<_> = server?.with_settings(settings);
             options.start_recording(&mut server)?;
             let client = self.link.connect_local(server.local_channel(), identity);
-            let server = LocalServer::new(server.spawn(), addresses);
+            let server = LocalServer::new(server.spawn(), addresses, &window.exit);
             window.play::<A>(client, Role::Host(server)).await
         })
     }
@@ -102,7 +107,7 @@ impl Join {
                 // A link that has failed already says why on the screen.
                 client.limit_update_rate(rate.get()).ok();
             }
-            window.play::<A>(client, Role::Guest).await
+            window.play::<A>(client, Role::Guest { note: None }).await
         })
     }
 }

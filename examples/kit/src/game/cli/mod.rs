@@ -1,11 +1,19 @@
+//! The command line, from which a native program starts.
+
+mod link;
+mod play;
+mod replay;
+mod serve;
+mod window;
+
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use tilewire_host::Bots;
 
-use super::play::{Join, Play};
-use super::replay::ReplayCommand;
-use super::serve::Serve;
+use self::play::{Join, Play};
+use self::replay::ReplayCommand;
+use self::serve::Serve;
 use super::{App, Bot, Failure};
 
 #[derive(Parser)]

@@ -2,8 +2,8 @@ use std::time::Duration;
 
 use clap::value_parser;
 use tilewire::channel::{Channel, Conditioned, Conditions, LocalChannel};
-use tilewire::net::{ConnectOptions, SecureChannel, is_changed_key};
-use tilewire::{Client, Disconnect, Game, Identity};
+use tilewire::net::{ConnectOptions, SecureChannel};
+use tilewire::{Client, Game, Identity};
 use tilewire_host::with_default_port;
 
 /// With this much latency and jitter, a client still logs in before the server gives up on it.
@@ -29,15 +29,6 @@ impl TrustArgs {
     fn connect_with(self, address: &str, options: ConnectOptions) -> SecureChannel {
         let options = options.accept_changed_key(self.accept_changed_key);
         SecureChannel::connect_with(with_default_port(address), options)
-    }
-}
-
-/// Why a link ended, with the flag that helps, if there is one.
-pub(super) fn explain(reason: &Disconnect) -> String {
-    if is_changed_key(reason) {
-        format!("{reason}, or once with --accept-changed-key")
-    } else {
-        reason.to_string()
     }
 }
 
@@ -129,6 +120,7 @@ mod tests {
     use tilewire::net::{SecureListener, ServerKey};
 
     use super::*;
+    use crate::game::platform::explain;
 
     #[derive(Parser)]
     struct Flags {

@@ -2,8 +2,9 @@ use std::path::PathBuf;
 
 use tilewire::{Client, Replay};
 
-use super::window::{Role, Spectator, WindowArgs};
-use super::{App, Failure};
+use super::window::WindowArgs;
+use crate::game::window::{Role, Spectator};
+use crate::game::{App, Failure};
 
 #[derive(clap::Subcommand)]
 pub(super) enum ReplayCommand {

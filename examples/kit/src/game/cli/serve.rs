@@ -1,7 +1,8 @@
 use indicatif::{ProgressBar, ProgressStyle};
 use tilewire_host::Options;
 
-use super::{App, Failure};
+use crate::game::platform::Home;
+use crate::game::{App, Failure, Loader};
 
 const PROGRESS_STEPS: u16 = 100;
 
@@ -21,7 +22,8 @@ impl<A: App> Serve<A> {
             let style = ProgressStyle::with_template("making the world {wide_bar} {percent}%")?;
             let bar = ProgressBar::new(PROGRESS_STEPS.into()).with_style(style);
             let show = |done: f32| bar.set_position((done * f32::from(PROGRESS_STEPS)) as u64);
-            let server = self.app.server(&show);
+            let home = Home::new(self.app.world_path()?);
+            let server = self.app.server(&Loader::new(&home, &show));
             bar.finish_and_clear();
             server
         };

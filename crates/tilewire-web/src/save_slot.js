@@ -1,0 +1,107 @@
+// The half of `SaveSlot` that talks to IndexedDB. A slot is known by its index in `slots`.
+
+// A page that is being reloaded needs a moment to let go of its lock.
+const LOCK_WAIT_MILLISECONDS = 1500;
+
+const slots = [];
+
+const finished = (transaction) =>
+  new Promise((resolve, reject) => {
+    transaction.oncomplete = resolve;
+    transaction.onabort = () => reject(transaction.error ?? new Error("the browser gave the write up"));
+  });
+
+const connect = () =>
+  new Promise((resolve, reject) => {
+    const request = indexedDB.open("tilewire-saves", 1);
+    request.onupgradeneeded = () => {
+      for (const store of ["saves", "owners", "fences"]) request.result.createObjectStore(store);
+    };
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+
+// Resolves to the function that unlocks. The lock also ends with the page.
+const lock = (name) =>
+  new Promise((resolve, reject) => {
+    const signal = AbortSignal.timeout(LOCK_WAIT_MILLISECONDS);
+    navigator.locks.request(`tilewire-save ${name}`, { signal }, () => new Promise(resolve)).catch(reject);
+  });
+
+// A plain-http page has no locks. There the newest tab takes the slot over, and leaves a fence under
+// the token of the tab before it, on which that tab's writes fail. A write cannot read the owner
+// instead: a page that is closing would not live to see the answer.
+function takeOver(slot) {
+  slot.token = crypto.getRandomValues(new Uint32Array(4)).join();
+  const transaction = slot.database.transaction(["owners", "fences"], "readwrite");
+  const owners = transaction.objectStore("owners");
+  owners.get(slot.name).onsuccess = ({ target: { result: earlier } }) => {
+    if (earlier) transaction.objectStore("fences").put(true, earlier);
+    owners.put(slot.token, slot.name);
+  };
+  return finished(transaction);
+}
+
+export async function open(name) {
+  const slot = { name, listeners: new AbortController() };
+  slot.unlock = navigator.locks && (await lock(name));
+  try {
+    slot.database = await connect();
+    // Storage that is full can still be read.
+    if (!slot.unlock) await takeOver(slot).catch((error) => (slot.failure = slot.refusal = error));
+    const transaction = slot.database.transaction("saves");
+    const request = transaction.objectStore("saves").get(name);
+    await finished(transaction);
+    return [slots.push(slot) - 1, request.result];
+  } catch (error) {
+    slot.unlock?.();
+    throw error;
+  }
+}
+
+export function save(index, view) {
+  const slot = slots[index];
+  // Stored as it is, the view would bring the module's whole memory along.
+  const bytes = view.slice();
+  const write = async () => {
+    if (slot.refusal) throw slot.refusal;
+    const transaction = slot.database.transaction(["saves", "fences"], "readwrite", { durability: "strict" });
+    if (slot.token) {
+      transaction.objectStore("fences").add(true, slot.token);
+      transaction.objectStore("fences").delete(slot.token);
+    }
+    transaction.objectStore("saves").put(bytes, slot.name);
+    // Now, so that the write outlives a page that is closing.
+    transaction.commit();
+    await finished(transaction);
+  };
+  write().then(() => (slot.failure = undefined), (error) => (slot.failure = error));
+}
+
+export const failure = (index) => slots[index].failure;
+
+export function onLeave(index, callback) {
+  const slot = slots[index];
+  const options = { signal: slot.listeners.signal };
+  const onUnload = (event) => {
+    // The browser then asks whether to leave.
+    if (slot.failure) event.preventDefault();
+    callback();
+  };
+  addEventListener("beforeunload", onUnload, options);
+  addEventListener("blur", () => callback(), options);
+  document.addEventListener("visibilitychange", () => document.hidden && callback(), options);
+}
+
+export function close(index) {
+  const { listeners, database, unlock } = slots[index];
+  listeners.abort();
+  database.close();
+  unlock?.();
+}
+
+export function download(name, view) {
+  const href = URL.createObjectURL(new Blob([view], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
