@@ -1,7 +1,7 @@
 //! Changes to files that hold through a power cut.
 
 use std::fs::{self, File, Metadata, OpenOptions, TryLockError};
-use std::io;
+use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 /// The folder that holds `path`.
@@ -88,8 +88,7 @@ impl Draft {
     pub(crate) fn changes_nothing(&self) -> bool {
         let (new, old) = (&self.temporary, &self.target);
         let size = |path| fs::metadata(path).map(|file| file.len()).ok();
-        size(new) == size(old)
-            && matches!((fs::read(new), fs::read(old)), (Ok(new), Ok(old)) if new == old)
+        size(new) == size(old) && have_same_bytes(new, old).unwrap_or(false)
     }
 
     /// Replaces the target in one step. [`sync_name`] makes that last.
@@ -102,6 +101,21 @@ impl Drop for Draft {
     fn drop(&mut self) {
         // On a full disk it would hold the last of the space.
         fs::remove_file(&self.temporary).ok();
+    }
+}
+
+/// It holds neither file whole, which for a save would be megabytes that the allocator keeps.
+fn have_same_bytes(one: &Path, other: &Path) -> io::Result<bool> {
+    let open = |path| File::open(path).map(BufReader::new);
+    let (mut one, mut other) = (open(one)?, open(other)?);
+    loop {
+        let (a, b) = (one.fill_buf()?, other.fill_buf()?);
+        let length = a.len().min(b.len());
+        if length == 0 || a[..length] != b[..length] {
+            return Ok(a.is_empty() && b.is_empty());
+        }
+        one.consume(length);
+        other.consume(length);
     }
 }
 

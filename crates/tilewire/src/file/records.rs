@@ -1,10 +1,10 @@
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use tilewire_codec::{Decode, Encode, Reader, decode, encode};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
 use super::error::FileErrorKind;
 
@@ -55,15 +55,61 @@ impl<W: Write> RecordWriter<W> {
     }
 
     pub(crate) fn write_bytes(&mut self, kind: u8, payload: &[u8]) -> Result<(), FileErrorKind> {
-        check_size(self.offset + (HEAD_BYTES + payload.len() + 2 * CHECK_BYTES) as u64)?;
-        let [a, b, c, d] = (payload.len() as u32).to_be_bytes();
+        self.write_with(kind, |out| Ok(out.write_all(payload)?))
+    }
+
+    /// Writes a record whose payload is never whole in memory. `payload` is called twice, since the
+    /// length comes first.
+    pub(crate) fn write_with(
+        &mut self,
+        kind: u8,
+        payload: impl Fn(&mut dyn Write) -> Result<(), FileErrorKind>,
+    ) -> Result<(), FileErrorKind> {
+        let mut trial = Summed::new(io::sink(), 0);
+        payload(&mut trial)?;
+        check_size(self.offset + trial.length + (HEAD_BYTES + 2 * CHECK_BYTES) as u64)?;
+        let [a, b, c, d] = (trial.length as u32).to_be_bytes();
         // The head has its own checksum, or a damaged length would pass for a file cut short.
-        for part in [&[kind, a, b, c, d][..], payload] {
-            self.out.write_all(part)?;
-            self.out.write_all(&checksum(part, self.offset))?;
-            self.offset += (part.len() + CHECK_BYTES) as u64;
-        }
-        Ok(())
+        self.write_checked(|out| Ok(out.write_all(&[kind, a, b, c, d])?))?;
+        self.write_checked(payload)
+    }
+
+    fn write_checked(
+        &mut self,
+        part: impl Fn(&mut dyn Write) -> Result<(), FileErrorKind>,
+    ) -> Result<(), FileErrorKind> {
+        let mut summed = Summed::new(&mut self.out, self.offset);
+        part(&mut summed)?;
+        self.offset += summed.length + CHECK_BYTES as u64;
+        let check = (summed.hash.digest() as u32).to_be_bytes();
+        Ok(self.out.write_all(&check)?)
+    }
+}
+
+/// Counts what passes through it, and hashes it as [`checksum`] does.
+struct Summed<W> {
+    out: W,
+    length: u64,
+    hash: Xxh3,
+}
+
+impl<W> Summed<W> {
+    fn new(out: W, offset: u64) -> Self {
+        let (length, hash) = (0, Xxh3::with_seed(offset));
+        Self { out, length, hash }
+    }
+}
+
+impl<W: Write> Write for Summed<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let count = self.out.write(bytes)?;
+        self.hash.update(&bytes[..count]);
+        self.length += count as u64;
+        Ok(count)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
     }
 }
 

@@ -63,7 +63,7 @@ impl<W: Write, T: Tile> ReplayWriter<W, T> {
         self.stream.write_all(within_limit(keyframe.state)?)?;
         let state = self.stream.reset(Vec::new())?;
         keyframe.state = &state;
-        self.records.write(KEYFRAME, &keyframe)?;
+        (self.records).write_with(KEYFRAME, |out| keyframe.write_to(out))?;
         self.maps = rooms.maps.clone();
         Ok(self.records.out.flush()?)
     }

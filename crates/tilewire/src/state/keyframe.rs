@@ -1,10 +1,12 @@
 use std::collections::BTreeMap;
+use std::io::Write;
 
-use tilewire_codec::{Decode, DecodeError, Encode, EncodeError, Reader, Varint, decode};
+use tilewire_codec::{Decode, DecodeError, Encode, EncodeError, Reader, Varint, decode, encode};
 use tilewire_world::{Chunk, ChunkPos, Tile, TileMap};
 
 use super::migration::Loader;
 use super::sections;
+use crate::file::FileErrorKind;
 use crate::game::Game;
 use crate::game_world::{MAIN_ROOM, RoomName, Rooms, World};
 
@@ -64,14 +66,14 @@ impl<T: Tile> Snapshot<T> {
 }
 
 /// The rooms as they stand in a file: all their state, and some or all of their chunks.
-#[derive(Encode, Decode)]
+#[derive(Decode)]
 pub(crate) struct Keyframe<'a> {
     pub(crate) state: &'a [u8],
     /// Each with its name, and whether it sleeps. The main room is first.
     rooms: Vec<(&'a str, bool, StoredMap<'a>)>,
 }
 
-#[derive(Encode, Decode)]
+#[derive(Decode)]
 struct StoredMap<'a> {
     size: [i32; 2],
     layers: u8,
@@ -85,7 +87,32 @@ struct StoredChunk<'a> {
     bytes: &'a [u8],
 }
 
+/// What stands before a list.
+#[derive(Encode)]
+struct Length(#[wire(with = Varint)] u64);
+
 impl<'a> Keyframe<'a> {
+    /// Encodes it a chunk at a time.
+    ///
+    /// A buffer for the whole would be as large as the save. The allocator keeps such a block when it
+    /// is freed, and puts small things in it, so that a later save needs another.
+    pub(crate) fn write_to(&self, out: &mut dyn Write) -> Result<(), FileErrorKind> {
+        fn put(value: &impl Encode, out: &mut dyn Write) -> Result<(), FileErrorKind> {
+            let mut bytes = Vec::new();
+            encode(value, &mut bytes)?;
+            Ok(out.write_all(&bytes)?)
+        }
+        put(&Length(self.state.len() as u64), out)?;
+        out.write_all(self.state)?;
+        put(&Length(self.rooms.len() as u64), out)?;
+        for (name, is_asleep, map) in &self.rooms {
+            let chunks = Length(map.chunks.len() as u64);
+            put(&(name, is_asleep, map.size, map.layers, chunks), out)?;
+            map.chunks.iter().try_for_each(|chunk| put(chunk, out))?;
+        }
+        Ok(())
+    }
+
     /// Format 1 has one room.
     pub(crate) fn from_format_1(bytes: &'a [u8]) -> Result<Self, DecodeError> {
         let (state, map) = decode(bytes)?;

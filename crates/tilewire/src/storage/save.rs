@@ -67,7 +67,9 @@ pub(super) fn write<G: Game>(
 ) -> Result<(), FileErrorKind> {
     let mut records = RecordWriter::new(out, &FORMAT)?;
     records.write(Origin::KIND, &Origin::of::<G>())?;
-    records.write(WORLD, &rooms.keyframe(&Maps::new()))?;
+    let no_bases = Maps::new();
+    let keyframe = rooms.keyframe(&no_bases);
+    records.write_with(WORLD, |out| keyframe.write_to(out))?;
     records.write(ACCOUNTS, accounts)?;
     Ok(records.out.flush()?)
 }

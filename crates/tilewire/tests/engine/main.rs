@@ -16,6 +16,7 @@ mod interpolation;
 mod listeners;
 mod login;
 mod loss;
+mod memory;
 mod prediction;
 mod proofs;
 mod recordings;
