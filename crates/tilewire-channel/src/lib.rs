@@ -59,7 +59,7 @@ pub use address::AddressGroup;
 pub use channel::Channel;
 pub use conditioner::{Conditioned, ConditionerHandle, Conditions};
 pub use disconnect::Disconnect;
-pub use hub::{ConnectionId, Event, Hub, ListenerId, UnknownConnection};
+pub use hub::{ConnectionId, Event, Hub, ListenerId, Totals, UnknownConnection};
 pub use limits::Limits;
 pub use listener::{Listener, LocalConnector, LocalListener};
 pub use local::{LocalChannel, local_pair, local_pair_with};

@@ -22,6 +22,11 @@ pub trait Listener {
     fn local_addr(&self) -> Option<SocketAddr> {
         None
     }
+
+    /// How many connections it has refused at one of its caps since the last call.
+    fn take_refusal_count(&mut self) -> u64 {
+        0
+    }
 }
 
 impl<L: Listener + ?Sized> Listener for Box<L> {
@@ -35,6 +40,10 @@ impl<L: Listener + ?Sized> Listener for Box<L> {
 
     fn local_addr(&self) -> Option<SocketAddr> {
         (**self).local_addr()
+    }
+
+    fn take_refusal_count(&mut self) -> u64 {
+        (**self).take_refusal_count()
     }
 }
 

@@ -226,6 +226,7 @@ impl AcceptLoop {
         match entered {
             Ok(()) => self.admission.enter(token),
             Err(reason) => {
+                self.accept_queue.count_refusal();
                 let mut connection = lock(&connection);
                 connection.protocol.close(reason);
                 connection.write_now();

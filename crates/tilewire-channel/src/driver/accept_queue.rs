@@ -18,6 +18,7 @@ pub(super) struct AcceptQueue {
 struct State {
     waiting: VecDeque<SharedConnection>,
     waker: Option<Waker>,
+    refusals: u64,
     has_unbound: bool,
     is_released: bool,
 }
@@ -56,6 +57,14 @@ impl AcceptQueue {
 
     pub(super) fn pop(&self) -> Option<SharedConnection> {
         lock(&self.state).waiting.pop_front()
+    }
+
+    pub(super) fn count_refusal(&self) {
+        lock(&self.state).refusals += 1;
+    }
+
+    pub(super) fn take_refusal_count(&self) -> u64 {
+        std::mem::take(&mut lock(&self.state).refusals)
     }
 
     pub(super) fn set_waker(&self, waker: &Waker) {

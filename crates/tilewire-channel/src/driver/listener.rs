@@ -60,6 +60,10 @@ impl Listener for NetListener {
     fn local_addr(&self) -> Option<SocketAddr> {
         Some(self.address)
     }
+
+    fn take_refusal_count(&mut self) -> u64 {
+        self.accept_queue.take_refusal_count()
+    }
 }
 
 impl Drop for NetListener {

@@ -1,5 +1,6 @@
 mod event;
 mod signal;
+mod totals;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
@@ -14,6 +15,7 @@ use tilewire_codec::{EncodePacket, Frame};
 
 pub use self::event::{ConnectionId, Event, ListenerId, UnknownConnection};
 use self::signal::Signal;
+pub use self::totals::Totals;
 use crate::channel::Channel;
 use crate::clock::Clock;
 use crate::disconnect::Disconnect;
@@ -43,6 +45,8 @@ pub struct Hub {
     messages_per_round: usize,
     connections_made: u64,
     listeners_made: u64,
+    /// Without the open connections.
+    totals: Totals,
     signal: Arc<Signal>,
     now: Duration,
 }
@@ -67,6 +71,7 @@ impl Hub {
             messages_per_round: 4096,
             connections_made: 0,
             listeners_made: 0,
+            totals: Totals::default(),
             signal: Arc::default(),
             now: Duration::ZERO,
         }
@@ -284,6 +289,15 @@ impl Hub {
         self.connections.iter().map(|(id, _)| *id)
     }
 
+    /// The bytes and the refusals so far, with those of connections that have ended.
+    pub fn totals(&self) -> Totals {
+        let mut totals = self.totals;
+        for (_, channel) in &self.connections {
+            totals.add(channel.stats());
+        }
+        totals
+    }
+
     /// Sleeps until there may be an event, a channel needs a poll, the [waker](Self::waker) is
     /// woken, or `timeout` has passed. It may return early, and is too coarse to pace ticks.
     pub fn wait(&mut self, timeout: Duration) {
@@ -339,6 +353,9 @@ impl Hub {
         while let Some(channel) = self.listeners.values_mut().find_map(|l| l.accept()) {
             self.add_boxed(channel);
         }
+        for listener in self.listeners.values_mut() {
+            self.totals.refused_connections += listener.take_refusal_count();
+        }
     }
 
     fn add_boxed(&mut self, mut channel: BoxedChannel) -> ConnectionId {
@@ -377,6 +394,7 @@ impl Hub {
 
     fn retire(&mut self, index: usize) {
         let (_, channel) = self.connections.remove(index);
+        self.totals.add(channel.stats());
         if !channel.is_finished() {
             self.closing.push(channel);
         }

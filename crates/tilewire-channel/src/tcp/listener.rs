@@ -49,4 +49,8 @@ impl Listener for TcpListener {
     fn local_addr(&self) -> Option<SocketAddr> {
         self.0.local_addr()
     }
+
+    fn take_refusal_count(&mut self) -> u64 {
+        self.0.take_refusal_count()
+    }
 }

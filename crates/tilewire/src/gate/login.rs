@@ -6,6 +6,7 @@ use std::time::Duration;
 use tilewire_channel::{AddressGroup, Disconnect, Privacy};
 use tilewire_codec::{Frame, Packet, Reader};
 
+use super::counts::{Refusal, Why};
 use crate::game::Game;
 use crate::names::check_name;
 use crate::protocol::login::{Challenge, Credentials, ENGINE_VERSION, Hello, ToGate};
@@ -15,6 +16,8 @@ pub(super) struct Pending {
     pub(super) deadline: Duration,
     /// Made by whoever runs the server, who needs no password and cannot be banned.
     pub(super) is_host: bool,
+    /// Why the gate has said no, if it has.
+    pub(super) refusal: Option<Why>,
     stage: Stage,
 }
 
@@ -55,19 +58,24 @@ impl Pending {
         Self {
             deadline,
             is_host,
+            refusal: None,
             stage: Stage::New,
         }
     }
 
-    pub(super) fn receive<G: Game>(&mut self, frame: Frame<'_>) -> Result<Next, Disconnect> {
+    pub(super) fn receive<G: Game>(&mut self, frame: Frame<'_>) -> Result<Next, Refusal> {
         if frame.id == Hello::ID {
             check_engine_version(frame)?;
         }
         let stage = std::mem::replace(&mut self.stage, Stage::New);
-        match (stage, frame.decode_known()?) {
+        let packet = frame.decode_known();
+        let packet = packet.map_err(|error| Why::Protocol.with(error.into()))?;
+        match (stage, packet) {
             (Stage::New, Some(ToGate::Hello(hello))) => {
                 if hello.game != G::NAME {
-                    return Err(refused(format!("this server runs the game {:?}", G::NAME)));
+                    return Err(
+                        Why::Version.saying(format!("this server runs the game {:?}", G::NAME))
+                    );
                 }
                 let has_credentials = hello.has_credentials;
                 self.stage = Stage::Greeted { has_credentials };
@@ -76,9 +84,9 @@ impl Pending {
             (stage @ (Stage::New | Stage::Greeted { .. }), Some(ToGate::Login(login))) => {
                 let (server, client) = (G::PROTOCOL, login.protocol);
                 if client != server {
-                    return Err(Disconnect::VersionMismatch { server, client });
+                    return Err(Why::Version.with(Disconnect::VersionMismatch { server, client }));
                 }
-                check_name(login.username).map_err(refused)?;
+                check_name(login.username).map_err(|text| Why::Name.saying(text))?;
                 let name = login.username.to_owned();
                 Ok(match stage {
                     Stage::Greeted {
@@ -97,7 +105,7 @@ impl Pending {
                     _ => "Login",
                 };
                 let problem = format!("packet {} came before {awaited}", frame.id);
-                Err(Disconnect::ProtocolError(problem))
+                Err(Why::Protocol.with(Disconnect::ProtocolError(problem)))
             }
         }
     }
@@ -108,15 +116,11 @@ impl Pending {
 }
 
 /// The rest of a Hello may have any layout in another version.
-fn check_engine_version(hello: Frame<'_>) -> Result<(), Disconnect> {
+fn check_engine_version(hello: Frame<'_>) -> Result<(), Refusal> {
     match Reader::new(hello.payload).read::<u16>() {
-        Ok(version) if version != ENGINE_VERSION => Err(refused(format!(
+        Ok(version) if version != ENGINE_VERSION => Err(Why::Version.saying(format!(
             "the server has engine protocol {ENGINE_VERSION}, the client has {version}"
         ))),
         _ => Ok(()),
     }
-}
-
-pub(super) fn refused(reason: impl Into<String>) -> Disconnect {
-    Disconnect::Refused(reason.into())
 }

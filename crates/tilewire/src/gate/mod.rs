@@ -1,6 +1,7 @@
 //! From a new connection to a player: who may come in, and under which name.
 
 mod accounts;
+mod counts;
 mod login;
 mod passwords;
 mod peer_log;
@@ -19,7 +20,8 @@ use tilewire_channel::{ConnectionId, Disconnect, Hub};
 use tilewire_codec::Frame;
 
 use self::accounts::{Claim, Owner};
-use self::login::{Next, Peer, Pending, refused};
+use self::counts::{Counts, Refusal, Why};
+use self::login::{Next, Peer, Pending};
 use self::passwords::Passwords;
 use self::peer_log::PeerLog;
 use self::roster::{Member, Role};
@@ -53,6 +55,8 @@ pub(crate) struct Gate {
     pub(crate) accounts: Accounts,
     pub(crate) roster: Roster,
     pub(crate) admission: Admission,
+    /// The connections that did not log in.
+    pub(crate) refusals: Counts,
     pending: BTreeMap<ConnectionId, Pending>,
     passwords: Passwords,
     new_claims: Throttle,
@@ -77,6 +81,7 @@ impl Gate {
             accounts: Accounts::default(),
             roster: Roster::new(),
             admission: Box::new(|_| Ok(())),
+            refusals: counts::no_refusals(),
             pending: BTreeMap::new(),
             passwords: Passwords::new(),
             new_claims: Throttle::default(),
@@ -107,7 +112,9 @@ impl Gate {
 
     /// Notes that a connection has ended.
     pub(crate) fn forget(&mut self, connection: ConnectionId, reason: &Disconnect) {
-        if self.pending.remove(&connection).is_some() {
+        if let Some(pending) = self.pending.remove(&connection) {
+            let why = pending.refusal.unwrap_or_else(|| Why::of(reason));
+            *self.refusals.entry(why.word()).or_default() += 1;
             let line = format_args!("connection {connection} did not log in: {reason}");
             self.log.write(self.now, line);
         }
@@ -127,6 +134,22 @@ impl Gate {
         hub: &mut Hub,
         settings: &Settings,
     ) -> Result<Option<Pass>, Disconnect> {
+        let outcome = self.judge::<G>(connection, frame, hub, settings);
+        outcome.map_err(|Refusal { why, reason }| {
+            if let Some(pending) = self.pending.get_mut(&connection) {
+                pending.refusal = Some(why);
+            }
+            reason
+        })
+    }
+
+    fn judge<G: Game>(
+        &mut self,
+        connection: ConnectionId,
+        frame: Frame<'_>,
+        hub: &mut Hub,
+        settings: &Settings,
+    ) -> Result<Option<Pass>, Refusal> {
         let (Some(pending), Some(channel)) =
             (self.pending.get_mut(&connection), hub.channel(connection))
         else {
@@ -139,7 +162,7 @@ impl Gate {
         };
         match pending.receive::<G>(frame)? {
             Next::Wait => Ok(None),
-            _ if settings.password.is_some() && !peer.privacy.is_private() => Err(refused(
+            _ if settings.password.is_some() && !peer.privacy.is_private() => Err(Why::Password.saying(
                 "this server has a password, so it takes only encrypted links and not plain TCP",
             )),
             Next::Challenge { name } => {
@@ -168,13 +191,13 @@ impl Gate {
         answer: Option<Box<(Challenge, Credentials)>>,
         peer: Peer,
         settings: &Settings,
-    ) -> Result<(String, Role), Disconnect> {
+    ) -> Result<(String, Role), Refusal> {
         let (challenge, credentials) = answer.map(|answer| *answer).unzip();
         let Credentials { password, proof } = credentials.unwrap_or_default();
         let transcript =
             (challenge.as_ref()).and_then(|it| Transcript::new(&it.nonce, peer.privacy, &name));
         if transcript.is_none() && (password.is_some() || proof.is_some()) {
-            return Err(refused("credentials are taken only over a private link"));
+            return Err(Why::Credentials.saying("credentials are taken only over a private link"));
         }
         if !peer.is_host {
             if let Some(expected) = &settings.password {
@@ -182,12 +205,12 @@ impl Gate {
                 self.passwords.check(expected, given, peer, self.now)?;
             }
             if self.accounts.is_banned(&name, peer.group()) {
-                return Err(refused("you are banned from this server"));
+                return Err(Why::Banned.saying("you are banned from this server"));
             }
         }
         let shown = (|| Some((proof.as_ref()?, transcript.as_ref()?, challenge.as_ref()?)))();
         if shown.is_some_and(|(proof, transcript, _)| !transcript.is_valid(proof)) {
-            return Err(refused("the login was not signed for this server"));
+            return Err(Why::Credentials.saying("the login was not signed for this server"));
         }
         // The host's name is the host's with a secret too, as when a page's world is opened natively.
         let claim = self.accounts.claims_to(&name).into_iter().next();
@@ -207,7 +230,7 @@ impl Gate {
         name: String,
         role: Role,
         shown: Option<Shown<'_>>,
-    ) -> Result<String, Disconnect> {
+    ) -> Result<String, Refusal> {
         let claims = self.accounts.claims_to(&name);
         let is_free = |claim: &&&Claim| claim.owner == Owner::Nobody;
         let own = match role {
@@ -220,7 +243,7 @@ impl Gate {
             Some(claim) if saved_name(&claim.name) != saved_name(&name) => Ok(claim.name.clone()),
             Some(_) => Ok(name),
             None if claims.iter().all(|claim| is_free(&claim)) => Ok(name),
-            None => Err(refused(format!("the name {name} belongs to someone else"))),
+            None => Err(Why::Name.saying(format!("the name {name} belongs to someone else"))),
         }
     }
 
@@ -230,11 +253,11 @@ impl Gate {
         mut member: Member,
         peer: Peer,
         settings: &Settings,
-    ) -> Result<Pass, Disconnect> {
+    ) -> Result<Pass, Refusal> {
         let name = &member.name;
         let earlier = match self.roster.with_key(&member.key) {
             Some((player, other)) if other.gives_way_to(&member) => Some(player),
-            Some(_) => return Err(refused(format!("{name} is in the game already"))),
+            Some(_) => return Err(Why::Name.saying(format!("{name} is in the game already"))),
             None => None,
         };
         let claims = self.accounts.claims_to(name);
@@ -246,28 +269,28 @@ impl Gate {
         };
         if is_new_claim && !peer.is_host {
             if self.accounts.claimed_names() >= settings.max_claimed_names {
-                return Err(refused(
+                return Err(Why::Full.saying(
                     "the server has no room for another claimed name, until its operator runs \
                      `unclaim_unused`",
                 ));
             }
             if let Some(wait) = self.new_claims.wait(peer.group(), claim_rate, self.now) {
                 let minutes = wait.as_secs() / 60 + 1;
-                return Err(refused(format!(
+                return Err(Why::Throttled.saying(format!(
                     "too many new names from your address; use one of them, or try again in \
                      {minutes} min"
                 )));
             }
         }
         if self.roster.len() - usize::from(earlier.is_some()) >= settings.max_players {
-            return Err(Disconnect::ServerFull);
+            return Err(Why::Full.with(Disconnect::ServerFull));
         }
         let applicant = Applicant {
             name,
             address: peer.address,
             is_guest: !member.is_claimed(),
         };
-        (self.admission)(&applicant).map_err(refused)?;
+        (self.admission)(&applicant).map_err(|text| Why::Admission.saying(text))?;
 
         if is_new_claim {
             self.new_claims.spend(peer.group(), claim_rate, self.now);

@@ -1,9 +1,9 @@
 use std::time::Duration;
 
 use log::Level;
-use tilewire_channel::Disconnect;
 
-use super::login::{Peer, refused};
+use super::counts::{Refusal, Why};
+use super::login::Peer;
 use super::peer_log::PeerLog;
 use super::throttle::{Rate, Throttle};
 use crate::protocol::login::Transcript;
@@ -33,13 +33,13 @@ impl Passwords {
         given: Option<(&Transcript, &[u8; 32])>,
         peer: Peer,
         now: Duration,
-    ) -> Result<(), Disconnect> {
-        let wrong = || refused("the password is wrong or missing");
+    ) -> Result<(), Refusal> {
+        let wrong = || Why::Password.saying("the password is wrong or missing");
         let (transcript, proof) = given.ok_or_else(wrong)?;
         // Even the right password waits, or the answer would still tell it from a wrong one.
         if let Some(wait) = self.wrong.wait(peer.group(), WRONG_PASSWORDS, now) {
             let seconds = wait.as_secs() + 1;
-            return Err(refused(format!(
+            return Err(Why::Throttled.saying(format!(
                 "too many wrong passwords from your address; try again in {seconds} s"
             )));
         }

@@ -5,6 +5,7 @@ use log::Level;
 use tilewire_channel::{ConnectionId, Disconnect};
 
 use super::accounts::Owner;
+use super::counts::{self, Counts};
 use super::peer_log::PeerLog;
 use crate::ids::PlayerId;
 use crate::names::{NameKey, saved_name};
@@ -15,6 +16,8 @@ pub(crate) struct Roster {
     members: BTreeMap<PlayerId, Member>,
     /// Those whose link is open.
     players: BTreeMap<ConnectionId, PlayerId>,
+    pub(crate) logins: u64,
+    pub(crate) departures: Counts,
     log: PeerLog,
     now: Duration,
 }
@@ -62,6 +65,8 @@ impl Roster {
         Self {
             members: BTreeMap::new(),
             players: BTreeMap::new(),
+            logins: 0,
+            departures: counts::no_departures(),
             log: PeerLog::new("players who came and went", Level::Info, 500),
             now: Duration::ZERO,
         }
@@ -95,6 +100,7 @@ impl Roster {
     pub(crate) fn insert(&mut self, player: PlayerId, member: Member) {
         let line = format_args!("{} joined as player {player}", member.name);
         self.log.write(self.now, line);
+        self.logins += 1;
         self.players.insert(member.connection, player);
         self.members.insert(player, member);
     }
@@ -110,6 +116,8 @@ impl Roster {
             connection, name, ..
         } = self.members.remove(&player)?;
         (self.log).write(self.now, format_args!("{name} left: {reason}"));
+        let word = counts::departure_word(reason);
+        *self.departures.entry(word).or_default() += 1;
         self.unlink(connection);
         Some(connection)
     }

@@ -390,6 +390,13 @@ impl<G: Game> Server<G> {
     pub fn status(&self) -> Status {
         let [tick_median, tick_p99] = self.profile.percentiles([50, 99]);
         let (rooms, clock) = (self.rooms(), self.rooms().clock());
+        let (traffic, saves) = (self.hub.totals(), self.storage.saves());
+        let save_age = saves.as_ref().map(|it| self.now - it.saved_at);
+        let saves = saves.unwrap_or_default();
+        let mut refusals = self.gate.refusals.clone();
+        refusals.insert("connections", traffic.refused_connections);
+        let links = (self.gate.roster.iter()).filter_map(|(_, it)| self.hub.channel(it.connection));
+        let (pings, losses) = status::pings_and_losses(links);
         Status {
             tick: clock.tick(),
             rates: clock.rates(),
@@ -403,7 +410,18 @@ impl<G: Game> Server<G> {
             tick_mean: self.profile.mean(),
             slowest_rooms: self.slowest_rooms(),
             workers: self.workers.count(),
-            save_error: self.storage.save_failure(),
+            max_players: self.settings.max_players,
+            logins: self.gate.roster.logins,
+            refusals,
+            departures: self.gate.roster.departures.clone(),
+            bytes_sent: traffic.bytes_sent,
+            bytes_received: traffic.bytes_received,
+            pings,
+            losses,
+            saves: saves.written,
+            failed_saves: saves.failed,
+            save_age,
+            save_error: saves.failure,
             recording_error: self.storage.recorder.failure(),
         }
     }
@@ -476,7 +494,7 @@ impl<G: Game> Server<G> {
         }
         self.hub.flush();
         self.profile.charge(Phase::Send);
-        self.storage.recorder.poll(now);
+        self.storage.poll(now);
         if now - self.last_save >= self.settings.autosave_interval {
             self.autosave();
         }

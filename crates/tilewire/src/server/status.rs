@@ -1,9 +1,12 @@
+use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
+use tilewire_channel::{Channel, Loss};
 use tilewire_tick::Rates;
 
-use super::profile::TickTime;
+use super::profile::{Phase, TickTime};
+use crate::names::printable;
 
 /// How a server is doing.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,6 +38,32 @@ pub struct Status {
     pub slowest_rooms: Vec<RoomTime>,
     /// How many threads the tick has. See [`Settings::max_workers`](crate::Settings::max_workers).
     pub workers: usize,
+    /// How many may play at once.
+    pub max_players: usize,
+    /// How many logins have passed, since this server started.
+    pub logins: u64,
+    /// How many connections did not log in, by reason. The reasons are a fixed set of words, which
+    /// `docs/metrics.md` explains, and all are listed from the start.
+    pub refusals: BTreeMap<&'static str, u64>,
+    /// How many players' links have ended, by reason, in the same way.
+    pub departures: BTreeMap<&'static str, u64>,
+    /// The bytes that have left for all connections, with framing, but without the link's headers
+    /// and encryption.
+    pub bytes_sent: u64,
+    /// The same for those that have arrived.
+    pub bytes_received: u64,
+    /// The players' round trips that are known, the least first.
+    pub pings: Vec<Duration>,
+    /// What the players' links lose on the way to them, the least first. Only those that have
+    /// datagrams can tell.
+    pub losses: Vec<Loss>,
+    /// How many saves this server has written.
+    pub saves: u64,
+    /// How many it has failed to write.
+    pub failed_saves: u64,
+    /// The real time since the state that is on the disk, or since the start: what a crash would
+    /// lose. `None` for a world that is not saved.
+    pub save_age: Option<Duration>,
     /// Why the latest save failed, if it did.
     pub save_error: Option<String>,
     /// Why recording has stopped, if it has failed.
@@ -44,7 +73,10 @@ pub struct Status {
 impl Status {
     /// One line of JSON, with times in milliseconds.
     pub fn to_json(&self) -> String {
-        let (rates, millis) = (self.rates, |time: Duration| time.as_secs_f64() * 1e3);
+        let rates = self.rates;
+        let phases = Phase::ALL.iter();
+        let phases = phases.map(|&phase| (phase.name(), json_millis(self.tick_mean.of(phase))));
+        let rooms = Vec::from_iter(self.slowest_rooms.iter().map(RoomTime::to_json));
         let fields = [
             ("tick", self.tick.to_string()),
             ("tickrate", rates.tickrate().to_string()),
@@ -55,17 +87,43 @@ impl Status {
             ("rooms", self.rooms.to_string()),
             ("entities", self.entities.to_string()),
             ("dropped_ticks", self.dropped_ticks.to_string()),
-            ("tick_median_ms", format!("{:.3}", millis(self.tick_median))),
-            ("tick_p99_ms", format!("{:.3}", millis(self.tick_p99))),
+            ("tick_median_ms", json_millis(self.tick_median)),
+            ("tick_p99_ms", json_millis(self.tick_p99)),
             ("save_failed", self.save_error.is_some().to_string()),
             (
                 "recording_failed",
                 self.recording_error.is_some().to_string(),
             ),
+            ("workers", self.workers.to_string()),
+            ("phase_mean_ms", json_object(phases)),
+            ("slowest_rooms", format!("[{}]", rooms.join(","))),
         ];
-        let fields = fields.map(|(key, value)| format!("\"{key}\":{value}"));
-        format!("{{{}}}", fields.join(","))
+        json_object(fields)
     }
+
+    /// Which phases and which rooms take the time.
+    fn write_shares(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let describe = |&phase: &Phase| format!("{phase} {:.2?}", self.tick_mean.of(phase));
+        let phases = Vec::from_iter(Phase::ALL.iter().map(describe));
+        write!(f, "\nmean by phase: {}", phases.join(", "))?;
+        if self.rooms > 1 {
+            for room in &self.slowest_rooms {
+                let (name, simulate, send) = (printable(&room.name), room.simulate, room.send);
+                write!(f, "\nroom {name}: simulate {simulate:.2?}, send {send:.2?}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn json_object<'a>(fields: impl IntoIterator<Item = (&'a str, String)>) -> String {
+    let fields = fields.into_iter();
+    let fields = Vec::from_iter(fields.map(|(key, value)| format!("\"{key}\":{value}")));
+    format!("{{{}}}", fields.join(","))
+}
+
+fn json_millis(time: Duration) -> String {
+    format!("{:.3}", time.as_secs_f64() * 1e3)
 }
 
 impl fmt::Display for Status {
@@ -83,6 +141,12 @@ impl fmt::Display for Status {
             self.tick_median, self.tick_p99
         )?;
         write!(f, "; dropped ticks: {}", self.dropped_ticks)?;
+        if self.workers > 1 {
+            write!(f, "; workers: {}", self.workers)?;
+        }
+        if !self.tick_mean.total().is_zero() {
+            self.write_shares(f)?;
+        }
         if let Some(error) = &self.save_error {
             write!(f, "\nthe latest save failed: {error}")?;
         }
@@ -91,6 +155,21 @@ impl fmt::Display for Status {
         }
         Ok(())
     }
+}
+
+/// [`Status::pings`] and [`Status::losses`].
+pub(super) fn pings_and_losses<'a>(
+    links: impl Iterator<Item = &'a dyn Channel>,
+) -> (Vec<Duration>, Vec<Loss>) {
+    let (mut pings, mut losses) = (Vec::new(), Vec::new());
+    for link in links {
+        let stats = link.stats();
+        pings.extend(stats.round_trip);
+        losses.extend(link.max_unreliable_bytes().map(|_| stats.loss));
+    }
+    pings.sort_unstable();
+    losses.sort_unstable();
+    (pings, losses)
 }
 
 /// What one room costs in a tick, as a mean over the latest few dozen. It is the time of all workers
@@ -110,5 +189,16 @@ impl RoomTime {
     /// The time of both phases.
     pub fn total(&self) -> Duration {
         self.simulate + self.send
+    }
+
+    fn to_json(&self) -> String {
+        let name = printable(&self.name)
+            .replace('\\', r"\\")
+            .replace('"', "\\\"");
+        json_object([
+            ("name", format!("\"{name}\"")),
+            ("simulate_ms", json_millis(self.simulate)),
+            ("send_ms", json_millis(self.send)),
+        ])
     }
 }

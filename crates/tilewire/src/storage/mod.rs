@@ -16,10 +16,11 @@ pub(crate) use save::Save;
 pub(crate) use saver::PendingSave;
 
 use std::path::Path;
+use std::time::Duration;
 
 use self::folder::{Folder, Previous};
 use self::recorder::Recorder;
-use self::saver::Saver;
+use self::saver::{Outcomes, Saver};
 use crate::file::{FileError, FileErrorKind};
 use crate::game::Game;
 use crate::game_world::Rooms;
@@ -79,8 +80,17 @@ impl<G: Game> Storage<G> {
         Ok(())
     }
 
-    pub(crate) fn save_failure(&self) -> Option<String> {
-        self.saver.as_ref().and_then(Saver::failure)
+    /// Tells it the server's real time.
+    pub(crate) fn poll(&mut self, now: Duration) {
+        self.recorder.poll(now);
+        if let Some(saver) = &mut self.saver {
+            saver.now = now;
+        }
+    }
+
+    /// How the saves have gone, if there is a folder.
+    pub(crate) fn saves(&self) -> Option<Outcomes> {
+        self.saver.as_ref().map(Saver::outcomes)
     }
 
     pub(crate) fn record(&mut self, path: &Path, rooms: &Rooms<G>) -> Result<(), FileError> {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, SyncSender, TrySendError};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use super::error::SaveError;
 use super::folder::{Folder, Previous};
@@ -17,13 +18,27 @@ pub(super) struct Saver<G: Game> {
     pub(super) path: PathBuf,
     jobs: SyncSender<Job<G>>,
     thread: JoinHandle<()>,
-    failure: Arc<Mutex<Option<String>>>,
+    outcomes: Arc<Mutex<Outcomes>>,
+    /// The server's real time.
+    pub(super) now: Duration,
+}
+
+/// How the saves have gone.
+#[derive(Clone, Default)]
+pub(crate) struct Outcomes {
+    pub(crate) written: u64,
+    pub(crate) failed: u64,
+    /// Why the latest failed, if it did.
+    pub(crate) failure: Option<String>,
+    /// The server's real time at which the world was as it is on the disk.
+    pub(crate) saved_at: Duration,
 }
 
 struct Job<G: Game> {
     snapshot: Snapshot<G::Tile>,
     accounts: Accounts,
     previous: Previous,
+    taken_at: Duration,
     outcome: SyncSender<Result<(), SaveError>>,
 }
 
@@ -38,15 +53,15 @@ impl PendingSave {
 
 impl<G: Game> Saver<G> {
     pub(super) fn new(folder: Folder) -> Result<Self, FileError> {
-        let (path, failure) = (folder.save.clone(), Arc::default());
+        let (path, outcomes) = (folder.save.clone(), Arc::default());
         let (jobs, queue) = mpsc::sync_channel::<Job<G>>(1);
-        let noted = Arc::clone(&failure);
+        let noted = Arc::clone(&outcomes);
         let thread = thread::Builder::new()
             .name("tilewire-save".into())
             .spawn(move || {
                 for job in queue {
                     let outcome = folder.store::<G>(&job.snapshot, &job.accounts, job.previous);
-                    note(&noted, outcome.as_ref().err());
+                    note(&noted, outcome.as_ref().map(|()| job.taken_at));
                     job.outcome.send(outcome).ok();
                 }
             });
@@ -54,7 +69,8 @@ impl<G: Game> Saver<G> {
             thread: thread.map_err(|error| FileErrorKind::from(error).at(&*path))?,
             path,
             jobs,
-            failure,
+            outcomes,
+            now: Duration::ZERO,
         })
     }
 
@@ -89,12 +105,9 @@ impl<G: Game> Saver<G> {
         self.thread.join().ok();
     }
 
-    /// Why the latest save failed, if it did.
-    pub(super) fn failure(&self) -> Option<String> {
-        self.failure
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone()
+    pub(super) fn outcomes(&self) -> Outcomes {
+        let outcomes = self.outcomes.lock();
+        outcomes.unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     fn job(
@@ -105,25 +118,31 @@ impl<G: Game> Saver<G> {
     ) -> Result<(Job<G>, PendingSave), SaveError> {
         let snapshot = Snapshot::of(rooms)
             .map_err(|error| SaveError::File(FileErrorKind::from(error).at(&*self.path)))
-            .inspect_err(|error| note(&self.failure, Some(error)))?;
+            .inspect_err(|error| note(&self.outcomes, Err(error)))?;
         let (outcome, pending) = mpsc::sync_channel(1);
         let job = Job {
             snapshot,
             accounts: accounts.clone(),
             previous,
+            taken_at: self.now,
             outcome,
         };
         Ok((job, PendingSave(pending)))
     }
 }
 
-fn note(failure: &Mutex<Option<String>>, error: Option<&SaveError>) {
-    match error {
+fn note(outcomes: &Mutex<Outcomes>, taken_at: Result<Duration, &SaveError>) {
+    match taken_at.err() {
         None => log::debug!("the world was saved"),
         Some(error @ SaveError::NotSynced(_)) => log::error!("{error}"),
         Some(error) => {
             log::error!("the world was not saved, and the previous save stands: {error}")
         }
     }
-    *failure.lock().unwrap_or_else(PoisonError::into_inner) = error.map(SaveError::to_string);
+    let mut outcomes = outcomes.lock().unwrap_or_else(PoisonError::into_inner);
+    outcomes.failure = taken_at.err().map(SaveError::to_string);
+    match taken_at {
+        Ok(time) => (outcomes.written, outcomes.saved_at) = (outcomes.written + 1, time),
+        Err(_) => outcomes.failed += 1,
+    }
 }

@@ -26,6 +26,7 @@ mod rooms;
 mod saves;
 mod shots;
 mod sight;
+mod status;
 mod strangers;
 mod support;
 mod workers;
