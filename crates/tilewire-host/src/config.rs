@@ -19,6 +19,9 @@ pub(crate) struct ConfigFile {
     pub(crate) password: Option<String>,
     pub(crate) record: Option<PathBuf>,
     pub(crate) key: Option<PathBuf>,
+    #[serde(default, deserialize_with = "address")]
+    pub(crate) metrics: Option<String>,
+    pub(crate) workers: Option<NonZeroUsize>,
     #[cfg(feature = "browsers")]
     #[serde(default)]
     pub(crate) web: crate::web::WebFlags,
@@ -43,6 +46,20 @@ impl ConfigFile {
             format!("line {line}: {}", error.message())
         })
     }
+}
+
+/// A port alone needs no quotes.
+fn address<'de, D: Deserializer<'de>>(value: D) -> Result<Option<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a port, or HOST:PORT in quotes")]
+    enum Address {
+        Port(u16),
+        Whole(String),
+    }
+    Ok(Some(match Address::deserialize(value)? {
+        Address::Port(port) => port.to_string(),
+        Address::Whole(address) => address,
+    }))
 }
 
 /// The usual error for a wrong type would quote the value.

@@ -62,6 +62,15 @@ pub enum HostError {
     #[cfg(feature = "browsers")]
     #[error(transparent)]
     Web(io::Error),
+    /// The address for metrics is malformed or cannot be listened on.
+    #[error("cannot serve metrics on {address}: {error}")]
+    #[non_exhaustive]
+    Metrics {
+        /// The address.
+        address: String,
+        /// What the system said.
+        error: io::Error,
+    },
     /// The bots were given both `--plain` and a fingerprint.
     #[error("plain TCP cannot check a fingerprint; leave out one of the two")]
     PlainWithFingerprint,

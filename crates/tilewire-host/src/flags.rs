@@ -30,7 +30,15 @@ pub(crate) struct Flags {
     #[arg(long, value_name = "FILE")]
     key: Option<PathBuf>,
 
-    /// A TOML file with bind, max_players, password, record and key. A flag overrides the file
+    /// Serves Prometheus metrics on ADDR, under /metrics; a port alone is on loopback [default: off]
+    #[arg(long, value_name = "ADDR")]
+    metrics: Option<String>,
+
+    /// Among how many threads a tick may be shared [default: one for each core]
+    #[arg(long, value_name = "N")]
+    workers: Option<NonZeroUsize>,
+
+    /// A TOML file with these settings, as in `max_players = 8`. A flag overrides the file
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 
@@ -47,6 +55,8 @@ impl Flags {
             password: self.password.or(options.password),
             record: self.record.or(options.record),
             key: self.key.or(options.key),
+            metrics: self.metrics.or(options.metrics),
+            workers: self.workers.or(options.workers),
             config: self.config.or(options.config),
             #[cfg(feature = "browsers")]
             web: crate::web::Web::from(self.web).or(options.web),

@@ -12,6 +12,7 @@ mod console;
 mod error;
 mod flags;
 mod logging;
+mod metrics;
 mod options;
 mod output;
 mod program;

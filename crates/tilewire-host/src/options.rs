@@ -28,7 +28,12 @@ pub struct Options {
     /// The file with the key by which clients know the server, which is made if it is missing.
     /// Default: what the server's settings say.
     pub key: Option<PathBuf>,
-    /// A TOML file with the other five, for those that are `None`.
+    /// Where [`serve`](Self::serve) offers Prometheus metrics: `HOST:PORT`, or a port on loopback.
+    /// Default: nowhere.
+    pub metrics: Option<String>,
+    /// Among how many threads a tick may be shared. Default: what the server's settings say.
+    pub workers: Option<NonZeroUsize>,
+    /// A TOML file with the others, for those that are `None`.
     pub config: Option<PathBuf>,
     /// How browsers are taken. In the file it is the table `[web]`.
     #[cfg(feature = "browsers")]
@@ -43,6 +48,8 @@ impl fmt::Debug for Options {
             .field("max_players", &self.max_players)
             .field("record", &self.record)
             .field("key", &self.key)
+            .field("metrics", &self.metrics)
+            .field("workers", &self.workers)
             .field("config", &self.config)
             .finish_non_exhaustive()
     }
@@ -69,6 +76,8 @@ impl Options {
             password: self.password.or(file.password),
             record: self.record.or(file.record).map(expand_home).transpose()?,
             key: self.key.or(file.key).map(expand_home).transpose()?,
+            metrics: self.metrics.or(file.metrics),
+            workers: self.workers.or(file.workers),
             config: None,
             #[cfg(feature = "browsers")]
             web: self.web.or(file.web.into()).expand_home()?,
@@ -95,6 +104,9 @@ impl Options {
     pub fn settings(&self, mut settings: Settings) -> Settings {
         if let Some(count) = self.max_players {
             settings = settings.max_players(count.get());
+        }
+        if let Some(count) = self.workers {
+            settings = settings.max_workers(count.get());
         }
         match self.password.as_deref() {
             None | Some("") => settings,

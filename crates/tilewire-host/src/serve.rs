@@ -7,8 +7,9 @@ use tilewire::{Game, Host, Server, Settings};
 use crate::console::{Console, print_fingerprint, print_listening};
 use crate::error::HostError;
 use crate::logging::init_logging;
+use crate::metrics::Metrics;
 use crate::options::Options;
-use crate::output::{self, FlushOnDrop, STDOUT};
+use crate::output::{self, FlushOnDrop, STDERR, STDOUT};
 use crate::signal::{StopSignal, is_running};
 
 /// How soon a signal, or the end of the server's thread, is noticed.
@@ -41,6 +42,7 @@ impl Options {
         let key = options.load_key()?;
         #[cfg(feature = "browsers")]
         let web = options.web.load()?;
+        let metrics = options.metrics.as_deref().map(Metrics::bind).transpose()?;
         let server = open().map_err(HostError::Open)?;
         stop.finish_loading();
         let settings = options.settings(server.settings().clone());
@@ -54,12 +56,17 @@ impl Options {
         #[cfg(feature = "browsers")]
         let mut links = crate::web::Links::print(&mut server, bound);
         print_fingerprint(server.fingerprint());
+        if let Some(metrics) = &metrics {
+            metrics.watch(&mut server);
+            STDERR.print(&format!("metrics on http://{}/metrics", metrics.address()));
+        }
         let host = server.spawn();
         print_listening(bound);
 
-        thread::scope(|_scope| {
+        thread::scope(|scope| {
             #[cfg(feature = "agones")]
-            let _reports = sidecar.as_ref().map(|it| it.report_on(&host, _scope));
+            let _reports = sidecar.as_ref().map(|it| it.report_on(&host, scope));
+            let _samples = metrics.map(|it| it.sample(&host, scope));
             run_console(&host, &stop, || {
                 #[cfg(feature = "browsers")]
                 links.renew(&host);

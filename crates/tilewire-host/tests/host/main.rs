@@ -3,6 +3,7 @@
 mod agones;
 #[cfg(target_os = "linux")]
 mod confined;
+mod metrics;
 mod process;
 mod sidecar;
 #[cfg(unix)]
@@ -60,6 +61,9 @@ fn main() -> ExitCode {
         the_console_and_the_data_variable_may_name_the_home_folder,
         stop_keeps_a_server_that_cannot_save_until_it_is_forced,
         players_cannot_forge_the_log,
+        metrics::the_page_follows_the_server_and_holds_no_players_text,
+        metrics::slow_scrapers_hold_up_neither_the_tick_nor_a_scrape_nor_the_stop,
+        metrics::a_wrong_request_or_address_is_told_why,
         tools::a_function_that_plays_gives_a_load_test_and_a_replay_that_verifies,
         web::the_printed_link_leads_to_the_page,
         web::wrong_flags_and_a_folder_with_secrets_are_refused,
