@@ -7,6 +7,12 @@ use super::delta;
 
 /// How far a ballistic entity may stray from the flight that clients were told of, in tiles.
 const FLIGHT_TOLERANCE: f64 = 1.0 / 32.0;
+/// A flight's velocity and acceleration are rounded to these parts of a tile.
+const FLIGHT_STEPS_PER_TILE: f32 = 64.0;
+/// Most sides are a whole number of 1/32 tiles, and then take one byte.
+const ROUND_SIDE_UNITS: u64 = UNITS_PER_TILE as u64 / 32;
+/// Most flights began a whole number of milliseconds ago.
+const ROUND_AGE_MICROS: u64 = 1000;
 
 // The fields of an entity, in the order in which they follow the byte that names them. A position's
 // low 16 bits stand apart, since the rest changes only once in 16 tiles.
@@ -50,8 +56,8 @@ pub(crate) struct Pose {
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Flight {
     since: Duration,
-    velocity: [f32; 2],
-    acceleration: [f32; 2],
+    velocity: [i32; 2],
+    acceleration: [i32; 2],
 }
 
 /// What a client has to know of a change, beyond the new pose and view.
@@ -96,10 +102,11 @@ impl Pose {
         if let Some(earlier) = earlier.filter(still_holds) {
             return *earlier;
         }
+        let steps = |part: f32| (part * FLIGHT_STEPS_PER_TILE).round() as i32;
         self.flight = Some(Flight {
             since: now,
-            velocity,
-            acceleration,
+            velocity: velocity.map(steps),
+            acceleration: acceleration.map(steps),
         });
         self
     }
@@ -117,10 +124,8 @@ impl Pose {
             return origin;
         };
         let t = time.saturating_sub(flight.since).as_secs_f64();
-        let (v, a) = (
-            flight.velocity.map(f64::from),
-            flight.acceleration.map(f64::from),
-        );
+        let in_tiles = |steps: i32| f64::from(steps) / f64::from(FLIGHT_STEPS_PER_TILE);
+        let [v, a] = [flight.velocity, flight.acceleration].map(|it| it.map(in_tiles));
         [0, 1].map(|axis| origin[axis] + (v[axis] + a[axis] * t / 2.0) * t)
     }
 
@@ -169,11 +174,13 @@ impl Pose {
         }
         let writer = &mut Writer::new(out);
         if has(HIGH) {
-            writer.write_bytes(&[x[0], x[1], y[0], y[1]]);
+            write_signed(self.origin.map(|origin| origin >> 16), writer);
         }
         if has(SIZE) {
-            for side in self.size {
-                writer.write_varint(side.cast_unsigned().into());
+            let [width, height] = (self.size).map(|side| shorten(side as u64, ROUND_SIDE_UNITS));
+            writer.write_varint(width << 1 | u64::from(width != height));
+            if width != height {
+                writer.write_varint(height);
             }
         }
         if has(FLIGHT) {
@@ -203,13 +210,18 @@ impl Pose {
             }
         }
         if has(HIGH) {
-            for origin in &mut self.origin {
-                *origin = *origin & 0xffff | i32::from(reader.read::<i16>()?) << 16;
+            for (origin, high) in self.origin.iter_mut().zip(read_signed(reader)?) {
+                *origin = *origin & 0xffff | high << 16;
             }
         }
         if has(SIZE) {
-            let size: [u32; 2] = <[Varint; 2]>::decode(reader)?;
-            self.size = size.map(u32::cast_signed);
+            let head = reader.read_varint()?;
+            let height = (head & 1 == 1).then(|| reader.read_varint()).transpose()?;
+            for (side, code) in (self.size.iter_mut()).zip([head >> 1, height.unwrap_or(head >> 1)])
+            {
+                let units = lengthen(code, ROUND_SIDE_UNITS);
+                *side = units.try_into().map_err(DecodeError::invalid)?;
+            }
         }
         if has(FLIGHT) {
             self.flight = Flight::read(now, reader)?;
@@ -228,34 +240,93 @@ impl Pose {
 }
 
 impl Flight {
-    /// Begins with the number of vectors that follow: none, a velocity, or an acceleration too.
+    /// Begins with a varint: 0 for none, or else the age and whether an acceleration follows.
     fn write(flight: Option<Self>, now: Duration, writer: &mut Writer<'_>) {
         let Some(flight) = flight else {
-            return writer.write_bytes(&[0]);
+            return writer.write_varint(0);
         };
         let vectors = [flight.velocity, flight.acceleration];
-        let count = 1 + u8::from(flight.acceleration != [0.0; 2]);
-        writer.write_bytes(&[count]);
-        writer.write_varint(now.saturating_sub(flight.since).as_micros() as u64);
-        for part in vectors[..count.into()].as_flattened() {
-            writer.write_bytes(&part.to_be_bytes());
+        let count = 1 + u8::from(flight.acceleration != [0; 2]);
+        // Ticks begin at whole nanoseconds, so a span of them may be one short.
+        let age = now.saturating_sub(flight.since) + Duration::from_nanos(1);
+        let age = shorten(age.as_micros() as u64, ROUND_AGE_MICROS);
+        writer.write_varint(2 * age + u64::from(count));
+        for &vector in &vectors[..count.into()] {
+            write_signed(vector, writer);
         }
     }
 
     fn read(now: Duration, reader: &mut Reader<'_>) -> Result<Option<Self>, DecodeError> {
-        let count: u8 = reader.read()?;
-        if count == 0 {
+        let Some(head) = reader.read_varint()?.checked_sub(1) else {
             return Ok(None);
-        }
+        };
+        let age = Duration::from_micros(lengthen(head / 2, ROUND_AGE_MICROS));
         Ok(Some(Self {
-            since: now.saturating_sub(Duration::from_micros(reader.read_varint()?)),
-            velocity: reader.read()?,
-            acceleration: if count > 1 { reader.read()? } else { [0.0; 2] },
+            since: now.saturating_sub(age),
+            velocity: read_signed(reader)?,
+            acceleration: if head % 2 == 1 {
+                read_signed(reader)?
+            } else {
+                [0; 2]
+            },
         }))
     }
+}
+
+/// A code for `value` that is small if that is a multiple of `round`.
+#[inline]
+fn shorten(value: u64, round: u64) -> u64 {
+    match value % round {
+        0 => (value / round) << 1,
+        _ => value << 1 | 1,
+    }
+}
+
+#[inline]
+fn lengthen(code: u64, round: u64) -> u64 {
+    (code >> 1).saturating_mul(if code & 1 == 0 { round } else { 1 })
+}
+
+#[inline]
+fn write_signed(pair: [i32; 2], writer: &mut Writer<'_>) {
+    for part in pair {
+        writer.write_varint((part << 1 ^ part >> 31).cast_unsigned().into());
+    }
+}
+
+#[inline]
+fn read_signed(reader: &mut Reader<'_>) -> Result<[i32; 2], DecodeError> {
+    <[Varint; 2]>::decode(reader)
 }
 
 #[inline]
 fn tiles(units: i32) -> f64 {
     f64::from(units) / f64::from(UNITS_PER_TILE)
+}
+
+#[test]
+fn a_pose_is_read_as_it_was_written() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let now = Duration::from_secs(9);
+    for _ in 0..500 {
+        let mut number = || rng.i32(..) >> rng.u32(..32) << rng.u32(..10);
+        let [origin, size, velocity, acceleration] = [(); 4].map(|()| [number(), number()]);
+        let size = size.map(|side| side & i32::MAX);
+        let flight = Flight {
+            since: now - Duration::from_micros(rng.u64(..9000) * [1, 1000][rng.usize(..2)]),
+            velocity,
+            acceleration: [acceleration, [0; 2]][rng.usize(..2)],
+        };
+        let pose = Pose {
+            origin,
+            size: [size[0], size[rng.usize(..2)]],
+            flight: rng.bool().then_some(flight),
+            teleports: rng.u8(..),
+        };
+        let (mut bytes, mut read) = (Vec::new(), Pose::default());
+        pose.write(Fields(ALL & !VIEW), now, pose.teleports, &mut bytes);
+        let reader = &mut Reader::new(&bytes);
+        read.read_change(&mut Vec::new(), now, reader).unwrap();
+        assert_eq!((read, reader.rest().len()), (pose, 0));
+    }
 }

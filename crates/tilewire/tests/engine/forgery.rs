@@ -32,15 +32,7 @@ fn packet(inputs: (u64, &[u8]), actions: (u64, &[u8])) -> (u16, Vec<u8>) {
 pub(crate) fn input(number: u64, tick: u64, bytes: &[u8]) -> (u16, Vec<u8>) {
     let mut item = Vec::new();
     let mut writer = Writer::new(&mut item);
-    for field in [
-        0,
-        tick << 1,
-        u64::MAX,
-        u32::MAX.into(),
-        9,
-        9,
-        bytes.len() as u64,
-    ] {
+    for field in [0, tick << 1, u64::MAX, u32::MAX.into(), 9, 9] {
         writer.write_varint(field);
     }
     for &byte in bytes {
