@@ -122,6 +122,13 @@ impl MoveOptions {
         self
     }
 
+    /// The most that one aid can shift a box, in tiles. Look this much further for what a move may meet.
+    pub fn longest_aid(&self) -> f64 {
+        let aids = self.aids;
+        let units = (aids.step_up.max(aids.ground_snap)).max(aids.corner_correction);
+        f64::from(units) / TILE as f64
+    }
+
     #[inline]
     pub(crate) fn check(&self) -> Result<(), Error> {
         self.broken_rule

@@ -5,10 +5,12 @@ use tilewire_collide::{Body, Shape, YAxis};
 use tilewire_world::Tile;
 
 use crate::commands::Commands;
-use crate::context::PlayerContext;
+use crate::context::{EntityContext, PlayerContext};
 use crate::game_world::{Entity, MAIN_ROOM, Platform, Rooms, World};
 use crate::ids::{EntityId, PlayerId};
 use crate::old_value::OldValue;
+use crate::predicted::Predictor;
+use crate::solids::Collider;
 
 /// A value that the engine can copy, send and save: derive `Clone`, `Encode` and `Decode`.
 pub trait Data: Clone + Encode + DecodeOwned + Send + Sync + 'static {}
@@ -40,8 +42,10 @@ impl From<tilewire_collide::Error> for Denied {
 /// game does not need.
 ///
 /// A tick runs every player's [`act`](Self::act); then for each physics step every player's
-/// [`step_player`](Self::step_player) and one [`step_world`](Self::step_world); then
-/// [`tick`](Self::tick). Players take their turns in the order in which they joined.
+/// [`step_player`](Self::step_player), every other entity's [`step_entity`](Self::step_entity) and
+/// one [`step_world`](Self::step_world); then [`tick`](Self::tick). Players take their turns in the
+/// order in which they joined. If any has a [`collider`](Self::collider), they step in the order of
+/// where they stand.
 #[expect(unused_variables, reason = "the docs show the parameters' names")]
 pub trait Game: Clone + Send + Sync + 'static {
     /// Tells this game's files and clients from another's.
@@ -59,6 +63,9 @@ pub trait Game: Clone + Send + Sync + 'static {
     const OUTSIDE: Shape = Shape::SOLID;
     /// How many tiles to each side of a player, across and along y, its client is told about.
     const VIEW_DISTANCE: [u16; 2] = [64, 40];
+    /// How many tiles to each side of a player its client predicts with [solid](Self::collider)
+    /// entities. It must exceed how far the two can close in on each other within a round trip.
+    const SOLID_DISTANCE: u16 = 12;
     /// How far back [`World::as_seen_by`] looks at most.
     const MAX_REWIND: Duration = Duration::from_millis(250);
 
@@ -70,7 +77,8 @@ pub trait Game: Clone + Send + Sync + 'static {
     type Action: Data;
     /// What the server announces once, such as a line of chat or a sound.
     type Event: Data;
-    /// An entity's state beside its body. It stays on the server.
+    /// An entity's state beside its body. It stays on the server, but for what
+    /// [`predict`](Self::predict) shares.
     type Entity: Data;
     /// What the clients near an entity see of it, beside its box. It may be quantised.
     type View: Data;
@@ -138,11 +146,32 @@ pub trait Game: Clone + Send + Sync + 'static {
 
     /// Carries out an action. Predicted.
     ///
-    /// A refusal undoes the changes to the player's body, its owner-only state and the tiles, and
-    /// takes back the events and the [errands](World::with_rooms). It does not undo what else was done through
-    /// [`PlayerContext::server`], so do that last.
+    /// A refusal undoes what was done through the context: to the player, the tiles and other
+    /// entities, and the spawns and events. Put any other change in
+    /// [`on_success`](crate::Context::on_success).
     fn act(&self, ctx: &mut PlayerContext<'_, Self>, action: &Self::Action) -> Result<(), Denied> {
         Err(Denied)
+    }
+
+    /// Moves an entity that is not a player by one physics step. It runs on the server, and on each
+    /// client that [predicts](Self::predict) the entity.
+    fn step_entity(&self, ctx: &mut EntityContext<'_, Self>) {
+        ctx.note_unused();
+    }
+
+    /// Whether a player's client predicts an entity and, if so, the state that it is sent for that.
+    /// Leave out of it what the player must not know. Server only, but for a client's own spawns.
+    ///
+    /// For the player's own entity, it puts the [view](Self::view) on the predicted timeline. It is
+    /// not asked about other players, nor about entities that the player [cannot see](Self::can_see).
+    fn predict(&self, entity: &Entity<Self>, by: Predictor) -> Option<Self::Entity> {
+        None
+    }
+
+    /// Whom an entity blocks, carries and is pushed by. One with no collider passes through all
+    /// others. It takes effect in [`step_body`](crate::Context::step_body). Predicted.
+    fn collider(&self, entity: &Entity<Self>) -> Option<Collider> {
+        None
     }
 
     /// Lists the lifts and pushers as they stand at `time`, always in the same order. Predicted.
@@ -151,7 +180,7 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// the time of its start in the global state.
     fn platforms(&self, global: &Self::Global, time: Duration, out: &mut Vec<Platform>) {}
 
-    /// Moves everything but the players by one physics step. Server only.
+    /// Moves what no client predicts by one physics step. Server only.
     fn step_world(&self, world: &mut World<Self>) {}
 
     /// Ends a tick. Server only.

@@ -10,7 +10,20 @@ pub struct EntityId(#[wire(with = Varint)] pub(crate) u64);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
 pub struct PlayerId(#[wire(with = Varint)] pub(crate) u32);
 
+/// No world's ids reach this.
+const FIRST_PROVISIONAL: u64 = 3 << 62;
+
 impl EntityId {
+    /// Whether a client has made it up for a predicted spawn. The server knows no such id, so do not
+    /// name it in an action.
+    pub fn is_provisional(self) -> bool {
+        self.0 >= FIRST_PROVISIONAL
+    }
+
+    pub(crate) fn provisional(number: u32) -> Self {
+        Self(FIRST_PROVISIONAL + u64::from(number))
+    }
+
     /// Its number, from 1 up.
     pub fn get(self) -> u64 {
         self.0

@@ -5,10 +5,11 @@ use tilewire_tick::Rates;
 
 use crate::clock::Clock;
 use crate::commands::{CommandError, Commands};
-use crate::context::PlayerContext;
+use crate::context::{EntityContext, PlayerContext};
 use crate::game::Game;
 use crate::game_world::{Entity, MAIN_ROOM, Room, RoomError, RoomName, Rooms, Viewpoint, World};
 use crate::ids::PlayerId;
+use crate::solids::turn_order;
 use crate::tick_order::{Phases, run_tick};
 use crate::workers::{Task, Workers};
 
@@ -209,6 +210,19 @@ fn viewpoint_of<G: Game>(world: &mut World<G>, player: PlayerId) -> Option<&mut 
     Some(&mut world.entities.player_mut(player)?.player_mut()?.viewpoint)
 }
 
+/// The order of the players' turns if any has a collider, and else nothing.
+#[inline]
+fn order_of_solid_players<G: Game>(world: &World<G>) -> Vec<PlayerId> {
+    let mut players = world.entities.players();
+    if players.all(|entity| world.game().collider(entity).is_none()) {
+        return Vec::new();
+    }
+    let mut players: Vec<_> = world.entities.players().collect();
+    players.sort_by_cached_key(|entity| turn_order::<G>(entity.id, &entity.body));
+    let players = players.into_iter().filter_map(Entity::player);
+    players.map(|player| player.id).collect()
+}
+
 /// The server's side of a tick, in one room.
 struct RoomTick<'a, G: Game> {
     game: &'a G,
@@ -249,16 +263,28 @@ impl<G: Game> Phases for RoomTick<'_, G> {
     }
 
     fn step_players(&mut self) {
+        let order = order_of_solid_players(&self.room.world);
         for turn in 0..self.room.world.entities.players.len() {
             self.room.run(self.game, |world| {
-                let (id, _) = world.entities.players[turn];
+                let id = order.get(turn).copied();
+                let id = id.unwrap_or_else(|| world.entities.players[turn].0);
                 let player = world.entities.player(id).and_then(Entity::player);
                 if let Some(input) = player.map(|player| player.input.clone())
                     && let Some(mut context) = PlayerContext::on_server(world, id)
                 {
-                    self.game.step_player(&mut context, &input);
+                    context.run(|context| self.game.step_player(context, &input));
                 }
             });
+        }
+    }
+
+    fn step_entities(&mut self) {
+        // One that is spawned meanwhile takes its first step in the next.
+        for index in 0..self.room.world.entities.list.len() {
+            let step = |world: &mut _| EntityContext::step_on_server(self.game, world, index);
+            if !self.room.run(self.game, step) {
+                return;
+            }
         }
     }
 

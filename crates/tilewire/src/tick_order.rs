@@ -13,6 +13,8 @@ pub(crate) trait Phases {
 
     fn step_players(&mut self);
 
+    fn step_entities(&mut self);
+
     /// A client predicts none of this.
     fn step_world(&mut self) {}
 
@@ -26,6 +28,7 @@ pub(crate) fn run_tick(side: &mut impl Phases) {
     side.run_actions();
     for _ in 0..side.clock().rates().steps_per_tick() {
         side.step_players();
+        side.step_entities();
         side.step_world();
         side.clock().finish_step();
         side.place_platforms();

@@ -20,8 +20,17 @@ impl Aim {
         [cos * length, sin * length]
     }
 
-    /// The nearest of 256 directions, which is enough to draw, and changes in one byte only.
-    pub(crate) fn coarse(self) -> Self {
-        Self(self.0.wrapping_add(0x80) & 0xff00)
+    pub(crate) fn coarse(self) -> CoarseAim {
+        CoarseAim((self.0.wrapping_add(0x80) >> 8) as u8)
+    }
+}
+
+/// The nearest of 256 directions, which is enough to draw, and takes one byte.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode)]
+pub struct CoarseAim(u8);
+
+impl From<CoarseAim> for Aim {
+    fn from(coarse: CoarseAim) -> Self {
+        Self(u16::from(coarse.0) << 8)
     }
 }

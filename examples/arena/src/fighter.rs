@@ -76,7 +76,7 @@ pub(crate) fn targets(world: &World<Arena>) -> impl Iterator<Item = Target> {
 }
 
 /// Damage on its way to a player.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Wound {
     pub(crate) victim: PlayerId,
     pub(crate) by: PlayerId,

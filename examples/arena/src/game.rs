@@ -2,11 +2,11 @@ use std::time::Duration;
 
 use tilewire::collide::YAxis;
 use tilewire::{Body, Clock, Decode, Denied, Encode, Entity, Game, Platform};
-use tilewire::{PlayerContext, PlayerId, Rooms, Shape, World};
+use tilewire::{EntityContext, PlayerContext, PlayerId, Predictor, Rooms, Shape, World};
 use tilewire_kit::game::MAX_CHAT_CHARS;
 
 use crate::{Aim, Event, Fighter, Lift, Loadout, Scoreboard, Setup, Supply, Tile, View};
-use crate::{fighter, matches, movement, pickup, projectile, weapon};
+use crate::{bullet, fighter, grenade, matches, movement, pickup, weapon};
 
 /// The rules. They hold nothing: the level is part of the world, and so of every replay.
 #[derive(Clone, Copy, Debug, Default)]
@@ -130,11 +130,18 @@ impl Game for Arena {
             return Err(Denied);
         }
         let from = ctx.player();
-        if let Some(world) = ctx.server() {
-            let text = tilewire::printable(line);
-            world.events.to_all(Event::Chat { from, text });
-        }
+        let text = tilewire::printable(line);
+        ctx.on_success(move |world| world.events.to_all(Event::Chat { from, text }));
         Ok(())
+    }
+
+    fn predict(&self, entity: &Entity<Self>, by: Predictor) -> Option<Thing> {
+        let is_shot = matches!(entity.state, Thing::Bullet { .. } | Thing::Spark { .. });
+        (is_shot && by.is_own).then_some(entity.state)
+    }
+
+    fn step_entity(&self, ctx: &mut EntityContext<Self>) {
+        bullet::step(ctx);
     }
 
     fn platforms(&self, shared: &Shared, time: Duration, out: &mut Vec<Platform>) {
@@ -143,7 +150,9 @@ impl Game for Arena {
     }
 
     fn step_world(&self, world: &mut World<Self>) {
-        projectile::step(world);
+        let targets = fighter::targets(world).collect();
+        bullet::wound(world);
+        grenade::step(world, targets);
         fighter::finish_step(world);
     }
 

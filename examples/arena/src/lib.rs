@@ -20,8 +20,10 @@
 
 mod aim;
 mod bot;
+mod bullet;
 mod fighter;
 mod game;
+mod grenade;
 mod layout;
 mod lift;
 mod matches;
@@ -33,15 +35,16 @@ mod tile;
 mod view;
 mod weapon;
 
-pub use aim::Aim;
+pub use aim::{Aim, CoarseAim};
 pub use bot::Bot;
+pub use bullet::BULLET_SPEED;
 pub use fighter::{Fighter, Loadout, MAX_HEALTH, fighter_size};
 pub use game::{Arena, Input, Millis, Shared, Thing};
+pub use grenade::BLAST_RADIUS;
 pub use layout::{BUILT_IN_LEVEL, Layout};
 pub use lift::Lift;
 pub use matches::{MATCH_SIZE, Setup, change_level};
 pub use pickup::{MAX_AMMO, Supply};
-pub use projectile::{BLAST_RADIUS, BULLET_SPEED};
 pub use score::{FRAGS_TO_WIN, Score, Scoreboard};
 pub use tile::Tile;
 pub use view::{Event, View};

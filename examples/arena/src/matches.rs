@@ -3,6 +3,7 @@
 use tilewire::codec::{DecodeError, EncodeError, Reader, Writer};
 use tilewire::{Aabb, Body, Decode, Encode, Entity, MAIN_ROOM, RoomError, Rooms, World};
 
+use crate::fighter::Wound;
 use crate::game::{Arena, Thing};
 
 /// The players in a full match.
@@ -15,6 +16,8 @@ pub struct Setup {
     pub spawns: Vec<Aabb>,
     /// The most matches that run side by side. With `None`, all play in one.
     pub max_matches: Option<u16>,
+    /// What this step's bullets have hit. It is empty between steps.
+    pub(crate) wounds: Vec<Wound>,
 }
 
 /// The fullest match that has a place, so that nobody fights alone; or else a new one.
@@ -94,6 +97,7 @@ impl<'de> Decode<'de> for Setup {
         Ok(Self {
             spawns,
             max_matches: max_matches.transpose()?,
+            wounds: Vec::new(),
         })
     }
 }

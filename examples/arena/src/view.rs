@@ -3,21 +3,21 @@
 use tilewire::collide::Position;
 use tilewire::{Decode, Encode, Entity, PlayerId};
 
-use crate::{Aim, Arena, Supply, Thing, Weapon};
+use crate::{Arena, CoarseAim, Supply, Thing, Weapon};
 
 /// An entity, as clients have it. It has no timers, so it seldom changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
 #[expect(missing_docs, reason = "the fields' names say it all")]
 pub enum View {
     /// A blaster's shot.
-    Bullet { owner: PlayerId, aim: Aim },
+    Bullet { owner: PlayerId, aim: CoarseAim },
     /// Where a bullet has just hit.
     Spark,
     /// A grenade.
     Grenade,
     /// A player, who is dead if it has no health.
     Fighter {
-        aim: Aim,
+        aim: CoarseAim,
         health: u8,
         shielded: bool,
     },
@@ -36,7 +36,7 @@ impl View {
             Thing::Spark { .. } => Self::Spark,
             Thing::Grenade { .. } => Self::Grenade,
             Thing::Fighter(fighter) => Self::Fighter {
-                aim: (entity.player()).map_or(Aim::default(), |p| p.input().aim.coarse()),
+                aim: (entity.player()).map_or(CoarseAim::default(), |p| p.input().aim.coarse()),
                 health: fighter.health,
                 shielded: fighter.shield_ends_at.is_some(),
             },
@@ -51,7 +51,7 @@ impl View {
 #[expect(missing_docs, reason = "the fields' names say it all")]
 pub enum Event {
     /// A blaster was fired. Predicted.
-    Shot { by: PlayerId, aim: Aim },
+    Shot { by: PlayerId },
     /// A railgun was fired. Predicted.
     Beam {
         by: PlayerId,

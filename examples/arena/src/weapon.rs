@@ -1,11 +1,11 @@
-//! Firing. Reloading, ammunition and the flash are predicted; the server alone decides who is hit.
+//! Firing. Reloading, ammunition, the flash and bullets are predicted; the server alone decides who is hit.
 
 use tilewire::collide::{Offset, Position, Ray, TilePos, Tiles, YDown};
 use tilewire::{Decode, Encode, PlayerContext, PlayerId, Shape, Terrain, World};
 
 use crate::fighter::Wound;
 use crate::game::now;
-use crate::{Aim, Arena, Event, Input, Loadout, Millis, projectile};
+use crate::{Aim, Arena, Event, Input, Loadout, Millis, bullet, grenade};
 
 /// How far bullets and beams reach, in tiles.
 pub(crate) const RANGE: f32 = 60.0;
@@ -90,24 +90,16 @@ fn fire(ctx: &mut PlayerContext<Arena>, weapon: Weapon, aim: Aim) {
     let (by, from) = (ctx.player(), ctx.body().aabb().center());
     match weapon {
         Weapon::Blaster => {
-            ctx.emit(Event::Shot { by, aim });
-            if let Some(world) = ctx.server() {
-                projectile::spawn_bullet(world, by, from, aim);
-            }
+            ctx.emit(Event::Shot { by });
+            bullet::spawn(ctx, from, aim);
         }
         Weapon::Railgun => {
             let beam = line_of_fire(ctx.terrain(), from, aim);
             let to = beam.end();
             ctx.emit(Event::Beam { by, from, to });
-            if let Some(world) = ctx.server() {
-                pierce(world, by, beam);
-            }
+            ctx.on_success(move |world| pierce(world, by, beam));
         }
-        Weapon::Grenade => {
-            if let Some(world) = ctx.server() {
-                projectile::spawn_grenade(world, by, from, aim);
-            }
-        }
+        Weapon::Grenade => grenade::spawn(ctx, from, aim),
     }
 }
 

@@ -12,6 +12,9 @@ mod manual {
     #[doc = include_str!("../../../docs/collision.md")]
     struct Collision;
 
+    #[doc = include_str!("../../../docs/entities.md")]
+    struct Entities;
+
     #[doc = include_str!("../../../docs/first-game.md")]
     struct FirstGame;
 

@@ -76,10 +76,8 @@ impl Game for Pinball {
         if let Some(hit) = wall.filter(|hit| hit.tile().y > 1) {
             ctx.terrain_mut().set_tile(hit.tile(), 0)?;
         }
-        if let Some(world) = ctx.server() {
-            let ray = Ray::new(eye, wall.map_or(end, |hit| hit.point()));
-            shoot(world, ray, reach);
-        }
+        let ray = Ray::new(eye, wall.map_or(end, |hit| hit.point()));
+        ctx.on_success(move |world| shoot(world, ray, reach));
         Ok(())
     }
 

@@ -1,5 +1,5 @@
 use tilewire::collide::TilePos;
-use tilewire::{Aabb, Decode, Denied, Encode, Entity, PlayerContext, Terrain, printable};
+use tilewire::{Aabb, Decode, Denied, Encode, Entity, Found, PlayerContext, Terrain, printable};
 
 use crate::miner::reaches;
 use crate::{Block, Event, Item, RECIPES, Sandbox, Thing, WALL_LAYER, drops};
@@ -71,13 +71,11 @@ fn place(ctx: &mut Context<'_>, slot: u8, tile: [i32; 2]) -> Result<(), Denied> 
         return Err(Denied);
     }
     let square = TilePos::from(tile).aabb().map_err(|_| Denied)?;
-    let is_in_the_way = |entity: &Entity<Sandbox>| {
-        square.overlaps(entity.body.aabb()) && !matches!(entity.state, Thing::Drop(_))
+    let is_in_the_way = |found: &Found| {
+        let entity = ctx.world().and_then(|world| world.entities.get(found.id));
+        entity.is_some_and(|entity| !matches!(entity.state, Thing::Drop(_)))
     };
-    if block.is_solid()
-        && let Some(world) = ctx.server()
-        && world.entities.iter().any(is_in_the_way)
-    {
+    if block.is_solid() && ctx.near(square).iter().any(is_in_the_way) {
         return Err(Denied);
     }
     ctx.terrain_mut().set_tile(tile, block)?;
@@ -99,9 +97,7 @@ fn has_support(terrain: &Terrain<Sandbox>, [x, y]: [i32; 2]) -> bool {
 fn throw(ctx: &mut Context<'_>, slot: u8, count: u16) -> Result<(), Denied> {
     let stack = ctx.owned_mut().inventory.take(slot, count)?;
     let (from, facing) = (ctx.body().aabb().center(), ctx.owned().facing());
-    if let Some(world) = ctx.server() {
-        drops::throw(world, from.to_tiles(), facing, stack);
-    }
+    ctx.on_success(move |world| drops::throw(world, from.to_tiles(), facing, stack));
     Ok(())
 }
 
@@ -109,12 +105,12 @@ fn chat(ctx: &mut Context<'_>, text: &str) -> Result<(), Denied> {
     if !(1..=MAX_CHAT_CHARS).contains(&text.chars().count()) {
         return Err(Denied);
     }
-    let player = ctx.player();
-    if let Some(world) = ctx.server() {
-        let speaker = world.entities.player(player).and_then(Entity::player);
-        let name = speaker.ok_or(Denied)?.name().to_owned();
-        let text = printable(text);
-        world.events.to_all(Event::Chat { name, text });
-    }
+    let (player, text) = (ctx.player(), printable(text));
+    ctx.on_success(move |world| {
+        if let Some(speaker) = world.entities.player(player).and_then(Entity::player) {
+            let name = speaker.name().to_owned();
+            world.events.to_all(Event::Chat { name, text });
+        }
+    });
     Ok(())
 }

@@ -68,7 +68,7 @@ fn break_tile(ctx: &mut PlayerContext<'_, Sandbox>, tile: [i32; 2]) {
         return;
     };
     ctx.emit(Event::Broke { tile, block });
-    if let Some((world, item)) = ctx.server().zip(block.item()) {
-        drops::pop_out(world, tile, item);
+    if let Some(item) = block.item() {
+        ctx.on_success(move |world| drops::pop_out(world, tile, item));
     }
 }

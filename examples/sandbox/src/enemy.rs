@@ -1,10 +1,10 @@
-use tilewire::{Body, Decode, Encode, MoveOptions, Terrain};
+use tilewire::{Aabb, Body, Decode, Encode, EntityId, MoveOptions, Terrain, World};
 
-use crate::Sandbox;
 use crate::dice::Dice;
 use crate::moment::Moment;
-use crate::neighbours::Neighbours;
+use crate::neighbours::{around, precedence};
 use crate::rules::falling_body;
+use crate::{Sandbox, Thing};
 
 const SIGHT_TILES: [f32; 2] = [16.0, 10.0];
 const STUN_MILLIS: u32 = 350;
@@ -77,22 +77,11 @@ impl Enemy {
         self.turns_at = now.plus_millis(STUN_MILLIS);
     }
 
-    pub(crate) fn think(
-        &mut self,
-        body: &mut Body,
-        neighbours: &mut Neighbours,
-        dice: &mut Dice,
-        now: Moment,
-    ) {
-        if now >= self.turns_at {
-            self.is_stunned = false;
-            let prey = way_to_prey(body, neighbours);
-            self.turn(body, prey, dice);
-            self.turns_at = now.plus_millis(match self.species {
-                Species::Slime => dice.within(900..1800) as u32,
-                Species::Bat => dice.within(250..600) as u32,
-            });
-        }
+    pub(crate) fn is_due_to_turn(&self, now: Moment) -> bool {
+        now >= self.turns_at
+    }
+
+    pub(crate) fn keep_going(&self, body: &mut Body) {
         if self.species == Species::Slime && !self.is_stunned {
             let is_crawling = body.on_floor() && body.velocity()[1] <= 0.0;
             let speed = if is_crawling { CRAWL_SPEED } else { HOP_SPEED };
@@ -120,10 +109,30 @@ impl Enemy {
     }
 }
 
+/// Has an enemy choose its way anew.
+pub(crate) fn think(world: &mut World<Sandbox>, id: EntityId) -> Option<()> {
+    let prey = way_to_prey(world, world.entities.get(id)?.body.aabb());
+    let (now, dice) = (Moment::now(world.clock()), &mut world.server_only.dice);
+    let entity = world.entities.get_mut(id)?;
+    if let Thing::Enemy(enemy) = &mut entity.state {
+        enemy.is_stunned = false;
+        enemy.turn(&mut entity.body, prey, dice);
+        enemy.turns_at = now.plus_millis(match enemy.species {
+            Species::Slime => dice.within(900..1800) as u32,
+            Species::Bat => dice.within(250..600) as u32,
+        });
+        enemy.keep_going(&mut entity.body);
+    }
+    Some(())
+}
+
 /// The way to the nearest living player in sight.
-fn way_to_prey(body: &Body, neighbours: &mut Neighbours) -> Option<[f32; 2]> {
-    let distance = |[x, y]: &[f32; 2]| x.abs() + y.abs();
-    let in_sight = neighbours.around(body, SIGHT_TILES);
-    let ways = in_sight.filter_map(|(player, way)| player.is_alive.then_some(way));
-    ways.min_by(|a, b| distance(a).total_cmp(&distance(b)))
+fn way_to_prey(world: &World<Sandbox>, from: Aabb) -> Option<[f32; 2]> {
+    let in_sight = around(world, from, SIGHT_TILES).filter_map(|(found, way)| {
+        let miner = &world.entities.player(found.player?)?.player()?.owned;
+        let distance = way[0].abs() + way[1].abs();
+        (miner.is_alive()).then(|| (distance, precedence(found.id, found.aabb), way))
+    });
+    let nearest = in_sight.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    nearest.map(|(.., way)| way)
 }

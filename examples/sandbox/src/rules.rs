@@ -59,8 +59,6 @@ pub enum Event {
 pub struct Backstage {
     pub(crate) options: Options,
     pub(crate) dice: Dice,
-    #[wire(skip)]
-    pub(crate) scratch: upkeep::Scratch,
 }
 
 impl Game for Sandbox {

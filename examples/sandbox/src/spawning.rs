@@ -1,10 +1,10 @@
 //! Where and when players and enemies appear.
 
 use tilewire::collide::overlap;
-use tilewire::{Body, EntityId, Terrain, World};
+use tilewire::{Aabb, Body, EntityId, Terrain, World};
 
 use crate::moment::Moment;
-use crate::neighbours::{Neighbour, Neighbours};
+use crate::neighbours::around;
 use crate::rules::{falling_body, miner_of};
 use crate::{Block, Enemy, Miner, Sandbox, Species, Thing, WALL_LAYER, miner};
 
@@ -68,23 +68,28 @@ pub(crate) fn populate(world: &mut World<Sandbox>, mut missing: u32) {
     }
 }
 
-/// Keeps an enemy that is in a player's area, and counts it there.
-pub(crate) fn roll_call(enemy: &mut Enemy, body: &Body, neighbours: &mut Neighbours, now: Moment) {
-    for (player, _) in neighbours.around(body, AREA_TILES) {
-        enemy.met_at = now;
-        player.crowd += 1;
+/// Keeps the enemies that are in a player's area, and counts them.
+pub(crate) fn roll_call(world: &mut World<Sandbox>, player: Aabb) -> usize {
+    let (now, mut crowd) = (Moment::now(world.clock()), 0);
+    for (found, _) in around(world, player, AREA_TILES) {
+        if let Some(Thing::Enemy(enemy)) = world.entities.get_mut(found.id).map(|it| &mut it.state)
+        {
+            enemy.met_at = now;
+            crowd += 1;
+        }
     }
+    crowd
 }
 
 /// Now and then adds an enemy to a player's area, if they are few.
-pub(crate) fn haunt(world: &mut World<Sandbox>, player: &Neighbour) -> Option<()> {
+pub(crate) fn haunt(world: &mut World<Sandbox>, player: EntityId, crowd: usize) -> Option<()> {
     let ticks = SECONDS_BETWEEN_TRIES * world.clock().rates().tickrate();
-    let has_room = player.crowd < CROWD[usize::from(is_night(world))];
+    let has_room = crowd < CROWD[usize::from(is_night(world))];
     let dice = &mut world.server_only.dice;
     if !has_room || !dice.one_in(ticks as i32) {
         return None;
     }
-    let here = world.entities.get(player.id)?.body.position().tile();
+    let here = world.entities.get(player)?.body.position().tile();
     let side = if dice.one_in(2) { -1 } else { 1 };
     let x = here.x + side * dice.within(24..44);
     let y = here.y + dice.within(-16..16);

@@ -1,77 +1,112 @@
 //! What happens once in a tick, after everything has moved.
 
-use std::mem;
-
-use tilewire::{EntityId, World};
+use tilewire::{Aabb, EntityId, World};
 
 use crate::moment::Moment;
-use crate::neighbours::Neighbours;
-use crate::{Backstage, Sandbox, Thing, combat, drops, spawning};
+use crate::neighbours::{around, precedence};
+use crate::{Sandbox, Thing, combat, drops, enemy, spawning};
 
-/// Kept between ticks only for its allocations.
-#[derive(Clone, Default)]
-pub(crate) struct Scratch {
-    neighbours: Neighbours,
-    /// A player, and a drop near it.
-    finds: Vec<[EntityId; 2]>,
-    /// A player, and an enemy near it.
-    fights: Vec<[EntityId; 2]>,
+/// A player, as the tick found it.
+struct Standing {
+    id: EntityId,
+    aabb: Aabb,
+    is_alive: bool,
+    /// How many enemies are in its area, if they were counted.
+    crowd: usize,
 }
 
+/// A thing, and a player near it.
+type Meeting = (EntityId, EntityId);
+
 pub(crate) fn tick(world: &mut World<Sandbox>) {
-    let mut scratch = mem::take(&mut world.server_only.scratch);
-    scratch.neighbours.rebuild(world);
-    let mut enemies = tick_things(world, &mut scratch);
-    for [player, drop] in scratch.finds.drain(..) {
+    let mut enemies = tick_things(world);
+    let mut players = standings(world);
+    let wanted = world.server_only.options.enemies;
+    if wanted.is_none() {
+        for player in &mut players {
+            player.crowd = spawning::roll_call(world, player.aabb);
+        }
+    }
+    let [finds, fights] = meetings(world, &players);
+    for (drop, player) in finds {
         drops::gather(world, player, drop);
     }
-    for [player, enemy] in scratch.fights.drain(..) {
+    for (enemy, player) in fights {
         enemies -= u32::from(combat::fight(world, player, enemy));
     }
-    let players = &scratch.neighbours.players;
     for player in players.iter().filter(|player| !player.is_alive) {
         combat::respawn_if_due(world, player.id);
     }
-    match world.server_only.options.enemies {
+    match wanted {
         Some(wanted) => spawning::populate(world, wanted - enemies),
         None => {
             for player in players {
-                spawning::haunt(world, player);
+                spawning::haunt(world, player.id, player.crowd);
             }
         }
     }
-    world.server_only.scratch = scratch;
 }
 
-/// Lets enemies think, notes what is near a player, and returns how many enemies are left.
-fn tick_things(world: &mut World<Sandbox>, scratch: &mut Scratch) -> u32 {
-    let now = Moment::now(world.clock());
-    let Backstage { options, dice, .. } = &mut world.server_only;
-    let neighbours = &mut scratch.neighbours;
-    let mut enemies = 0;
+/// Removes what has had its time, lets enemies think, and returns how many of them are left.
+fn tick_things(world: &mut World<Sandbox>) -> u32 {
+    let (now, wanted) = (
+        Moment::now(world.clock()),
+        world.server_only.options.enemies,
+    );
+    let (mut enemies, mut thinkers) = (0, Vec::new());
     for entity in world.entities.iter_mut() {
         let id = entity.id();
-        let (meetings, range) = match &mut entity.state {
-            Thing::Drop(drop) if !drop.has_expired(now) => {
-                (&mut scratch.finds, [drops::PULL_TILES; 2])
-            }
-            Thing::Enemy(enemy) if !spawning::is_surplus(enemy, enemies, options.enemies, now) => {
-                match options.enemies {
-                    Some(_) => enemy.met_at = now,
-                    None => spawning::roll_call(enemy, &entity.body, neighbours, now),
+        match &mut entity.state {
+            Thing::Miner => {}
+            Thing::Drop(drop) if !drop.has_expired(now) => {}
+            Thing::Enemy(enemy) if !spawning::is_surplus(enemy, enemies, wanted, now) => {
+                if wanted.is_some() {
+                    enemy.met_at = now;
                 }
-                enemy.think(&mut entity.body, neighbours, dice, now);
+                match enemy.is_due_to_turn(now) {
+                    true => thinkers.push(id),
+                    false => enemy.keep_going(&mut entity.body),
+                }
                 enemies += 1;
-                (&mut scratch.fights, combat::SWING_TILES)
             }
-            Thing::Drop(_) | Thing::Enemy(_) => {
-                entity.despawn();
-                continue;
-            }
-            Thing::Miner => continue,
-        };
-        let near = neighbours.around(&entity.body, range);
-        meetings.extend(near.map(|(player, _)| [player.id, id]));
+            Thing::Drop(_) | Thing::Enemy(_) => entity.despawn(),
+        }
+    }
+    for id in thinkers {
+        enemy::think(world, id);
     }
     enemies
+}
+
+fn standings(world: &World<Sandbox>) -> Vec<Standing> {
+    let players = world.entities.players().map(|entity| Standing {
+        id: entity.id(),
+        aabb: entity.body.aabb(),
+        is_alive: entity.player().is_some_and(|it| it.owned.is_alive()),
+        crowd: 0,
+    });
+    let mut players: Vec<_> = players.collect();
+    players.sort_unstable_by_key(|player| precedence(player.id, player.aabb));
+    players
+}
+
+/// The drops and the enemies that are within a player's reach, the oldest first.
+fn meetings(world: &World<Sandbox>, players: &[Standing]) -> [Vec<Meeting>; 2] {
+    let (mut finds, mut fights) = (Vec::new(), Vec::new());
+    for player in players {
+        // A swing reaches less far.
+        for (found, [x, y]) in around(world, player.aabb, [drops::PULL_TILES; 2]) {
+            let is_in_swing =
+                x.abs() <= combat::SWING_TILES[0] && y.abs() <= combat::SWING_TILES[1];
+            match world.entities.get(found.id).map(|entity| &entity.state) {
+                Some(Thing::Drop(_)) => finds.push((found.id, player.id)),
+                Some(Thing::Enemy(_)) if is_in_swing => fights.push((found.id, player.id)),
+                _ => {}
+            }
+        }
+    }
+    [finds, fights].map(|mut meetings| {
+        meetings.sort_by_key(|&(thing, _)| thing);
+        meetings
+    })
 }

@@ -221,6 +221,17 @@ impl Body {
         self.contacts = Contacts::default();
     }
 
+    /// Shifts the body with no regard to tiles, as something does that carries it. Unlike
+    /// [`set_aabb`](Self::set_aabb), that keeps its contacts.
+    ///
+    /// # Errors
+    ///
+    /// If it would end out of range. The body is then unchanged.
+    pub fn carry_by(&mut self, offset: Offset) -> Result<(), Error> {
+        self.aabb = self.aabb.moved_by(offset)?;
+        Ok(())
+    }
+
     /// Sets the velocity. The next step checks it.
     #[inline]
     pub fn set_velocity(&mut self, velocity: impl Into<[f32; 2]>) {

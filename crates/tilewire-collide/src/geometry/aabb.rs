@@ -1,10 +1,11 @@
-use glam::IVec2;
+use glam::{I64Vec2, IVec2};
 
 use crate::error::Error;
 use crate::geometry::offset::Offset;
 use crate::geometry::position::Position;
 use crate::geometry::size::Size;
 use crate::geometry::tile_pos::TilePos;
+use crate::units::{MAX_COORDINATE, TILE};
 
 /// An axis-aligned box that lies wholly in range.
 ///
@@ -69,6 +70,21 @@ impl Aabb {
         Self { position, ..self }
     }
 
+    /// The box with `x` tiles more on its left and right, and `y` more above and below, as far as
+    /// the range allows. A negative number or a NaN adds nothing.
+    #[must_use]
+    pub fn grown(self, x: f64, y: f64) -> Self {
+        let limit = I64Vec2::splat(i64::from(MAX_COORDINATE) * TILE);
+        let wanted = I64Vec2::from([x, y].map(|tiles| (tiles * TILE as f64).round() as i64));
+        let margin = wanted.clamp(I64Vec2::ZERO, (limit - self.size.wide()) / 2);
+        let min = (self.position.wide() - margin).max(-limit);
+        let max = (self.max().wide() + margin).min(limit);
+        Self {
+            position: Position(min.as_ivec2()),
+            size: Size((max - min).as_ivec2()),
+        }
+    }
+
     /// Whether the boxes share some area.
     #[inline]
     pub fn overlaps(self, other: Self) -> bool {
@@ -87,4 +103,14 @@ impl TilePos {
     pub fn aabb(self) -> Result<Aabb, Error> {
         Aabb::new(Position::in_tile(self, Offset::ZERO)?, Size::TILE)
     }
+}
+
+#[test]
+fn a_grown_box_stays_in_range() {
+    let aabb = Aabb::from_tiles(499_990.0, 0.0, 1.0, 2.0).unwrap();
+    let grown = Aabb::from_tiles(499_970.0, -0.5, 30.0, 3.0);
+    assert_eq!(Ok(aabb.grown(20.0, 0.5)), grown);
+    assert_eq!(aabb.grown(-1.0, f64::NAN), aabb);
+    let largest = aabb.grown(f64::INFINITY, f64::INFINITY);
+    assert_eq!(largest.size().to_tiles(), [250_009.5, 500_000.0]);
 }

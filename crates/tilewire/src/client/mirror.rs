@@ -2,6 +2,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use tilewire_codec::{DecodeError, Reader, decode};
+use tilewire_collide::Aabb;
 use tilewire_world::{Chunk, ChunkPos, TileMap};
 
 use super::event::ClientEvent;
@@ -9,12 +10,15 @@ use super::players::Players;
 use super::prediction::Confirmed;
 use super::remote::RemoteEntities;
 use crate::clock::Clock;
-use crate::context::{Avatar, Stage};
+use crate::context::{Latest, Stage};
+use crate::found::Found;
 use crate::game::Game;
 use crate::game_world::Terrain;
+use crate::ids::{EntityId, PlayerId};
 use crate::names::printable;
+use crate::predicted::Predicted;
 use crate::protocol::limits::{MAX_NOTICES_PER_UPDATE, MAX_VALUE_BYTES, max_chunks};
-use crate::protocol::{Batch, Edit, Head, Notice, Receipt, delta};
+use crate::protocol::{Batch, Edit, Head, Notice, Receipt, delta, exact};
 
 /// Past this many events, or this many bytes of them, the oldest are handed over before their time.
 const MAX_DELAYED_EVENTS: usize = 1 << 16;
@@ -23,7 +27,10 @@ const MAX_DELAYED_BYTES: usize = 16 << 20;
 const MAX_CHUNKS_PER_DATAGRAM: usize = 256;
 
 /// What prediction starts from, and runs in.
-type OwnPlayer<'a, G> = (Confirmed<'a, G>, &'a mut Stage<G>);
+type OwnPlayer<'a, G> = (Confirmed<'a, G>, &'a mut Stage<G>, Others<'a, G>);
+
+/// What a predicted hook can find of the entities that it does not predict.
+pub(super) struct Others<'a, G: Game>(&'a RemoteEntities<G>, &'a Players);
 
 /// The client's copy of what the server has told it since a Welcome.
 pub(super) struct Mirror<G: Game> {
@@ -36,8 +43,9 @@ pub(super) struct Mirror<G: Game> {
     /// The clock at the latest head of an update, and what the server had had by then.
     pub(super) confirmed: Option<Clock>,
     pub(super) receipt: Receipt,
-    /// The encodings of that receipt, the body, the owner-only state and the global state.
-    values: [Vec<u8>; 4],
+    /// The encodings of that receipt, the body, the owner-only state, the global state and the
+    /// exact states of other entities.
+    values: [Vec<u8>; 5],
     pub(super) chunks_received: u64,
     notices_received: u64,
     edits_received: u64,
@@ -91,7 +99,7 @@ impl<G: Game> Mirror<G> {
                 return Err(DecodeError::invalid("a state is too large"));
             }
         }
-        let [has_receipt, _, _, has_global] = head.values.map(|delta| !delta.is_empty());
+        let [has_receipt, _, _, has_global, _] = head.values.map(|delta| !delta.is_empty());
         if has_receipt {
             self.receipt = decode(&self.values[0])?;
         }
@@ -136,22 +144,31 @@ impl<G: Game> Mirror<G> {
     }
 
     /// The server's word on the own player, if there is one: a replay may have none.
-    pub(super) fn own_player(&mut self) -> Result<Option<OwnPlayer<'_, G>>, DecodeError> {
-        let [_, body_bytes, owned_bytes, _] = &self.values;
+    pub(super) fn own_player(
+        &mut self,
+        player: Option<PlayerId>,
+    ) -> Result<Option<OwnPlayer<'_, G>>, DecodeError> {
+        let [_, body_bytes, owned_bytes, _, others] = &self.values;
         let Some(clock) = self.confirmed.filter(|_| !body_bytes.is_empty()) else {
             return Ok(None);
         };
+        let id = player.and_then(|player| self.players.entity_of(player));
+        let (body, owned) = (decode(body_bytes)?, decode(owned_bytes)?);
+        let mut state = Predicted::alone(id.unwrap_or(EntityId(0)), body, owned);
+        exact::read_into(others, &mut state)?;
         let confirmed = Confirmed {
             tick: clock.tick(),
             actions_run: self.receipt.actions_run,
-            avatar: Avatar {
-                body: decode(body_bytes)?,
-                owned: decode(owned_bytes)?,
-            },
+            state,
             body_bytes,
             owned_bytes,
         };
-        Ok(Some((confirmed, &mut self.stage)))
+        let others = Others(&self.entities, &self.players);
+        Ok(Some((confirmed, &mut self.stage, others)))
+    }
+
+    pub(super) fn stage_and_others(&mut self) -> (&mut Stage<G>, Others<'_, G>) {
+        (&mut self.stage, Others(&self.entities, &self.players))
     }
 
     /// Hands over the events that are due when `time` is drawn.
@@ -243,5 +260,21 @@ impl<G: Game> Mirror<G> {
             return Err(DecodeError::invalid("a chunk lies outside the map"));
         }
         Ok(())
+    }
+}
+
+impl<G: Game> Latest<G> for Others<'_, G> {
+    fn each(&self, on_entity: &mut dyn FnMut(Found)) {
+        for seen in self.0.ids().filter_map(|id| self.0.get(id, None)) {
+            let (id, [x, y], [width, height]) = (seen.id, seen.position, seen.size);
+            if let Ok(aabb) = Aabb::from_tiles(x, y, width, height) {
+                let player = self.1.with_entity(id).map(|player| player.id);
+                on_entity(Found { id, player, aabb });
+            }
+        }
+    }
+
+    fn view(&self, id: EntityId) -> Option<&G::View> {
+        Some(self.0.get(id, None)?.view)
     }
 }

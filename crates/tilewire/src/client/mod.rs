@@ -1,11 +1,13 @@
 //! A player's end of a game: sends input, predicts its own player and interpolates the others.
 
+mod ahead;
 #[cfg(any(native, web))]
 mod connect;
 mod controls;
 mod event;
 mod login;
 mod mirror;
+mod own_tick;
 mod places;
 mod players;
 mod prediction;
@@ -197,7 +199,8 @@ impl<G: Game> Client<G> {
             return Err(protocol_error(error));
         }
         self.channel.flush();
-        self.state.finish_frame(self.render_time());
+        self.state
+            .finish_frame(self.render_time(), self.interpolates);
         Ok(())
     }
 

@@ -6,25 +6,26 @@ use tilewire_codec::encode;
 use tilewire_collide::Body;
 use tilewire_world::Mark;
 
-use super::places::lerp;
+use super::ahead::{Moment, between};
+use super::own_tick::OwnTick;
 use crate::clock::{Clock, Epoch};
-use crate::context::{Avatar, PlayerContext, Stage};
+use crate::context::{ClientSide, Latest, Stage};
 use crate::game::Game;
-use crate::game_world::{Motion, is_teleport};
 use crate::ids::PlayerId;
+use crate::predicted::Predicted;
 use crate::protocol::limits::MAX_TICKS_AHEAD;
-use crate::tick_order::{Phases, run_tick};
+use crate::tick_order::run_tick;
 
 /// With no word from the server, the client's own player stops after this long.
 const MAX_PREDICTION: Duration = Duration::from_secs(2);
 /// A player who is up to this far ahead of the clock waits for it. Beyond, it is set back.
 const MAX_WAIT: Duration = Duration::from_millis(100);
 
-/// The client's own player, run ahead of the last state that the server confirmed.
+/// The client's own player and what it predicts, run ahead of the last state that the server confirmed.
 pub(super) struct Prediction<G: Game> {
     game: G,
     pub(super) player: PlayerId,
-    pub(super) avatar: Avatar<G>,
+    pub(super) state: Predicted<G>,
     /// The body a tick earlier, for drawing between the two.
     earlier_body: Body,
     /// The first tick that the server has not confirmed.
@@ -38,6 +39,8 @@ pub(super) struct Prediction<G: Game> {
     /// The actions that were sent and have not been run, each with its tick.
     actions: VecDeque<(u64, G::Action)>,
     actions_run: u64,
+    /// That of the latest tick, confirmed or not.
+    pub(super) input: G::Input,
     /// Undoes the predicted tile edits.
     edits: Option<Mark>,
     spare_outcomes: Vec<Vec<u8>>,
@@ -54,7 +57,7 @@ struct PredictedTick<G: Game> {
 pub(super) struct Confirmed<'a, G: Game> {
     pub(super) tick: u64,
     pub(super) actions_run: u64,
-    pub(super) avatar: Avatar<G>,
+    pub(super) state: Predicted<G>,
     pub(super) body_bytes: &'a [u8],
     pub(super) owned_bytes: &'a [u8],
 }
@@ -64,14 +67,15 @@ impl<G: Game> Prediction<G> {
         Self {
             game,
             player,
-            earlier_body: confirmed.avatar.body,
-            avatar: confirmed.avatar,
+            earlier_body: confirmed.state.body,
+            state: confirmed.state,
             first_tick: confirmed.tick,
             ticks: VecDeque::new(),
             is_overtaken: true,
             is_restarted: false,
             actions: VecDeque::new(),
             actions_run: confirmed.actions_run,
+            input: G::Input::default(),
             edits: None,
             spare_outcomes: Vec::new(),
             corrections: 0,
@@ -110,11 +114,17 @@ impl<G: Game> Prediction<G> {
     }
 
     /// Runs the next tick for the first time. Its events are left on the stage.
-    pub(super) fn predict(&mut self, input: G::Input, stage: &mut Stage<G>) {
+    pub(super) fn predict(
+        &mut self,
+        input: G::Input,
+        stage: &mut Stage<G>,
+        latest: &dyn Latest<G>,
+    ) {
+        self.input.clone_from(&input);
         self.is_overtaken = false;
         let outcome = self.spare_outcomes.pop().unwrap_or_default();
         self.ticks.push_back(PredictedTick { input, outcome });
-        self.simulate(self.ticks.len() - 1, stage);
+        self.simulate(self.ticks.len() - 1, stage, latest);
     }
 
     /// Takes back the predicted tile edits, so that the server's can be made.
@@ -131,6 +141,7 @@ impl<G: Game> Prediction<G> {
         confirmed: Confirmed<'_, G>,
         now: Duration,
         stage: &mut Stage<G>,
+        latest: &dyn Latest<G>,
     ) {
         let count = confirmed.tick.saturating_sub(self.first_tick);
         let compared = count
@@ -144,7 +155,7 @@ impl<G: Game> Prediction<G> {
         self.corrections += u64::from(was_wrong);
         self.is_overtaken |= count > self.ticks.len() as u64;
         if was_wrong || is_restarted || self.is_overtaken {
-            self.earlier_body = confirmed.avatar.body;
+            self.earlier_body = confirmed.state.body;
         }
 
         let done = self
@@ -155,7 +166,11 @@ impl<G: Game> Prediction<G> {
         self.actions
             .drain(..run.min(self.actions.len() as u64) as usize);
         (self.first_tick, self.actions_run) = (confirmed.tick, confirmed.actions_run);
-        self.avatar = confirmed.avatar;
+        let old = std::mem::replace(&mut self.state, confirmed.state);
+        // If no tick is run again, the latest is still the one that is drawn.
+        if !(is_restarted || self.is_overtaken) {
+            self.state.earlier = old.earlier;
+        }
 
         // With longer ticks, or a clock that was set back, the player would stand still until the
         // clock had reached the last of them.
@@ -172,74 +187,47 @@ impl<G: Game> Prediction<G> {
 
         let events = stage.events.len();
         for index in 0..self.ticks.len() {
-            self.simulate(index, stage);
+            self.simulate(index, stage, latest);
         }
         stage.events.truncate(events);
     }
 
     /// The position `alpha` of the way through the latest tick.
     pub(super) fn position(&self, alpha: f64, clock: &Clock) -> [f64; 2] {
-        let (from, to) = (&self.earlier_body, &self.avatar.body);
-        let from = if is_teleport(Motion::of(from), Motion::of(to), clock.rates()) {
-            to
-        } else {
-            from
-        };
-        lerp(
-            &from.position().to_tiles(),
-            &to.position().to_tiles(),
-            alpha,
-        )
+        between(&self.earlier_body, &self.state.body, alpha, clock.rates())
     }
 
-    fn simulate(&mut self, index: usize, stage: &mut Stage<G>) {
+    pub(super) fn moment(&self, alpha: f64, clock: &Clock) -> Moment<'_, G> {
+        Moment {
+            game: &self.game,
+            predicted: &self.state,
+            rates: clock.rates(),
+            alpha,
+        }
+    }
+
+    fn simulate(&mut self, index: usize, stage: &mut Stage<G>, latest: &dyn Latest<G>) {
         self.edits.get_or_insert_with(|| stage.terrain.map.begin());
-        self.earlier_body = self.avatar.body;
+        self.earlier_body = self.state.body;
         let tick = self.first_tick.saturating_add(index as u64);
         stage.clock = Clock::at(stage.clock.epoch, tick);
+        self.state.begin_tick();
+        // The server runs a late action as soon as it can.
+        let is_due = |&&(stamp, _): &&(u64, _)| stamp.max(self.first_tick) == tick;
         run_tick(&mut OwnTick {
-            own: self,
-            stage,
-            index,
+            game: &self.game,
+            side: ClientSide {
+                player: self.player,
+                stage,
+                predicted: &mut self.state,
+                latest,
+            },
+            input: &self.ticks[index].input,
+            actions: self.actions.iter().filter(is_due).map(|(_, action)| action),
         });
         let outcome = &mut self.ticks[index].outcome;
         outcome.clear();
         // State that cannot be encoded matches nothing that the server sends.
-        encode(&(&self.avatar.body, &self.avatar.owned), outcome).ok();
-    }
-}
-
-/// A client's side of a tick: the one at `index` of those that are predicted.
-struct OwnTick<'a, G: Game> {
-    own: &'a mut Prediction<G>,
-    stage: &'a mut Stage<G>,
-    index: usize,
-}
-
-impl<G: Game> Phases for OwnTick<'_, G> {
-    fn clock(&mut self) -> &mut Clock {
-        &mut self.stage.clock
-    }
-
-    fn place_platforms(&mut self) {
-        let stage = &mut *self.stage;
-        stage.terrain.place_platforms(&stage.clock, &stage.global);
-    }
-
-    fn run_actions(&mut self) {
-        let (own, tick) = (&mut *self.own, self.stage.clock.tick());
-        let mut context = PlayerContext::on_client(self.stage, &mut own.avatar, own.player);
-        // The server runs a late action as soon as it can.
-        let is_due = |&&(stamp, _): &&(u64, _)| stamp.max(own.first_tick) == tick;
-        for (_, action) in own.actions.iter().filter(is_due) {
-            // Only the server's refusal is reported.
-            context.act(&own.game, action).ok();
-        }
-    }
-
-    fn step_players(&mut self) {
-        let own = &mut *self.own;
-        let mut context = PlayerContext::on_client(self.stage, &mut own.avatar, own.player);
-        (own.game).step_player(&mut context, &own.ticks[self.index].input);
+        encode(&(&self.state.body, &self.state.owned), outcome).ok();
     }
 }

@@ -16,6 +16,9 @@ use crate::protocol::{Change, Pose};
 pub struct Seen<'a, G: Game> {
     /// Its id.
     pub id: EntityId,
+    /// The id under which it was first drawn. A predicted spawn changes its `id` when the server
+    /// confirms it, and keeps this one, so key sprites and effects by it.
+    pub first_id: EntityId,
     /// The player that it is, if it is one.
     pub player: Option<PlayerId>,
     /// The least corner of its box, in tiles.
@@ -26,7 +29,18 @@ pub struct Seen<'a, G: Game> {
     pub view: &'a G::View,
 }
 
-impl<G: Game> Seen<'_, G> {
+impl<'a, G: Game> Seen<'a, G> {
+    pub(super) fn new(id: EntityId, position: [f64; 2], size: [f64; 2], view: &'a G::View) -> Self {
+        Self {
+            id,
+            first_id: id,
+            player: None,
+            position,
+            size,
+            view,
+        }
+    }
+
     /// The middle of its box, in tiles.
     pub fn center(&self) -> [f64; 2] {
         [0, 1].map(|axis| self.position[axis] + self.size[axis] / 2.0)
@@ -201,13 +215,7 @@ impl<G: Game> RemoteEntities<G> {
             None => (looks.back(), self.places.latest(id)),
         };
         let (size, view) = look?.shown.as_ref()?;
-        Some(Seen {
-            id,
-            player: None,
-            position: position?,
-            size: *size,
-            view,
-        })
+        Some(Seen::new(id, position?, *size, view))
     }
 
     /// Puts new entities at the end of the list.

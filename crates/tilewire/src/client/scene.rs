@@ -7,6 +7,7 @@ use tilewire_collide::{Aabb, Body};
 use tilewire_world::TileMap;
 
 use super::Client;
+use super::ahead::Shown;
 use super::prediction::Prediction;
 use super::remote::Seen;
 use crate::clock::Clock;
@@ -50,11 +51,17 @@ impl<G: Game> Client<G> {
         &self.state.mirror.stage.terrain
     }
 
-    /// The entities in view, in the order of their ids: the own player predicted, the others
+    /// The entities in view, in the order of their ids. The own player is predicted, and so are those
+    /// that the game [predicts](Game::predict) and the solids close to the player. The others are
     /// interpolated.
     pub fn entities(&self) -> impl Iterator<Item = Seen<'_, G>> {
         let own = self.own_entity();
-        let ids = self.state.mirror.entities.ids();
+        let mut told = self.state.mirror.entities.ids().peekable();
+        let mut predicted = self.state.ahead.ids().peekable();
+        let ids = std::iter::from_fn(move || {
+            let id = *told.peek().into_iter().chain(predicted.peek()).min()?;
+            told.next_if_eq(&id).or(predicted.next_if_eq(&id))
+        });
         ids.filter_map(move |id| self.draw(id, own))
     }
 
@@ -70,12 +77,12 @@ impl<G: Game> Client<G> {
 
     /// The own player's body after the latest predicted tick.
     pub fn body(&self) -> Option<&Body> {
-        self.prediction().map(|own| &own.avatar.body)
+        self.prediction().map(|own| &own.state.body)
     }
 
     /// The own player's owner-only state after the latest predicted tick.
     pub fn owned(&self) -> Option<&G::Owned> {
-        self.prediction().map(|own| &own.avatar.owned)
+        self.prediction().map(|own| &own.state.owned)
     }
 
     /// The global state in the latest update.
@@ -180,15 +187,31 @@ impl<G: Game> Client<G> {
 
     fn draw(&self, id: EntityId, own: Option<EntityId>) -> Option<Seen<'_, G>> {
         let state = &self.state;
-        let predicted = self.shown_prediction().filter(|_| own == Some(id));
-        let time = (self.interpolates && predicted.is_none()).then(|| self.render_time());
-        let mut seen = state.mirror.entities.get(id, time)?;
+        let (entities, predicted) = (&state.mirror.entities, self.shown_prediction());
+        let time = self.interpolates.then(|| self.render_time());
+        let figure = predicted.and_then(|_| state.ahead.get(id));
+        let mut seen = match (predicted.filter(|_| own == Some(id)), figure) {
+            (Some(predicted), _) => {
+                let (position, offset) = (state.predicted_position()?, state.smoother.offset());
+                let view = state.own_view.as_ref();
+                let view = view.or_else(|| Some(entities.get(id, None)?.view))?;
+                let position = [0, 1].map(|axis| position[axis] + offset[axis]);
+                Seen::new(id, position, predicted.state.body.size().to_tiles(), view)
+            }
+            (None, None) => entities.get(id, time)?,
+            (None, Some(figure)) => {
+                let told = || entities.get(id, time).or_else(|| entities.get(id, None));
+                let mut seen = match (figure.shown, &figure.view) {
+                    (Shown::Gone, _) => return None,
+                    (Shown::Behind, _) => entities.get(id, time)?,
+                    (Shown::Ahead, None) => told()?,
+                    (Shown::Ahead, Some(view)) => Seen::new(id, [0.0; 2], figure.size, view),
+                };
+                (seen.first_id, seen.position) = (figure.first_id, figure.drawn(seen.position));
+                seen
+            }
+        };
         seen.player = state.mirror.players.with_entity(id).map(|player| player.id);
-        if let Some(predicted) = predicted {
-            let (position, offset) = (state.predicted_position()?, state.smoother.offset());
-            seen.position = [0, 1].map(|axis| position[axis] + offset[axis]);
-            seen.size = predicted.avatar.body.size().to_tiles();
-        }
         Some(seen)
     }
 }

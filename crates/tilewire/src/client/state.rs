@@ -8,6 +8,7 @@ use tilewire_sync::Smoother;
 use tilewire_tick::Rates;
 use tilewire_world::{CHUNK_SIDE, ChunkPos, TileMap};
 
+use super::ahead::{Ahead, Behind, MAX_SMOOTHED_TILES, Moment};
 use super::controls::Controls;
 use super::event::{ActError, ClientEvent};
 use super::mirror::Mirror;
@@ -21,9 +22,6 @@ use crate::game::Game;
 use crate::ids::PlayerId;
 use crate::protocol::limits::MAX_WAITING_ACTIONS;
 use crate::protocol::{FIRST_GAME_PACKET, ToClient, Update};
-
-/// A correction of more tiles than this is shown at once.
-const MAX_SMOOTHED_TILES: f64 = 3.0;
 
 /// A small message can cost much. A frame takes no more once it has passed over this many entities,
 /// tiles and places for chunks.
@@ -50,6 +48,9 @@ pub(super) struct ClientState<G: Game> {
     position_before: Option<[f64; 2]>,
     pub(super) smoother: Smoother,
     own_teleports: Option<u8>,
+    /// The own player's view, if the game predicts it.
+    pub(super) own_view: Option<G::View>,
+    pub(super) ahead: Ahead<G>,
     encoded: Vec<u8>,
     /// What this frame's messages have cost.
     work: usize,
@@ -74,6 +75,8 @@ impl<G: Game> ClientState<G> {
             position_before: None,
             smoother: Smoother::new(MAX_SMOOTHED_TILES),
             own_teleports: None,
+            own_view: None,
+            ahead: Ahead::new(),
             encoded: Vec::new(),
             work: 0,
             events: Vec::new(),
@@ -91,6 +94,7 @@ impl<G: Game> ClientState<G> {
     pub(super) fn advance(&mut self, elapsed: Duration) {
         self.work = 0;
         self.smoother.advance(elapsed);
+        self.ahead.advance(elapsed);
         self.timeline.advance(elapsed, self.mirror.is_paused);
         if let Some(clock) = self.mirror.confirmed.filter(|_| !self.mirror.is_paused) {
             let rate = clock.rates().update_rate().min(self.max_update_rate);
@@ -165,13 +169,13 @@ impl<G: Game> ClientState<G> {
             return Ok(());
         }
         match (
-            self.player.zip(self.mirror.own_player()?),
+            self.player.zip(self.mirror.own_player(self.player)?),
             &mut self.prediction,
         ) {
-            (Some((player, (confirmed, stage))), Some(own)) if own.player == player => {
-                own.reconcile(confirmed, self.timeline.input_time(), stage);
+            (Some((player, (confirmed, stage, others))), Some(own)) if own.player == player => {
+                own.reconcile(confirmed, self.timeline.input_time(), stage, &others);
             }
-            (Some((player, (confirmed, stage))), own) => {
+            (Some((player, (confirmed, stage, _))), own) => {
                 *own = Some(Prediction::new(
                     stage.terrain.game.clone(),
                     player,
@@ -183,6 +187,7 @@ impl<G: Game> ClientState<G> {
         if let Some((before, after)) = self.position_before.zip(self.predicted_position()) {
             self.smoother.on_correction(before, after);
         }
+        self.with_moment(Ahead::after_correction);
         // A teleport is shown at once, however short it is.
         let own = self.player.and_then(|id| self.mirror.players.entity_of(id));
         let teleports = own.and_then(|id| self.mirror.entities.teleports(id));
@@ -214,8 +219,9 @@ impl<G: Game> ClientState<G> {
     }
 
     /// Hands over what is due when `time` is drawn, and forgets what is past.
-    pub(super) fn finish_frame(&mut self, time: Duration) {
+    pub(super) fn finish_frame(&mut self, time: Duration, interpolates: bool) {
         self.release_events(time);
+        self.show_predicted(time, interpolates);
         self.mirror.entities.forget_before(time);
         let next_tick = self.prediction.as_ref().map_or(0, Prediction::next_tick);
         self.timeline.note_shown(next_tick);
@@ -231,6 +237,7 @@ impl<G: Game> ClientState<G> {
     pub(super) fn forget_time(&mut self) {
         self.roll_back();
         (self.timeline, self.prediction) = (Timeline::default(), None);
+        self.ahead = Ahead::new();
     }
 
     /// Sends every action that was taken, also those that no tick has had yet.
@@ -258,6 +265,32 @@ impl<G: Game> ClientState<G> {
         let epoch = self.mirror.stage.clock.epoch;
         let since = (self.timeline.input_time()).saturating_sub(epoch.start_of(own.next_tick()));
         (since.as_secs_f64() * f64::from(epoch.rates.tickrate())).clamp(0.0, 1.0)
+    }
+
+    fn with_moment(&mut self, call: fn(&mut Ahead<G>, &Moment<'_, G>)) {
+        if let Some(own) = &self.prediction {
+            let moment = own.moment(self.alpha(own), &self.mirror.stage.clock);
+            call(&mut self.ahead, &moment);
+        }
+    }
+
+    /// Settles what is drawn from the prediction, while the others are drawn at `time`.
+    fn show_predicted(&mut self, time: Duration, interpolates: bool) {
+        let Some(own) = &self.prediction else {
+            (self.own_view, self.ahead) = (None, Ahead::new());
+            return;
+        };
+        let (entities, drawn) = (&self.mirror.entities, interpolates.then_some(time));
+        let moment = own.moment(self.alpha(own), &self.mirror.stage.clock);
+        let behind = Behind {
+            gap: self.timeline.input_time().saturating_sub(time),
+            position: &|id| Some(entities.get(id, drawn)?.position),
+            is_in_latest_update: &|id| entities.get(id, None).is_some(),
+        };
+        self.ahead.show(&moment, &behind);
+        let player = self.mirror.players.with_entity(own.state.id);
+        let entity = player.and_then(|it| own.state.own_entity(it.id, &it.name, &own.input));
+        self.own_view = entity.map(|entity| moment.game.view(&entity));
     }
 
     fn apply(&mut self, update: &Update<'_>) -> Result<(), DecodeError> {
@@ -305,6 +338,7 @@ impl<G: Game> ClientState<G> {
         }
         self.events.push(ClientEvent::WorldReplaced);
         (self.position_before, self.smoother) = (None, Smoother::new(MAX_SMOOTHED_TILES));
+        self.ahead = Ahead::new();
         if let Some(own) = &mut self.prediction {
             own.restart();
         }
@@ -314,6 +348,7 @@ impl<G: Game> ClientState<G> {
     fn roll_back(&mut self) {
         if !std::mem::replace(&mut self.is_rolled_back, true) {
             self.position_before = self.predicted_position();
+            self.with_moment(Ahead::before_correction);
             if let Some(own) = &mut self.prediction {
                 own.undo_edits(&mut self.mirror.stage);
             }
@@ -345,7 +380,8 @@ impl<G: Game> ClientState<G> {
                 self.sender.push_action(occasion(drawn), &self.encoded);
             }
             let latched = self.controls.for_tick(is_last)?;
-            own.predict(latched.input, &mut self.mirror.stage);
+            let (stage, others) = self.mirror.stage_and_others();
+            own.predict(latched.input, stage, &others);
             let stamp = self.timeline.stamp();
             (self.sender).push_input(occasion(latched.drawn), stamp, latched.keys, latched.bytes);
         }

@@ -1,5 +1,8 @@
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use tilewire_collide::Body;
 
+use super::cells::Cells;
 use super::entity::{Entity, Player};
 use super::heirloom::Heirloom;
 use crate::clock::Clock;
@@ -18,6 +21,8 @@ pub struct Entities<G: Game> {
     player_indices: Vec<usize>,
     pub(crate) last_entity: EntityId,
     pub(crate) last_player: PlayerId,
+    /// The boxes in `list`. Whatever lends an entity out touches it here.
+    cells: Mutex<Cells>,
 }
 
 impl<G: Game> Entities<G> {
@@ -34,7 +39,7 @@ impl<G: Game> Entities<G> {
 
     /// An entity, unless it has been despawned.
     pub fn get_mut(&mut self, id: EntityId) -> Option<&mut Entity<G>> {
-        self.index_of(id).map(|index| &mut self.list[index])
+        self.at_mut(self.index_of(id)?)
     }
 
     /// Several entities at once, unless one has been despawned or is named twice.
@@ -43,6 +48,7 @@ impl<G: Game> Entities<G> {
         ids: [EntityId; N],
     ) -> Option<[&mut Entity<G>; N]> {
         let indices = ids.map(|id| self.index_of(id).unwrap_or(usize::MAX));
+        (indices.iter()).for_each(|&index| self.cells_mut().touch(index));
         self.list.get_disjoint_mut(indices).ok()
     }
 
@@ -53,7 +59,7 @@ impl<G: Game> Entities<G> {
 
     /// A player's entity, unless it has left.
     pub fn player_mut(&mut self, id: PlayerId) -> Option<&mut Entity<G>> {
-        self.index_of_player(id).map(|index| &mut self.list[index])
+        self.at_mut(self.index_of_player(id)?)
     }
 
     /// All entities.
@@ -63,6 +69,7 @@ impl<G: Game> Entities<G> {
 
     /// All entities.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Entity<G>> {
+        self.cells_mut().touch_all();
         self.list.iter_mut().filter(|entity| !entity.despawned)
     }
 
@@ -79,7 +86,42 @@ impl<G: Game> Entities<G> {
             player_indices: Vec::new(),
             last_entity: EntityId(0),
             last_player: PlayerId(0),
+            cells: Mutex::default(),
         }
+    }
+
+    #[inline]
+    pub(crate) fn at_mut(&mut self, index: usize) -> Option<&mut Entity<G>> {
+        self.cells_mut().touch(index);
+        self.list.get_mut(index)
+    }
+
+    pub(crate) fn even_if_despawned(&mut self, id: EntityId) -> Option<&mut Entity<G>> {
+        self.at_mut(self.ids.binary_search(&id).ok()?)
+    }
+
+    /// Takes a spawn back and, if no other has followed, its id too.
+    pub(crate) fn unspawn(&mut self, id: EntityId) {
+        if let Some(entity) = self.get_mut(id) {
+            entity.despawn();
+        }
+        if id == self.last_entity && self.list.pop_if(|it| it.id == id && it.despawned).is_some() {
+            self.ids.pop();
+            self.last_entity.0 -= 1;
+            self.cells_mut().touch_all();
+        }
+    }
+
+    /// Where the entities in `list` now are.
+    pub(super) fn cells(&self) -> MutexGuard<'_, Cells> {
+        let mut cells = self.cells.lock().unwrap_or_else(PoisonError::into_inner);
+        cells.refresh(self.list.len(), |index| self.list[index].body.aabb());
+        cells
+    }
+
+    #[inline]
+    fn cells_mut(&mut self) -> &mut Cells {
+        self.cells.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Adds an entity whose id is above all others.
@@ -120,6 +162,7 @@ impl<G: Game> Entities<G> {
         let index = self.index_of_player(id)?;
         self.players.retain(|&(other, _)| other != id);
         self.ids.remove(index);
+        self.cells_mut().touch_all();
         let entity = self.list.remove(index);
         self.find_players();
         Some(entity)
@@ -135,6 +178,7 @@ impl<G: Game> Entities<G> {
     }
 
     pub(crate) fn finish_tick(&mut self, clock: &Clock) {
+        let count = self.list.len();
         self.ids.clear();
         self.list.retain_mut(|entity| {
             entity.finish_tick(clock);
@@ -143,6 +187,9 @@ impl<G: Game> Entities<G> {
             }
             !entity.despawned
         });
+        if self.list.len() != count {
+            self.cells_mut().touch_all();
+        }
         self.find_players();
     }
 

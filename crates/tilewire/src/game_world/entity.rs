@@ -5,6 +5,7 @@ use super::viewpoint::Viewpoint;
 use crate::clock::Clock;
 use crate::game::Game;
 use crate::ids::{EntityId, PlayerId};
+use crate::solids::Solid;
 
 /// Something in the world that has a body: a player, an enemy, an item, a bullet.
 pub struct Entity<G: Game> {
@@ -19,7 +20,16 @@ pub struct Entity<G: Game> {
     pub(crate) despawned: bool,
     /// Wraps around. Clients are told only that it changed.
     pub(crate) teleports: u8,
+    pub(crate) origin: Option<Box<Origin>>,
     noted: Motion,
+}
+
+/// Which spawn of which player an entity is. The rules cannot see it, so it is not saved.
+#[derive(Clone, Copy)]
+pub(crate) struct Origin {
+    /// The player's entity.
+    pub(crate) player: EntityId,
+    pub(crate) number: u32,
 }
 
 /// What makes an entity a player.
@@ -33,6 +43,8 @@ pub struct Player<G: Game> {
     pub(crate) input: G::Input,
     /// Only its rewind outlasts a tick.
     pub(crate) viewpoint: Viewpoint,
+    /// The number of its next [`Origin`].
+    pub(crate) spawns: u32,
 }
 
 impl<G: Game> Entity<G> {
@@ -71,8 +83,27 @@ impl<G: Game> Entity<G> {
             trail: None,
             despawned: false,
             teleports: 0,
+            origin: None,
             noted: Motion::of(&body),
         }
+    }
+
+    /// The entity of the player that it is, or that has spawned it.
+    pub(crate) fn owner(&self) -> Option<EntityId> {
+        let own = self.player.as_ref().map(|_| self.id);
+        own.or(self.origin.as_ref().map(|origin| origin.player))
+    }
+
+    /// On a client, the id that it has had while it was only predicted.
+    pub(crate) fn first_id(&self) -> EntityId {
+        let origin = self.origin.as_ref();
+        origin.map_or(self.id, |origin| EntityId::provisional(origin.number))
+    }
+
+    #[inline]
+    pub(crate) fn solid(&self, game: &G) -> Option<Solid> {
+        let (id, body) = (self.id, self.body);
+        (game.collider(self)).map(|collider| Solid { id, body, collider })
     }
 
     /// Notes a move that was made between two ticks.
@@ -118,7 +149,7 @@ impl<G: Game> Player<G> {
         &self.input
     }
 
-    pub(super) fn new(id: PlayerId, name: &str, claimed: bool, owned: G::Owned) -> Self {
+    pub(crate) fn new(id: PlayerId, name: &str, claimed: bool, owned: G::Owned) -> Self {
         Self {
             owned,
             id,
@@ -126,6 +157,7 @@ impl<G: Game> Player<G> {
             claimed,
             input: G::Input::default(),
             viewpoint: Viewpoint::default(),
+            spawns: 0,
         }
     }
 }

@@ -1,11 +1,13 @@
 //! The state of a game, as its hooks see it on the server.
 
 mod absent;
+mod cells;
 mod entities;
 mod entity;
 mod events;
 mod heirloom;
 mod motion;
+mod near;
 mod patches;
 mod room;
 mod room_error;
@@ -16,10 +18,12 @@ mod visibility;
 mod world;
 
 pub use entities::Entities;
+pub(crate) use entity::Origin;
 pub use entity::{Entity, Player};
 pub(crate) use events::Audience;
 pub use events::Events;
 pub(crate) use motion::{Motion, Trail, is_teleport};
+pub(crate) use near::WorldBodies;
 pub(crate) use room::{News, Room, RoomName};
 pub use room_error::RoomError;
 pub use rooms::{MAIN_ROOM, Rooms};

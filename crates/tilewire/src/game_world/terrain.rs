@@ -51,7 +51,7 @@ pub struct Terrain<G: Game> {
     patches: Patches,
     solids: Vec<MovingSolid>,
     platforms: [Vec<Platform>; 2],
-    step_dt: f32,
+    pub(crate) step_dt: f32,
 }
 
 impl<G: Game> Terrain<G> {
@@ -89,13 +89,14 @@ impl<G: Game> Terrain<G> {
     }
 
     /// The platforms, with their moves in this physics step or, after the last, in the next. A
-    /// contact names one by its index in [`Game::platforms`].
+    /// contact names one by its index in [`Game::platforms`], and any solid entity by `u32::MAX`.
     pub fn moving_solids(&self) -> &[MovingSolid] {
         &self.solids
     }
 
     /// Moves a body by one physics step, among the tiles and the platforms. Call it from
-    /// [`Game::step_world`]. After an error the body is as it was.
+    /// [`Game::step_world`]. It knows nothing of solid entities: [`World::step_body`](crate::World::step_body)
+    /// does. After an error the body is as it was.
     #[inline]
     pub fn step_body(&self, body: &mut Body, options: &MoveOptions) -> Result<Moved, Error> {
         body.step_among(self, &self.solids, self.step_dt, options)

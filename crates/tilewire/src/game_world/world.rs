@@ -1,6 +1,6 @@
 use std::panic::AssertUnwindSafe;
 
-use tilewire_collide::Aabb;
+use tilewire_collide::{Aabb, Error, MoveOptions, Moved, Ray, RayHit};
 use tilewire_world::TileMap;
 
 use super::absent::AbsentPlayers;
@@ -8,13 +8,16 @@ use super::entities::Entities;
 use super::entity::{Entity, Player};
 use super::events::Events;
 use super::heirloom::Heirloom;
+use super::near::{self, WorldBodies};
 use super::room::RoomName;
 use super::room_error::RoomError;
 use super::rooms::{Errand, MAIN_ROOM, Rooms};
 use super::terrain::Terrain;
 use crate::clock::Clock;
+use crate::found::Found;
 use crate::game::Game;
-use crate::ids::PlayerId;
+use crate::ids::{EntityId, PlayerId};
+use crate::solids;
 
 const NOT_WHOLE: &str = "a world needs every chunk of its map";
 
@@ -116,6 +119,32 @@ impl<G: Game> World<G> {
     pub fn step_entities(&mut self, step: impl FnMut(&Terrain<G>, &mut Entity<G>)) {
         let entities = self.entities.iter_mut();
         (self.terrain).step_each(entities.filter(|entity| entity.player.is_none()), step);
+    }
+
+    /// Moves an entity's body by one physics step, as [`Context::step_body`](crate::Context::step_body)
+    /// does: among solid entities too. Call it from [`Game::step_world`].
+    pub fn step_body(&mut self, id: EntityId, options: &MoveOptions) -> Result<Moved, Error> {
+        let (game, entity) = (&self.terrain.game, self.entities.get_mut(id));
+        let entity = entity.ok_or(Error::Invalid("the entity has been despawned"))?;
+        let Some(solid) = entity.solid(game) else {
+            return self.terrain.step_body(&mut entity.body, options);
+        };
+        let bodies = &mut WorldBodies(game, &mut self.entities);
+        solids::step_body(&self.terrain, bodies, solid, options)
+    }
+
+    /// The entities that overlap `region` now, in the order of their ids.
+    ///
+    /// It takes time for the region and what is in it, however large the world is. The first question
+    /// after a despawn or a mutable pass over all entities also looks at each of them once.
+    pub fn near(&self, region: Aabb) -> Vec<Found> {
+        (near::in_region(&self.entities, region).map(Found::of)).collect()
+    }
+
+    /// The entities that `ray` gets into, the nearest first, and then in the order of their ids.
+    /// Tiles do not stop it: cast it at the terrain first.
+    pub fn on_ray(&self, ray: Ray) -> Vec<(Found, RayHit<()>)> {
+        near::on_ray(&self.entities, ray)
     }
 
     /// Where `player` saw the others when it gave this action or this tick's input, for testing its

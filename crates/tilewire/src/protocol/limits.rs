@@ -17,6 +17,8 @@ pub(crate) const MAX_INPUTS_PER_PACKET: usize = 4096;
 pub(crate) const MAX_VALUE_BYTES: usize = 16 << 20;
 /// What the entities of one client weigh together. See [`entity_weight`].
 pub(crate) const MAX_ENTITY_WEIGHT: usize = 32 << 20;
+/// How many predicted and solid entities a client has the exact state of, beside its own player.
+pub(crate) const MAX_PREDICTED_ENTITIES: usize = 256;
 /// How many notices one update holds.
 pub(crate) const MAX_NOTICES_PER_UPDATE: usize = 1 << 14;
 /// How many datagrams one update is split into.

@@ -1,6 +1,7 @@
 //! The engine's packets. `docs/engine-protocol.md` gives the same in words.
 
 pub(crate) mod delta;
+pub(crate) mod exact;
 mod inputs;
 pub(crate) mod limits;
 pub(crate) mod login;

@@ -8,7 +8,8 @@ use super::unacked::Batch;
 use crate::clock::Epoch;
 use crate::ids::{EntityId, PlayerId};
 
-// What a part holds. The lowest four bits are for the head's values, and the usual fit one byte.
+// What a part holds. The usual fit one byte.
+const VALUES: [u64; 5] = [1, 1 << 1, 1 << 2, 1 << 3, 1 << 11];
 const NOTICES: u64 = 1 << 4;
 const EDITS: u64 = 1 << 5;
 const AFTER: u64 = 1 << 6;
@@ -44,9 +45,9 @@ pub(crate) struct Update<'a> {
 pub(crate) struct Head<'a> {
     /// Only on the stream, since no later update makes sense without it.
     pub(crate) timing: Option<Timing>,
-    /// A delta, or nothing, for each of the [`Receipt`], the player's body, its owner-only state
-    /// and the global state.
-    pub(crate) values: [&'a [u8]; 4],
+    /// A delta, or nothing, for each of the [`Receipt`], the player's body, its owner-only state,
+    /// the global state, and the [exact states](super::exact) to predict from.
+    pub(crate) values: [&'a [u8]; 5],
     /// Of [`Notice`]s.
     pub(crate) notices: Batch<'a>,
     /// Of [`Edit`]s.
@@ -126,7 +127,7 @@ impl Head<'_> {
 impl Encode for Update<'_> {
     fn encode(&self, writer: &mut Writer<'_>) -> Result<(), EncodeError> {
         let head = &self.head;
-        let values = (0..4).map(|index| (1 << index, !head.values[index].is_empty()));
+        let values = (VALUES.into_iter()).zip(head.values.map(|value| !value.is_empty()));
         let others = [
             (NOTICES, !head.notices.items.is_empty()),
             (EDITS, !head.edits.items.is_empty()),
@@ -176,8 +177,8 @@ impl<'de: 'a, 'a> Decode<'de> for Update<'a> {
             timing: has(TIMING).then(|| reader.read()).transpose()?,
             ..Head::default()
         };
-        for (index, value) in head.values.iter_mut().enumerate() {
-            if has(1 << index) {
+        for (flag, value) in VALUES.into_iter().zip(&mut head.values) {
+            if has(flag) {
                 *value = delta::take(reader)?;
             }
         }

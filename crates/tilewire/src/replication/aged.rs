@@ -72,6 +72,12 @@ impl AgedValue {
     ) -> Result<(), EncodeError> {
         buffer.clear();
         encode(value, buffer)?;
+        self.set_bytes(buffer, round)
+    }
+
+    /// The same, for a value that is encoded already.
+    #[inline]
+    pub(super) fn set_bytes(&mut self, buffer: &[u8], round: u64) -> Result<(), EncodeError> {
         let length = buffer.len();
         if length > MAX_VALUE_BYTES {
             return Err(EncodeError::invalid(format_args!(
@@ -81,7 +87,7 @@ impl AgedValue {
         if *buffer != self.bytes {
             let rounds = (round - self.changed).try_into().unwrap_or(u8::MAX);
             self.byte_ages.resize(length, 0);
-            let pairs = self.bytes.iter().zip(&*buffer);
+            let pairs = self.bytes.iter().zip(buffer);
             for (age, (old, new)) in self.byte_ages.iter_mut().zip(pairs) {
                 *age = if old == new {
                     age.saturating_add(rounds)
@@ -89,7 +95,7 @@ impl AgedValue {
                     0
                 };
             }
-            self.bytes.clone_from(buffer);
+            buffer.clone_into(&mut self.bytes);
             self.changed = round;
         }
         Ok(())

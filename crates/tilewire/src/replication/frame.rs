@@ -5,7 +5,7 @@ use super::grid::InterestGrid;
 use super::notices::Notices;
 use super::snapshot::Snapshot;
 use crate::game::Game;
-use crate::game_world::World;
+use crate::game_world::{Entity, World};
 
 /// All that viewers need in one round. Nothing changes it, so any threads can share it.
 pub(crate) struct Frame<'a, G: Game> {
@@ -22,9 +22,16 @@ pub(crate) struct Frame<'a, G: Game> {
     pub(super) notices: &'a Notices,
 }
 
-impl<G: Game> Frame<'_, G> {
+impl<'a, G: Game> Frame<'a, G> {
     pub(crate) fn rates(&self) -> Rates {
         self.world.clock.rates()
+    }
+
+    /// The entity with this index in the snapshot.
+    #[inline]
+    pub(super) fn entity(&self, index: u32) -> Option<&'a Entity<G>> {
+        let source = *self.snapshot.sources.get(index as usize)?;
+        self.world.entities.list.get(source as usize)
     }
 }
 

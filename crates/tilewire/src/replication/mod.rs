@@ -45,6 +45,7 @@ mod parts;
 mod replicas;
 mod sight;
 mod snapshot;
+mod to_predict;
 mod viewer;
 
 pub(crate) use frame::Frame;

@@ -12,7 +12,7 @@ pub(crate) struct Outbox {
     pub(super) messages: Messages,
     pub(super) parts: Parts,
     pub(super) replicas: Scratch,
-    pub(super) values: [Vec<u8>; 4],
+    pub(super) values: [Vec<u8>; 5],
 }
 
 #[derive(Default)]

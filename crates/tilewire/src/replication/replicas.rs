@@ -106,6 +106,12 @@ impl Replicas {
         })
     }
 
+    /// The indices in the snapshot of the entities that are in sight, among some that are of none.
+    #[inline]
+    pub(super) fn entries(&self) -> impl Iterator<Item = u32> {
+        self.list.iter().map(|replica| replica.entry)
+    }
+
     /// Sorts `due` by urgency, which grows with the wait and falls with the distance.
     pub(super) fn sort_due(&mut self, snapshot: &Snapshot, centre: TilePos, keys: &mut Vec<u64>) {
         keys.clear();

@@ -37,7 +37,7 @@ impl<'a, G: Game> Sight<'a, G> {
         }
         // No look-up here can panic, so none is left for a game that hides nothing.
         candidates.iter().copied().filter(|&index| {
-            let pair = self.own.zip(self.source(index));
+            let pair = self.own.zip(self.frame.entity(index));
             pair.is_none_or(|(own, entity)| can_see(self.frame.world, own, entity))
         })
     }
@@ -50,15 +50,7 @@ impl<'a, G: Game> Sight<'a, G> {
 
     /// The body of the entity with this index in the snapshot.
     pub(super) fn body(&self, index: u32) -> &'a Body {
-        &self
-            .source(index)
-            .expect("a snapshot is of its frame's world")
-            .body
-    }
-
-    #[inline]
-    fn source(&self, index: u32) -> Option<&'a Entity<G>> {
-        let source = *self.frame.snapshot.sources.get(index as usize)?;
-        self.frame.world.entities.list.get(source as usize)
+        let entity = self.frame.entity(index);
+        &entity.expect("a snapshot is of its frame's world").body
     }
 }

@@ -16,9 +16,11 @@ use super::parts::Space;
 use super::replicas::Replicas;
 use super::sight::Sight;
 use super::snapshot::Wanted;
+use super::to_predict;
 use crate::game::Game;
 use crate::game_world::{Audience, Entity, World};
 use crate::ids::{EntityId, PlayerId};
+use crate::protocol::exact::Slots;
 use crate::protocol::limits::MAX_NOTICES_PER_UPDATE;
 use crate::protocol::{
     Ack, Batch, Head, Notice, PlayerInfo, Receipt, Timing, ToClient, Unacked, Update,
@@ -99,6 +101,8 @@ struct Told<G: Game> {
     timing: Option<Timing>,
     /// The receipt, the body and the owner-only state.
     own_values: [AgedValue; 3],
+    /// The exact states of the entities that it predicts with.
+    exact: (Slots, AgedValue),
     /// The baseline of those, and of the global state.
     head_baseline: u64,
     in_flight: InFlight,
@@ -112,6 +116,7 @@ impl<G: Game> Told<G> {
             notices: Unacked::default(),
             timing: None,
             own_values: Default::default(),
+            exact: Default::default(),
             head_baseline: 0,
             in_flight: InFlight::default(),
         }
@@ -349,7 +354,7 @@ impl<G: Game> Viewer<G> {
         frame: &Frame<'_, G>,
         own: Option<&Entity<G>>,
         receipt: &Receipt,
-        deltas: &mut [Vec<u8>; 4],
+        deltas: &mut [Vec<u8>; 5],
     ) -> Result<(), EncodeError> {
         let (round, buffer) = (frame.round, &mut deltas[0]);
         let [receipt_value, body, owned] = &mut self.told.own_values;
@@ -358,13 +363,17 @@ impl<G: Game> Viewer<G> {
             body.set(&entity.body, round, buffer)?;
             owned.set(&player.owned, round, buffer)?;
         }
-        for (value, delta) in self
-            .told
-            .own_values
-            .iter()
-            .chain([frame.global])
-            .zip(deltas)
-        {
+        let (slots, exact) = &mut self.told.exact;
+        if let Some(own) = own.filter(|_| self.predicts) {
+            let told_of = (self.told.replicas.entries()).filter_map(|index| frame.entity(index));
+            slots.set(
+                &to_predict::choose(frame.world.game(), own, told_of),
+                buffer,
+            )?;
+            exact.set_bytes(slots.bytes(), round)?;
+        }
+        let values: [&AgedValue; 5] = [receipt_value, body, owned, frame.global, exact];
+        for (value, delta) in values.into_iter().zip(deltas) {
             delta.clear();
             value.write(self.told.head_baseline, delta);
         }

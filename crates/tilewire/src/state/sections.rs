@@ -125,6 +125,7 @@ fn read_players<G: Game>(
                 rewind_micros,
                 updates: [0; 2],
             },
+            spawns: 0,
         }));
         entities.add_player(id, entity_id);
     }

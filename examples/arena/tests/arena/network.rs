@@ -100,18 +100,20 @@ fn assert_brawl_costs_at_most(limit: u64, mut brawl: Brawl) {
 
     let game = &mut brawl.game;
     let events = game.take_events(seats[0]);
+    let mut most = 0;
     for (seat, before) in seats.into_iter().zip(before) {
         let (player, entity) = (game.client(seat).player(), game.entity(seat).id());
         let shots = events.iter().filter(
-            |event| matches!(event, ClientEvent::Game(Event::Shot { by, .. }) if Some(*by) == player),
+            |event| matches!(event, ClientEvent::Game(Event::Shot { by }) if Some(*by) == player),
         );
         assert!(shots.count().abs_diff(5 * SECONDS as usize) <= 1);
         assert!(visited.iter().filter(|(id, _)| *id == entity).count() > 40);
 
         let bytes_per_second = (received(game, seat) - before) / u64::from(SECONDS);
         println!("{bytes_per_second} bytes a second");
-        assert!(bytes_per_second <= limit, "{bytes_per_second}");
+        most = most.max(bytes_per_second);
     }
+    assert!(most <= limit, "{most}");
 }
 
 #[test]

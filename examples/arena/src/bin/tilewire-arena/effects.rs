@@ -1,15 +1,14 @@
-//! What only the eye gets: flashes, tracers, sparks and debris.
+//! What only the eye gets: flashes, beams, sparks and debris.
 
 use std::collections::BTreeSet;
 use std::f32::consts::TAU;
 use std::time::Duration;
 
 use macroquad::prelude::*;
-use tilewire::collide::Position;
-use tilewire::{Aabb, Client, EntityId, PlayerId, Seen};
-use tilewire_arena::{Aim, Arena, BLAST_RADIUS, BULLET_SPEED, Event, View, line_of_fire};
+use tilewire::{Client, EntityId, PlayerId, Seen};
+use tilewire_arena::{Aim, Arena, BLAST_RADIUS, Event, View};
 
-use crate::figures::{self, MUZZLE};
+use crate::figures::MUZZLE;
 use crate::paint::{FIRE, GOLD, ICE, PAPER, disc, glow, line, player_color, point, streak};
 
 const GRAVITY: Vec2 = vec2(0.0, 30.0);
@@ -31,9 +30,8 @@ struct Effect {
 
 #[derive(Clone, Copy)]
 enum Kind {
-    Flash(PlayerId, Vec2),
+    Flash(PlayerId),
     Flinch(PlayerId),
-    Tracer(PlayerId, [Vec2; 2]),
     Beam([Vec2; 2]),
     Fireball(Vec2),
     Debris {
@@ -44,14 +42,9 @@ enum Kind {
 }
 
 impl Effects {
-    pub(crate) fn take(&mut self, event: &Event, client: &Client<Arena>) {
+    pub(crate) fn take(&mut self, event: &Event) {
         match *event {
-            Event::Shot { by, aim } => {
-                self.add(Kind::Flash(by, aim.times(MUZZLE).into()), 0.07);
-                if let Some(path @ [from, to]) = own_bullet_path(client, by, aim) {
-                    self.add(Kind::Tracer(by, path), from.distance(to) / BULLET_SPEED);
-                }
-            }
+            Event::Shot { by } => self.add(Kind::Flash(by), 0.07),
             Event::Beam { from, to, .. } => {
                 let [from, to] = [from, to].map(|end| point(end.to_tiles()));
                 let muzzle = from + (to - from).clamp_length_max(MUZZLE);
@@ -83,8 +76,8 @@ impl Effects {
         let had_burst = std::mem::take(&mut self.sparks);
         for spark in client.entities().filter(|seen| *seen.view == View::Spark) {
             glow(point(spark.center()), 0.6, GOLD.with_alpha(0.7));
-            self.sparks.insert(spark.id);
-            if !had_burst.contains(&spark.id) {
+            self.sparks.insert(spark.first_id);
+            if !had_burst.contains(&spark.first_id) {
                 self.burst(point(spark.center()), 4, 7.0, GOLD);
             }
         }
@@ -125,18 +118,17 @@ impl Effect {
     fn draw(&self, client: &Client<Arena>) {
         let (age, left) = (self.age, self.left());
         match self.kind {
-            Kind::Flash(player, offset) => {
-                if let Some(shooter) = seen(client, player) {
+            Kind::Flash(player) => {
+                if let Some(shooter) = seen(client, player)
+                    && let View::Fighter { aim, .. } = *shooter.view
+                {
+                    let offset = Vec2::from(Aim::from(aim).times(MUZZLE));
                     let muzzle = point(shooter.center()) + offset;
                     glow(muzzle, 0.6, GOLD.with_alpha(0.55));
                     streak(muzzle + 0.55 * offset, muzzle, 0.26, PAPER);
                 }
             }
             Kind::Flinch(_) => {}
-            Kind::Tracer(owner, [from, to]) => {
-                let head = from + (to - from).clamp_length_max(MUZZLE + age * BULLET_SPEED);
-                figures::bullet(head, (to - from).normalize_or_zero(), owner);
-            }
             Kind::Beam([from, to]) => {
                 line(from, to, 0.7 - 0.3 * left, ICE.with_alpha(0.25 * left));
                 line(from, to, 0.24 * left, ICE);
@@ -170,20 +162,4 @@ impl Effect {
 fn seen(client: &Client<Arena>, player: PlayerId) -> Option<Seen<'_, Arena>> {
     let info = client.players().iter().find(|info| info.id == player)?;
     client.entity(info.entity)
-}
-
-/// Where a shot seems to go, if it is the own player's: to the first wall or player on the screen.
-fn own_bullet_path(client: &Client<Arena>, by: PlayerId, aim: Aim) -> Option<[Vec2; 2]> {
-    let [x, y] = client.me().filter(|me| me.player == Some(by))?.center();
-    let ray = line_of_fire(client.terrain(), Position::from_tiles(x, y).ok()?, aim);
-    let others = client.entities().filter(|seen| {
-        matches!(seen.view, View::Fighter { health: 1.., .. }) && seen.player != Some(by)
-    });
-    let hits = others.filter_map(|other| {
-        let ([x, y], [width, height]) = (other.position, other.size);
-        ray.cast_at_box(Aabb::from_tiles(x, y, width, height).ok()?)
-    });
-    let first = hits.min_by(|a, b| a.time().total_cmp(&b.time()));
-    let end = first.map_or(ray.end(), |hit| hit.point());
-    Some([ray.start(), end].map(|end| point(end.to_tiles())))
 }

@@ -23,9 +23,8 @@ pub(crate) fn draw(client: &Client<Arena>, effects: &Effects, own_aim: Option<Ai
                 let floor = center + vec2(0.0, seen.size[1] as f32 / 2.0);
                 pickup(floor, supply, stocked, seconds);
             }
-            // The own player's bullets are drawn from the prediction, without the delay.
-            (View::Bullet { owner, aim }, _) if Some(owner) != client.player() => {
-                bullet(center, aim.times(1.0).into(), owner);
+            (View::Bullet { owner, aim }, _) => {
+                bullet(center, Aim::from(aim).times(1.0).into(), owner)
             }
             (View::Grenade, _) => grenade(center, seconds),
             (
@@ -39,7 +38,7 @@ pub(crate) fn draw(client: &Client<Arena>, effects: &Effects, own_aim: Option<Ai
                 let own_aim = own_aim.filter(|_| seen.player == client.player());
                 let robot = Robot {
                     center,
-                    aim: own_aim.unwrap_or(aim).times(1.0).into(),
+                    aim: own_aim.unwrap_or(aim.into()).times(1.0).into(),
                     color: mix(player_color(player), PAPER, effects.flinch(player)),
                 };
                 robot.draw(is_airborne(client, &seen));
@@ -54,7 +53,7 @@ pub(crate) fn draw(client: &Client<Arena>, effects: &Effects, own_aim: Option<Ai
     }
 }
 
-pub(crate) fn bullet(head: Vec2, direction: Vec2, owner: PlayerId) {
+fn bullet(head: Vec2, direction: Vec2, owner: PlayerId) {
     let color = player_color(owner);
     glow(head, 0.55, color.with_alpha(0.55));
     streak(head - direction * 1.3, head, 0.26, color);

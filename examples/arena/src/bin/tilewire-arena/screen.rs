@@ -64,7 +64,7 @@ impl Screen<Arena> for ArenaScreen {
                 chat.show(&line, player_color(from));
             }
             ClientEvent::Game(event) => {
-                self.effects.take(&event, client);
+                self.effects.take(&event);
                 self.hud.take(&event, client);
             }
             _ => {}
