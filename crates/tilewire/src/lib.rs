@@ -3,6 +3,7 @@
 // The derives name the codec through this crate.
 extern crate self as tilewire;
 
+mod cells;
 mod client;
 mod clients;
 mod clock;

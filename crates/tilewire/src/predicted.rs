@@ -22,6 +22,7 @@ pub struct Predictor {
 #[derive(Clone, Copy)]
 pub(crate) struct Coasting {
     pub(crate) solid: Solid,
+    pub(crate) first_id: EntityId,
     pub(crate) is_player: bool,
 }
 
@@ -33,7 +34,7 @@ pub(crate) struct Predicted<G: Game> {
     pub(crate) collider: Option<Collider>,
     pub(crate) state: Option<G::Entity>,
     pub(crate) spawns: u32,
-    /// In the order of their ids. Despawned ones stay, so that they are known to be gone.
+    /// In the order of their ids, the provisional last. Despawned ones stay, so that they are known to be gone.
     pub(crate) entities: Vec<Entity<G>>,
     /// In the order of their ids.
     pub(crate) coasting: Vec<Coasting>,
@@ -73,7 +74,7 @@ impl<G: Game> Predicted<G> {
 
     pub(crate) fn begin_tick(&mut self) {
         let entities = self.entities.iter().map(|it| (it.first_id(), it.body));
-        let coasting = self.coasting.iter().map(|it| (it.solid.id, it.solid.body));
+        let coasting = self.coasting.iter().map(|it| (it.first_id, it.solid.body));
         self.earlier.clear();
         self.earlier.extend(entities.chain(coasting));
     }
@@ -86,7 +87,7 @@ impl<G: Game> Predicted<G> {
     /// One that has no `origin` lasts only until the hook ends.
     pub(crate) fn spawn(&mut self, origin: Option<Origin>, body: Body, state: G::Entity) -> usize {
         let unmatched = u32::MAX - self.entities.len() as u32;
-        let id = EntityId::provisional(origin.map_or(unmatched, |origin| origin.number));
+        let id = EntityId::provisional(origin.and_then(|it| it.number).unwrap_or(unmatched));
         let mut entity = Entity::new(id, body, state);
         entity.origin = origin.map(Box::new);
         self.earlier.push((id, body));
@@ -104,7 +105,10 @@ impl<G: Game> Predicted<G> {
     }
 
     pub(crate) fn index_of(&self, id: EntityId) -> Option<usize> {
-        self.entities.iter().position(|entity| entity.id == id)
+        match id.is_provisional() {
+            true => self.entities.iter().rposition(|entity| entity.id == id),
+            false => self.entities.binary_search_by_key(&id, Entity::id).ok(),
+        }
     }
 
     /// Those that have a collider, the own player first.

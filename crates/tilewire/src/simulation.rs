@@ -162,9 +162,7 @@ impl<G: Game> Simulation<G> {
                     routes,
                     denied,
                 });
-                room.world.entities.finish_tick(&room.world.clock);
-                // A world that is loaded at this point gets the same platforms.
-                room.world.place_platforms();
+                room.finish_tick();
             });
         if let [denied, others @ ..] = &mut self.task.states[..] {
             others.iter_mut().for_each(|other| denied.append(other));

@@ -70,6 +70,7 @@ pub(super) struct Moment<'a, G: Game> {
 pub(super) struct Behind<'a> {
     pub(super) gap: Duration,
     pub(super) position: &'a dyn Fn(EntityId) -> Option<[f64; 2]>,
+    pub(super) may_draw: &'a dyn Fn(EntityId) -> bool,
     pub(super) is_in_latest_update: &'a dyn Fn(EntityId) -> bool,
 }
 
@@ -102,6 +103,13 @@ impl<G: Game> Ahead<G> {
             let left = time.saturating_sub(elapsed);
             let share = left.div_duration_f64(time.max(Duration::from_nanos(1)));
             figure.hand_over = (offset.map(|part| part * share), left);
+        }
+    }
+
+    /// Notes the id that the server has given to a spawn.
+    pub(super) fn confirm(&mut self, first_id: EntityId, id: EntityId) {
+        if let Some(figure) = self.figures.iter_mut().find(|it| it.first_id == first_id) {
+            figure.id = id;
         }
     }
 
@@ -171,7 +179,7 @@ impl<G: Game> Ahead<G> {
                 _ => figure.show(Shown::Behind, interpolated, behind.gap),
             }
             let is_done = figure.shown == Shown::Behind && figure.hand_over.1.is_zero();
-            (exists || interpolated.is_some()) && !(is_done && figure.id == figure.first_id)
+            (behind.may_draw)(figure.id) && !(is_done && figure.id == figure.first_id)
         });
         self.figures.sort_by_key(|figure| figure.id);
     }
@@ -266,7 +274,7 @@ impl<'a, G: Game> Moment<'a, G> {
         });
         entities.chain(self.predicted.coasting.iter().map(|it| Sample {
             id: it.solid.id,
-            first_id: it.solid.id,
+            first_id: it.first_id,
             body: &it.solid.body,
             entity: None,
         }))

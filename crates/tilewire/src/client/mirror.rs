@@ -1,4 +1,5 @@
 use std::collections::VecDeque;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use tilewire_codec::{DecodeError, Reader, decode};
@@ -9,6 +10,7 @@ use super::event::ClientEvent;
 use super::players::Players;
 use super::prediction::Confirmed;
 use super::remote::RemoteEntities;
+use crate::cells::Cells;
 use crate::clock::Clock;
 use crate::context::{Latest, Stage};
 use crate::found::Found;
@@ -30,7 +32,11 @@ const MAX_CHUNKS_PER_DATAGRAM: usize = 256;
 type OwnPlayer<'a, G> = (Confirmed<'a, G>, &'a mut Stage<G>, Others<'a, G>);
 
 /// What a predicted hook can find of the entities that it does not predict.
-pub(super) struct Others<'a, G: Game>(&'a RemoteEntities<G>, &'a Players);
+pub(super) struct Others<'a, G: Game> {
+    entities: &'a RemoteEntities<G>,
+    players: &'a Players,
+    boxes: OnceLock<(Vec<Found>, Cells)>,
+}
 
 /// The client's copy of what the server has told it since a Welcome.
 pub(super) struct Mirror<G: Game> {
@@ -163,12 +169,17 @@ impl<G: Game> Mirror<G> {
             body_bytes,
             owned_bytes,
         };
-        let others = Others(&self.entities, &self.players);
+        let others = Others::new(&self.entities, &self.players);
         Ok(Some((confirmed, &mut self.stage, others)))
     }
 
+    /// The [row](exact) of the latest update.
+    pub(super) fn exact_states(&self) -> &[u8] {
+        &self.values[4]
+    }
+
     pub(super) fn stage_and_others(&mut self) -> (&mut Stage<G>, Others<'_, G>) {
-        (&mut self.stage, Others(&self.entities, &self.players))
+        (&mut self.stage, Others::new(&self.entities, &self.players))
     }
 
     /// Hands over the events that are due when `time` is drawn.
@@ -263,18 +274,40 @@ impl<G: Game> Mirror<G> {
     }
 }
 
-impl<G: Game> Latest<G> for Others<'_, G> {
-    fn each(&self, on_entity: &mut dyn FnMut(Found)) {
-        for seen in self.0.ids().filter_map(|id| self.0.get(id, None)) {
-            let (id, [x, y], [width, height]) = (seen.id, seen.position, seen.size);
-            if let Ok(aabb) = Aabb::from_tiles(x, y, width, height) {
-                let player = self.1.with_entity(id).map(|player| player.id);
-                on_entity(Found { id, player, aabb });
-            }
+impl<'a, G: Game> Others<'a, G> {
+    fn new(entities: &'a RemoteEntities<G>, players: &'a Players) -> Self {
+        let boxes = OnceLock::new();
+        Self {
+            entities,
+            players,
+            boxes,
         }
     }
 
+    fn found(&self, id: EntityId) -> Option<Found> {
+        let seen = self.entities.get(id, None)?;
+        let ([x, y], [width, height]) = (seen.position, seen.size);
+        let aabb = Aabb::from_tiles(x, y, width, height).ok()?;
+        let player = self.players.with_entity(id).map(|player| player.id);
+        Some(Found { id, player, aabb })
+    }
+}
+
+impl<G: Game> Latest<G> for Others<'_, G> {
+    fn boxes(&self) -> &(Vec<Found>, Cells) {
+        self.boxes.get_or_init(|| {
+            let list: Vec<_> = self
+                .entities
+                .ids()
+                .filter_map(|id| self.found(id))
+                .collect();
+            let mut cells = Cells::default();
+            cells.refresh(list.len(), |index| list[index].aabb);
+            (list, cells)
+        })
+    }
+
     fn view(&self, id: EntityId) -> Option<&G::View> {
-        Some(self.0.get(id, None)?.view)
+        Some(self.entities.get(id, None)?.view)
     }
 }

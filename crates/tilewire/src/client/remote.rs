@@ -194,6 +194,11 @@ impl<G: Game> RemoteEntities<G> {
         Some(self.list[index.ok()?].pose.teleports)
     }
 
+    /// Whether an entity is there at any moment that may yet be drawn.
+    pub(super) fn has(&self, id: EntityId) -> bool {
+        self.list.binary_search_by_key(&id, |it| it.id).is_ok()
+    }
+
     pub(super) fn ids(&self) -> impl Iterator<Item = EntityId> {
         self.list.iter().map(|remote| remote.id)
     }

@@ -21,7 +21,7 @@ use crate::clock::Clock;
 use crate::game::Game;
 use crate::ids::PlayerId;
 use crate::protocol::limits::MAX_WAITING_ACTIONS;
-use crate::protocol::{FIRST_GAME_PACKET, ToClient, Update};
+use crate::protocol::{FIRST_GAME_PACKET, ToClient, Update, exact};
 
 /// A small message can cost much. A frame takes no more once it has passed over this many entities,
 /// tiles and places for chunks.
@@ -285,6 +285,7 @@ impl<G: Game> ClientState<G> {
         let behind = Behind {
             gap: self.timeline.input_time().saturating_sub(time),
             position: &|id| Some(entities.get(id, drawn)?.position),
+            may_draw: &|id| entities.has(id),
             is_in_latest_update: &|id| entities.get(id, None).is_some(),
         };
         self.ahead.show(&moment, &behind);
@@ -308,6 +309,12 @@ impl<G: Game> ClientState<G> {
                 self.enter(mirror);
             }
             (self.mirror).apply_head(&update.head, update.ticks, &mut self.events)?;
+            // A spawn may be in this update alone, and the next may come before the frame ends.
+            if !update.head.values[4].is_empty() {
+                let row = self.mirror.exact_states();
+                self.work += row.len();
+                exact::own_spawns(row, |first_id, id| self.ahead.confirm(first_id, id))?;
+            }
             let (receipt, rates) = (self.mirror.receipt, self.mirror.stage.clock.rates());
             self.sender.on_receipt(&receipt);
             self.timeline.on_receipt(&before, &receipt, rates);

@@ -150,14 +150,16 @@ impl<'a, G: Game, Who> Context<'a, G, Who> {
         self.side.view(id)
     }
 
-    /// An entity: on the server any, and on a client one that it [predicts](Game::predict).
+    /// Another entity: on the server any, and on a client one that it [predicts](Game::predict).
+    /// For the one whose turn it is, it is `None` on both.
     pub fn entity(&self, id: EntityId) -> Option<&Entity<G>> {
-        self.side.entity(id)
+        self.side.entity(id).filter(|_| id != self.id)
     }
 
     /// The same, to push, hurt or despawn. A refusal undoes that.
     pub fn entity_mut(&mut self, id: EntityId) -> Option<&mut Entity<G>> {
-        let entity = (self.side.even_if_despawned(id)).filter(|entity| !entity.despawned)?;
+        let entity =
+            (self.side.even_if_despawned(id)).filter(|it| !it.despawned && id != self.id)?;
         self.journal.note_entity(entity);
         Some(entity)
     }
@@ -167,11 +169,11 @@ impl<'a, G: Game, Who> Context<'a, G, Who> {
     /// If the game [predicts](Game::predict) it, the player's client shows it at once. It has a
     /// provisional id there until the server confirms it.
     pub fn spawn(&mut self, body: Body, state: G::Entity) -> &mut Entity<G> {
-        let player = match (&self.side, self.index) {
-            (Side::Client(_), None) => Some(self.id),
-            _ => self.own().owner(),
+        let owner = match (&self.side, self.index) {
+            (Side::Client(_), None) => Some((self.id, true)),
+            _ => self.side.owner_of(self.own()),
         };
-        let entity = self.side.spawn(player, body, state);
+        let entity = self.side.spawn(owner, body, state);
         self.journal.note_spawn(entity.id);
         entity
     }
@@ -194,8 +196,8 @@ impl<'a, G: Game, Who> Context<'a, G, Who> {
 
     /// The whole world on the server, to change at once. On a client it is `None`.
     ///
-    /// A refusal undoes only what it does to the tiles, the player and the events, so in an action
-    /// use [`on_success`](Self::on_success).
+    /// A refusal undoes only what it does to the tiles, the events, and the player's body and
+    /// owner-only state. So in an action use [`on_success`](Self::on_success).
     pub fn server(&mut self) -> Option<&mut World<G>> {
         match &mut self.side {
             Side::Server(world) => Some(world),

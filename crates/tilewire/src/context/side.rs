@@ -2,12 +2,13 @@
 
 use tilewire_collide::{Aabb, Body, Ray, RayHit};
 
+use crate::cells::Cells;
 use crate::clock::Clock;
 use crate::found::{self, Found};
 use crate::game::Game;
-use crate::game_world::{Entity, Origin, Player, Terrain, World};
+use crate::game_world::{Entity, Origin, Player, Terrain, World, can_see};
 use crate::ids::{EntityId, PlayerId};
-use crate::predicted::Predicted;
+use crate::predicted::{Predicted, Predictor};
 
 /// What a client's prediction runs in.
 pub(crate) struct Stage<G: Game> {
@@ -19,7 +20,8 @@ pub(crate) struct Stage<G: Game> {
 
 /// The entities in a client's latest update.
 pub(crate) trait Latest<G: Game>: Sync {
-    fn each(&self, on_entity: &mut dyn FnMut(Found));
+    /// Their boxes, and where in that list to look for what.
+    fn boxes(&self) -> &(Vec<Found>, Cells);
 
     fn view(&self, id: EntityId) -> Option<&G::View>;
 }
@@ -40,7 +42,10 @@ impl<G: Game> Side<'_, G> {
     pub(super) fn near(&self, region: Aabb) -> Vec<Found> {
         match self {
             Self::Server(world) => world.near(region),
-            Self::Client(client) => client.known(|aabb| aabb.overlaps(region)),
+            Self::Client(client) => client.known(
+                |cells| cells.in_region(region),
+                |aabb| aabb.overlaps(region),
+            ),
         }
     }
 
@@ -48,7 +53,10 @@ impl<G: Game> Side<'_, G> {
         match self {
             Self::Server(world) => world.on_ray(ray),
             Self::Client(client) => {
-                let known = client.known(|aabb| ray.cast_at_box(aabb).is_some());
+                let known = client.known(
+                    |cells| cells.beside_ray(ray),
+                    |aabb| ray.cast_at_box(aabb).is_some(),
+                );
                 found::on_ray(ray, known.into_iter())
             }
         }
@@ -83,17 +91,34 @@ impl<G: Game> Side<'_, G> {
         }
     }
 
-    /// `player` is the entity of the player whose doing it is.
+    /// Whose doing a spawn by `spawner` is, and whether that player's client foresees it.
+    pub(super) fn owner_of(&self, spawner: &Entity<G>) -> Option<(EntityId, bool)> {
+        if spawner.player().is_some() {
+            return Some((spawner.id, true));
+        }
+        let origin = spawner.origin.as_deref()?;
+        let Self::Server(world) = self else {
+            return Some((origin.player, true));
+        };
+        let owner = world.entities.get(origin.player)?;
+        let (player, is_own) = (owner.player()?.id, true);
+        let is_foreseen = origin.number.is_some()
+            && (world.game().predict(spawner, Predictor { player, is_own })).is_some()
+            && can_see(world, owner, spawner);
+        Some((owner.id, is_foreseen))
+    }
+
+    /// Only the spawns that the owner's client foresees are counted, so that both ends count alike.
     pub(super) fn spawn(
         &mut self,
-        player: Option<EntityId>,
+        owner: Option<(EntityId, bool)>,
         body: Body,
         state: G::Entity,
     ) -> &mut Entity<G> {
-        let origin = player.and_then(|player| {
-            let count = self.spawns_of(player)?;
-            let number = std::mem::replace(count, count.wrapping_add(1));
-            Some(Origin { player, number })
+        let origin = owner.map(|(player, is_foreseen)| {
+            let count = self.spawns_of(player).filter(|_| is_foreseen);
+            let number = count.map(|count| std::mem::replace(count, count.wrapping_add(1)));
+            Origin { player, number }
         });
         match self {
             Self::Server(world) => {
@@ -112,9 +137,9 @@ impl<G: Game> Side<'_, G> {
     pub(super) fn unspawn(&mut self, id: EntityId) {
         let origin = self.even_if_despawned(id).and_then(|it| it.origin.take());
         if let Some(origin) = origin
-            && let Some(count) = self.spawns_of(origin.player)
+            && let Some((count, number)) = self.spawns_of(origin.player).zip(origin.number)
         {
-            *count = origin.number;
+            *count = number;
         }
         match self {
             Self::Server(world) => world.entities.unspawn(id),
@@ -154,25 +179,32 @@ impl<G: Game> ClientSide<'_, G> {
     }
 
     /// The entities whose boxes are wanted, each as well as the client knows it.
-    fn known(&self, is_wanted: impl Fn(Aabb) -> bool) -> Vec<Found> {
-        let predicted = &*self.predicted;
-        let present = predicted.entities.iter().filter(|it| !it.despawned);
-        let mut known: Vec<_> = present.map(Found::of).collect();
-        known.push(Found {
+    fn known(
+        &self,
+        candidates: impl FnOnce(&Cells) -> Vec<usize>,
+        is_wanted: impl Fn(Aabb) -> bool,
+    ) -> Vec<Found> {
+        let (predicted, (told, cells)) = (&*self.predicted, self.latest.boxes());
+        let own = Found {
             id: predicted.id,
             player: Some(self.player),
             aabb: predicted.body.aabb(),
+        };
+        let present = predicted.entities.iter().filter(|it| !it.despawned);
+        let coasting = predicted.coasting.iter().map(|it| {
+            let (id, aabb) = (it.solid.id, it.solid.body.aabb());
+            let index = told.binary_search_by_key(&id, |found| found.id).ok();
+            let player = index.and_then(|index| told[index].player);
+            Found { id, player, aabb }
         });
-        known.retain(|found| is_wanted(found.aabb));
-        self.latest.each(&mut |mut found| {
-            if let Some(body) = predicted.body_of(found.id) {
-                if found.id == predicted.id || predicted.index_of(found.id).is_some() {
-                    return;
-                }
-                found.aabb = body.aabb();
-            }
-            known.extend(is_wanted(found.aabb).then_some(found));
-        });
+        let others = candidates(cells).into_iter().map(|index| told[index]);
+        let others = others.filter(|found| predicted.body_of(found.id).is_none());
+        let all = present
+            .map(Found::of)
+            .chain([own])
+            .chain(coasting)
+            .chain(others);
+        let mut known: Vec<_> = all.filter(|found| is_wanted(found.aabb)).collect();
         known.sort_unstable_by_key(|found| found.id);
         known
     }

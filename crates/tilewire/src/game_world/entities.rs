@@ -2,9 +2,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tilewire_collide::Body;
 
-use super::cells::Cells;
 use super::entity::{Entity, Player};
 use super::heirloom::Heirloom;
+use crate::cells::Cells;
 use crate::clock::Clock;
 use crate::game::Game;
 use crate::ids::{EntityId, PlayerId};
@@ -94,6 +94,11 @@ impl<G: Game> Entities<G> {
     pub(crate) fn at_mut(&mut self, index: usize) -> Option<&mut Entity<G>> {
         self.cells_mut().touch(index);
         self.list.get_mut(index)
+    }
+
+    /// An entity that was despawned in this tick.
+    pub(super) fn despawned(&self, id: EntityId) -> Option<&Entity<G>> {
+        Some(&self.list[self.ids.binary_search(&id).ok()?]).filter(|it| it.despawned)
     }
 
     pub(crate) fn even_if_despawned(&mut self, id: EntityId) -> Option<&mut Entity<G>> {

@@ -29,7 +29,8 @@ pub struct Entity<G: Game> {
 pub(crate) struct Origin {
     /// The player's entity.
     pub(crate) player: EntityId,
-    pub(crate) number: u32,
+    /// It has one if that player's client foresees the spawn.
+    pub(crate) number: Option<u32>,
 }
 
 /// What makes an entity a player.
@@ -88,16 +89,10 @@ impl<G: Game> Entity<G> {
         }
     }
 
-    /// The entity of the player that it is, or that has spawned it.
-    pub(crate) fn owner(&self) -> Option<EntityId> {
-        let own = self.player.as_ref().map(|_| self.id);
-        own.or(self.origin.as_ref().map(|origin| origin.player))
-    }
-
     /// On a client, the id that it has had while it was only predicted.
     pub(crate) fn first_id(&self) -> EntityId {
-        let origin = self.origin.as_ref();
-        origin.map_or(self.id, |origin| EntityId::provisional(origin.number))
+        let number = self.origin.as_ref().and_then(|origin| origin.number);
+        number.map_or(self.id, EntityId::provisional)
     }
 
     #[inline]

@@ -1,7 +1,6 @@
 //! The state of a game, as its hooks see it on the server.
 
 mod absent;
-mod cells;
 mod entities;
 mod entity;
 mod events;

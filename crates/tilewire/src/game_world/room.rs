@@ -151,6 +151,23 @@ impl<G: Game> Room<G> {
         }
     }
 
+    /// Ends a tick, and removes what it has despawned.
+    pub(crate) fn finish_tick(&mut self) {
+        self.gather_events();
+        // Afterwards, the game could not be asked who sees those.
+        for news in &mut self.news {
+            if let News::Event(audience, event, withheld) = news
+                && let Audience::Seeing(subject) = *audience
+                && self.world.entities.despawned(subject).is_some()
+            {
+                withhold(&self.world, *audience, event, withheld);
+            }
+        }
+        self.world.entities.finish_tick(&self.world.clock);
+        // A world that is loaded at this point gets the same platforms.
+        self.world.place_platforms();
+    }
+
     /// Leaves the world as a save and a load would, so that both go on in the same way.
     pub(super) fn settle(&mut self) {
         self.world.place_platforms();

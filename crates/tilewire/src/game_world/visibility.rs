@@ -26,7 +26,9 @@ pub(super) fn withhold<G: Game>(
     let subject = match audience {
         Audience::Player(_) => return,
         Audience::Everyone | Audience::Near(_) => None,
-        Audience::Seeing(id) | Audience::SeeingPredicted(id) => world.entities.get(id),
+        Audience::Seeing(id) | Audience::SeeingPredicted(id) => {
+            (world.entities.get(id)).or_else(|| world.entities.despawned(id))
+        }
     };
     for listener in world.entities.players() {
         let is_told = subject.is_none_or(|subject| can_see(world, listener, subject))

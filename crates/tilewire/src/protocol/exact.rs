@@ -110,14 +110,9 @@ impl Slots {
 
 /// Adds what a row holds to a player who is alone.
 pub(crate) fn read_into<G: Game>(row: &[u8], to: &mut Predicted<G>) -> Result<(), DecodeError> {
-    let (mut row, mut ids) = (Reader::new(row), Vec::new());
-    while !row.rest().is_empty() {
-        let size = usize::try_from(row.read_varint()?).map_err(DecodeError::invalid)?;
-        let (is_used, slot): (bool, _) = (row.read()?, row.read_bytes(size)?);
-        if !is_used {
-            continue;
-        }
-        let (id, role, collider, state, body) = Reader::new(slot).read()?;
+    let mut ids = Vec::new();
+    each_in_use(row, |slot| {
+        let (id, role, collider, state, body) = slot.read()?;
         let exact = Exact {
             id,
             role,
@@ -131,30 +126,61 @@ pub(crate) fn read_into<G: Game>(row: &[u8], to: &mut Predicted<G>) -> Result<()
             ));
         }
         ids.push(id);
-        exact.add_to(to)?;
-    }
+        exact.add_to(to)
+    })?;
     to.entities.sort_unstable_by_key(Entity::id);
     to.coasting.sort_unstable_by_key(|it| it.solid.id);
+    Ok(())
+}
+
+/// Gives the provisional and the true id of each of the own player's spawns in a row.
+pub(crate) fn own_spawns(
+    row: &[u8],
+    mut on_spawn: impl FnMut(EntityId, EntityId),
+) -> Result<(), DecodeError> {
+    each_in_use(row, |slot| {
+        if let (id, Role::Spawned(number)) = slot.read()? {
+            on_spawn(EntityId::provisional(number), id);
+        }
+        Ok(())
+    })
+}
+
+fn each_in_use(
+    row: &[u8],
+    mut on_slot: impl FnMut(&mut Reader<'_>) -> Result<(), DecodeError>,
+) -> Result<(), DecodeError> {
+    let mut row = Reader::new(row);
+    while !row.rest().is_empty() {
+        let size = usize::try_from(row.read_varint()?).map_err(DecodeError::invalid)?;
+        let (is_used, slot): (bool, _) = (row.read()?, row.read_bytes(size)?);
+        if is_used {
+            on_slot(&mut Reader::new(slot))?;
+        }
+    }
     Ok(())
 }
 
 impl<State> Exact<State> {
     fn add_to<G: Game<Entity = State>>(self, to: &mut Predicted<G>) -> Result<(), DecodeError> {
         let id = self.id;
+        let number = match self.role {
+            Role::Spawned(number) => Some(number),
+            _ => None,
+        };
         match (self.role, self.body, self.state, self.collider) {
             (Role::Own(spawns), _, state, collider) => {
                 (to.spawns, to.state, to.collider) = (spawns, state, collider);
             }
-            (role, Some(body), Some(state), _) if id != to.id => {
+            (_, Some(body), Some(state), _) if id != to.id => {
                 let mut entity = Entity::new(id, body, state);
-                if let Role::Spawned(number) = role {
-                    let player = to.id;
-                    entity.origin = Some(Box::new(Origin { player, number }));
-                }
+                let player = to.id;
+                entity.origin = number.map(|_| Box::new(Origin { player, number }));
                 to.entities.push(entity);
             }
             (role, Some(body), None, Some(collider)) if id != to.id => to.coasting.push(Coasting {
                 solid: Solid { id, body, collider },
+                first_id: number.map_or(id, EntityId::provisional),
                 is_player: role == Role::Player,
             }),
             _ => return Err(DecodeError::invalid("an entity to predict is incomplete")),

@@ -33,10 +33,13 @@ pub(super) fn choose<'a, G: Game>(
     let mut chosen = Vec::new();
     for entity in told_of.filter(|entity| entity.id != own.id) {
         let origin = entity.origin.as_ref().filter(|it| it.player == own.id);
-        let (role, state) = match (entity.player(), origin) {
-            (Some(_), _) => (Role::Player, None),
-            (_, Some(origin)) => (Role::Spawned(origin.number), game.predict(entity, by(true))),
-            _ => (Role::Other, game.predict(entity, by(false))),
+        let number = origin.and_then(|origin| origin.number);
+        let (role, state) = match entity.player() {
+            Some(_) => (Role::Player, None),
+            None => (
+                number.map_or(Role::Other, Role::Spawned),
+                game.predict(entity, by(origin.is_some())),
+            ),
         };
         let collider = game.collider(entity);
         let is_solid = collider.is_some_and(|it| it.is_solid());

@@ -146,11 +146,26 @@ impl<G: Game, B: Bodies> Mover<'_, G, B> {
                 mover.edges(other.id).way_out_of(end, side)
             };
             let Some(index) = (yielding.iter()).position(|&it| way_out(self, it) != [0; 2]) else {
+                self.sweep_aside(own, end, &firm);
                 return Ok((body, moved));
             };
             self.shove(*yielding[index].0, way_out(self, yielding[index]));
             if way_out(self, yielding[index]) != [0; 2] {
                 firm.push(yielding.remove(index).0);
+            }
+        }
+    }
+
+    /// Moves those out of `end` that cannot stop the body, and that it has met corner to corner.
+    fn sweep_aside(&mut self, own: &Solid, end: Edges, others: &[&Solid]) {
+        let start = Edges::of::<G>(own.body.aabb());
+        for other in others {
+            let edges = self.edges(other.id);
+            let is_met = |axis| edges.overlap(start, axis) <= 0 && edges.overlap(end, axis) > 0;
+            if is_met(0) && is_met(1) && other.collider.yields_to(own.collider) {
+                let axis = usize::from(edges.overlap(end, 1) < edges.overlap(end, 0));
+                let side = (axis, edges.min[axis] >= start.max[axis]);
+                self.shove(**other, edges.way_out_of(end, side));
             }
         }
     }

@@ -37,8 +37,13 @@ pub(crate) struct Input {
 pub(crate) enum Action {
     /// The server refuses it while the score is negative.
     Fire,
+    Throw(Thing),
+    /// An entity becomes this, makes a noise and is gone.
+    Dissolve(EntityId, Thing),
     /// Does all that an action can, and then is refused unless it is meant.
-    Rampage { is_meant: bool },
+    Rampage {
+        is_meant: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
@@ -57,6 +62,13 @@ pub(crate) enum Thing {
     /// Solid and not predicted. It keeps its velocity.
     Cart,
     Plank,
+    Ball,
+    /// Predicted while it flies. Then it is a plank.
+    Arrow {
+        steps_left: u8,
+    },
+    /// It is not predicted, and smokes.
+    Flare,
     /// It is spawned by a predicted hook, and not predicted.
     Smoke,
     /// Predicted and solid, and no client is told of it.
@@ -178,6 +190,7 @@ impl<const DOWN: bool> Game for Rules<DOWN> {
             Thing::Player { .. } | Thing::Cart | Thing::Trap(_) => Some(Collider::SOLID),
             Thing::Crate { .. } => Some(Collider::PUSHABLE),
             Thing::Plank => Some(Collider::ONE_WAY),
+            Thing::Ball => Some(Collider::PASSIVE),
             _ => None,
         }
     }
@@ -186,7 +199,7 @@ impl<const DOWN: bool> Game for Rules<DOWN> {
         match entity.state {
             Thing::Crate { health, .. } => Some(Thing::Crate { health, loot: 0 }),
             Thing::Coin | Thing::Trap(_) => Some(entity.state),
-            Thing::Smoke => None,
+            Thing::Smoke | Thing::Plank | Thing::Flare => None,
             state => by.is_own.then_some(state),
         }
     }
@@ -221,6 +234,18 @@ impl<const DOWN: bool> Game for Rules<DOWN> {
     }
 
     fn act(&self, ctx: &mut PlayerContext<Self>, action: &Action) -> Result<(), Denied> {
+        if let Action::Dissolve(id, thing) = *action {
+            let entity = ctx.entity_mut(id).ok_or(Denied)?;
+            entity.state = thing;
+            entity.despawn();
+            ctx.on_success(move |world| world.events.about(id, ()));
+            return Ok(());
+        }
+        if let Action::Throw(thing) = *action {
+            let body = Self::body([52.0, 8.0], [0.125; 2]).with_acceleration([0.0; 2]);
+            ctx.spawn(body.with_velocity([1.0, 0.0]), thing);
+            return Ok(());
+        }
         Self::fire(ctx);
         let Action::Rampage { is_meant } = *action else {
             let is_barred = ctx.world().is_some_and(|world| world.global.score < 0);
@@ -249,6 +274,9 @@ impl<const DOWN: bool> Game for Rules<DOWN> {
         match ctx.state_mut() {
             Thing::Crate { .. } => drop(ctx.step_body(&MoveOptions::new())),
             Thing::Bullet { steps_left: 0 } | Thing::Smoke => ctx.despawn(),
+            Thing::Arrow { steps_left: 0 } => *ctx.state_mut() = Thing::Plank,
+            Thing::Arrow { steps_left } => *steps_left -= 1,
+            Thing::Flare => drop(ctx.spawn(*ctx.body(), Thing::Smoke)),
             Thing::Bullet { steps_left } => {
                 *steps_left -= 1;
                 let flight = MoveOptions::new().response(Response::Stop);

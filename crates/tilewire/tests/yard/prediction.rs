@@ -189,6 +189,56 @@ fn a_bullet_is_drawn_at_once_and_once_and_flies_straight() {
 }
 
 #[test]
+fn a_bullet_that_lasts_for_one_update_does_not_come_back() {
+    for frame_rate in [144, 12] {
+        let (harness, [ann], []) = online(0.05, [[50.0, GROUND]], []);
+        let mut harness = harness.with_frame_rate(frame_rate);
+        harness.run(ms(2000));
+        for steps_left in (1..6).cycle().take(15) {
+            let throw = Action::Throw(Thing::Bullet { steps_left });
+            harness.client_mut(ann).act(throw).unwrap();
+            harness.run(ms(170));
+            for _ in 0..frame_rate / 3 {
+                assert_eq!(
+                    bullets(&harness, ann).len(),
+                    0,
+                    "{steps_left} at {frame_rate}"
+                );
+                harness.frame();
+            }
+        }
+    }
+}
+
+#[test]
+fn a_spawn_that_is_predicted_no_more_is_still_drawn_once() {
+    let (mut harness, [ann], []) = online(0.05, [[50.0, GROUND]], []);
+    let throw = Action::Throw(Thing::Arrow { steps_left: 20 });
+    harness.client_mut(ann).act(throw).unwrap();
+    harness.run(ms(30));
+    let first_ids =
+        |it: &Harness<Yard>| Vec::from_iter(it.client(ann).entities().map(|it| it.first_id));
+    let at_first = first_ids(&harness);
+    assert!(at_first[1].is_provisional());
+    for _ in 0..200 {
+        harness.frame();
+        assert_eq!(first_ids(&harness), at_first);
+    }
+}
+
+#[test]
+fn spawns_that_the_client_cannot_foresee_rename_no_bullet() {
+    let (mut harness, [ann], []) = online(0.0, [[50.0, GROUND]], []);
+    (harness.client_mut(ann).act(Action::Throw(Thing::Flare))).unwrap();
+    harness.run(ms(300));
+    harness.client_mut(ann).act(Action::Fire).unwrap();
+    harness.run(ms(30));
+    let first_id = bullets(&harness, ann)[0].first_id;
+    harness.run(ms(400));
+    assert_eq!(bullets(&harness, ann)[0].first_id, first_id);
+}
+
+#[test]
 fn a_local_player_s_bullet_flies_straight_too() {
     let mut harness = Harness::new(Server::new(Yard::world(), tilewire::Rates::default()));
     let ann = harness.join("ann");

@@ -2,9 +2,9 @@
 
 use tilewire::channel::Channel;
 use tilewire::codec::Login;
-use tilewire::{MAIN_ROOM, Server};
+use tilewire::{ClientEvent, MAIN_ROOM, Server};
 
-use crate::game::{GROUND, PLAYER, Thing, Yard, ms, rates};
+use crate::game::{Action, GROUND, PLAYER, Thing, Yard, ms, online, rates};
 
 /// All that a player is sent, beside a crate with this loot and hidden solids at `x`.
 fn bytes_sent(loot: u64, x: f64, is_cloaked: bool) -> Vec<u8> {
@@ -39,4 +39,21 @@ fn bytes_sent(loot: u64, x: f64, is_cloaked: bool) -> Vec<u8> {
 fn hidden_solids_and_unshared_state_change_no_byte() {
     assert_eq!(bytes_sent(1, 33.0, true), bytes_sent(u64::MAX, 70.0, true));
     assert_ne!(bytes_sent(1, 33.0, false), bytes_sent(1, 34.0, false));
+}
+
+#[test]
+fn one_that_hides_and_dies_in_one_tick_is_not_heard() {
+    for (end, heard) in [(Thing::Coin, 1), (Thing::Trap(0), 0)] {
+        let (mut harness, [ann], [coin]) =
+            online(0.0, [[50.0, GROUND]], [([55.0, GROUND], Thing::Coin)]);
+        (harness.client_mut(ann).act(Action::Dissolve(coin, end))).unwrap();
+        harness.run(ms(500));
+        let events = harness.take_events(ann).into_iter();
+        assert_eq!(
+            events
+                .filter(|it| matches!(it, ClientEvent::Game(())))
+                .count(),
+            heard
+        );
+    }
 }

@@ -252,3 +252,19 @@ fn with_no_gravity_a_crate_is_pushed_along_y_and_nothing_rides() {
         [[54.0, 14.0], [50.0, 15.75]]
     );
 }
+
+#[test]
+fn a_ball_gives_way_from_whatever_side_it_is_met() {
+    for start in (0..40).map(|at| f64::from(at) / 16.0) {
+        let mut scene = Scene::<false>::new();
+        let player = scene.player([47.0 + start, 10.0]);
+        let ball = scene.thing([50.0, 13.0], Thing::Ball);
+        for id in [player, ball] {
+            scene.body(id).set_acceleration([0.0; 2]);
+        }
+        scene.hold(player, Input { climb: 1, ..run(1) });
+        scene.run(30);
+        assert_eq!(scene.at(player), [51.0 + start, 14.0]);
+        assert_ne!(scene.at(ball), [50.0, 13.0]);
+    }
+}

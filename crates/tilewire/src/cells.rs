@@ -3,15 +3,17 @@
 //! A box is listed in the cell of its least corner, in the finest of several grids whose cells are
 //! at least as large as it is. Nothing is kept up until the first question is asked.
 
-use tilewire_collide::Aabb;
+use tilewire_collide::{Aabb, Position, Ray, Size, UNITS_PER_TILE};
 
 /// The finest cells are 4 tiles wide, and each level's are four times the last's.
 const FIRST_SHIFT: u32 = 14;
 const LEVELS: usize = 10;
 const END: u32 = u32::MAX;
+/// A ray is looked along in pieces of up to this many units.
+const PIECE_UNITS: u64 = 4 * UNITS_PER_TILE as u64;
 
 #[derive(Default)]
-pub(super) struct Cells {
+pub(crate) struct Cells {
     slots: Vec<Slot>,
     /// The first slot of each bucket. There is a power of two of them.
     heads: Vec<u32>,
@@ -37,7 +39,7 @@ struct Cell {
 impl Cells {
     /// Notes that the box at `index` may change. One that is added at the end needs no note.
     #[inline]
-    pub(super) fn touch(&mut self, index: usize) {
+    pub(crate) fn touch(&mut self, index: usize) {
         if self.is_kept_up && self.touched.last() != Some(&(index as u32)) {
             self.touched.push(index as u32);
             self.is_kept_up = self.touched.len() <= self.slots.len();
@@ -46,12 +48,12 @@ impl Cells {
 
     /// Notes that any box may change, or its index.
     #[inline]
-    pub(super) fn touch_all(&mut self) {
+    pub(crate) fn touch_all(&mut self) {
         self.is_kept_up = false;
     }
 
     /// Catches up with what was touched. There are now `count` boxes.
-    pub(super) fn refresh(&mut self, count: usize, aabb_at: impl Fn(usize) -> Aabb) {
+    pub(crate) fn refresh(&mut self, count: usize, aabb_at: impl Fn(usize) -> Aabb) {
         if !self.is_kept_up || count > self.heads.len() {
             self.heads.clear();
             self.heads.resize((2 * count).next_power_of_two(), END);
@@ -70,8 +72,42 @@ impl Cells {
         }
     }
 
+    /// The indices of the boxes that overlap `region`, in order.
+    pub(crate) fn in_region(&self, region: Aabb) -> Vec<usize> {
+        let mut indices = Vec::new();
+        self.overlapping(region, &mut indices);
+        indices.sort_unstable();
+        indices
+    }
+
+    /// The indices of the boxes that `ray` may hit, in order.
+    pub(crate) fn beside_ray(&self, ray: Ray) -> Vec<usize> {
+        let (start, way) = (ray.start().to_units(), (ray.end() - ray.start()).to_units());
+        let length = way[0].unsigned_abs().max(way[1].unsigned_abs());
+        let count = length.div_ceil(PIECE_UNITS).max(1) as i64;
+        let point =
+            |at: i64| [0, 1].map(|axis| (i64::from(start[axis]) + way[axis] * at / count) as i32);
+        let region_of = |piece: i64| {
+            let (from, to) = (point(piece), point(piece + 1));
+            // The ends are rounded, by under a unit.
+            let least = Position::from_units([0, 1].map(|axis| from[axis].min(to[axis]) - 2));
+            let size = Size::from_units([0, 1].map(|axis| (from[axis] - to[axis]).abs() + 4));
+            Aabb::new(least.ok()?, size.ok()?).ok()
+        };
+        let mut indices = Vec::new();
+        for piece in 0..count {
+            match region_of(piece).filter(|&it| !self.is_slower_than_a_scan(it, count as usize)) {
+                Some(region) => self.overlapping(region, &mut indices),
+                None => return (0..self.slots.len()).collect(),
+            }
+        }
+        indices.sort_unstable();
+        indices.dedup();
+        indices
+    }
+
     /// Whether `questions` about regions like this one cost more than a look at every box.
-    pub(super) fn is_slower_than_a_scan(&self, region: Aabb, questions: usize) -> bool {
+    fn is_slower_than_a_scan(&self, region: Aabb, questions: usize) -> bool {
         let area = |(_, [x, y], [last_x, last_y]): (u32, [i32; 2], [i32; 2])| {
             (last_x - x + 1) as u64 * (last_y - y + 1) as u64
         };
@@ -80,7 +116,7 @@ impl Cells {
     }
 
     /// Adds the indices of the boxes that overlap `region` to `out`, in any order.
-    pub(super) fn overlapping(&self, region: Aabb, out: &mut Vec<usize>) {
+    fn overlapping(&self, region: Aabb, out: &mut Vec<usize>) {
         if self.is_slower_than_a_scan(region, 1) {
             let slots = self.slots.iter().enumerate();
             return out.extend(slots.filter_map(|(i, it)| it.aabb.overlaps(region).then_some(i)));
