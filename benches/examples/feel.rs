@@ -250,7 +250,7 @@ fn aims(loss: f64) -> (usize, f64) {
         harness.frame();
         if frame >= FRAMES_PER_SECOND {
             let [own, other] = [0, 1].map(|at| harness.client(seats[at]).entity(id).unwrap());
-            drawn.push(other.view.aim);
+            drawn.push(other.blend(|view| view.aim));
             own_lag = own_lag.max(frame as f32 - own.view.aim);
         }
     }

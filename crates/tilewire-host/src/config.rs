@@ -15,6 +15,8 @@ pub(crate) struct ConfigFile {
     pub(crate) bind: Option<String>,
     #[serde(alias = "max-players")]
     pub(crate) max_players: Option<NonZeroUsize>,
+    #[serde(alias = "max-spectators")]
+    pub(crate) max_spectators: Option<usize>,
     #[serde(default, deserialize_with = "password")]
     pub(crate) password: Option<String>,
     pub(crate) record: Option<PathBuf>,

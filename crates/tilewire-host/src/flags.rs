@@ -17,6 +17,10 @@ pub(crate) struct Flags {
     #[arg(long, value_name = "N")]
     max_players: Option<NonZeroUsize>,
 
+    /// How many may watch at once, if the game admits spectators [default: 16]
+    #[arg(long, value_name = "N")]
+    max_spectators: Option<usize>,
+
     /// What players must give to join
     #[arg(long)]
     password: Option<String>,
@@ -52,6 +56,7 @@ impl Flags {
         Options {
             bind: self.bind.or(options.bind),
             max_players: self.max_players.or(options.max_players),
+            max_spectators: self.max_spectators.or(options.max_spectators),
             password: self.password.or(options.password),
             record: self.record.or(options.record),
             key: self.key.or(options.key),
@@ -101,12 +106,14 @@ fn a_game_flattens_the_options_into_its_own_flags() {
         #[command(flatten)]
         options: Options,
     }
-    let line = "game --bind here --max-players 3 --password word --record a --config b";
+    let line =
+        "game --bind here --max-players 3 --max-spectators 0 --password word --record a --config b";
     let mut game = Game::parse_from(line.split(' '));
     game.update_from(["game", "--bind", "there"]);
     let options = game.options;
     assert_eq!(options.bind.as_deref(), Some("there"));
     assert_eq!(options.max_players, NonZeroUsize::new(3));
+    assert_eq!(options.max_spectators, Some(0));
     assert_eq!(options.password.as_deref(), Some("word"));
     assert_eq!(options.record, Some("a".into()));
     assert_eq!(options.config, Some("b".into()));

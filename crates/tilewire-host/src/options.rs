@@ -21,6 +21,9 @@ pub struct Options {
     pub bind: Option<String>,
     /// How many may play at once. Default: what the server's settings say.
     pub max_players: Option<NonZeroUsize>,
+    /// How many may watch at once, if the game admits spectators. Default: what the server's
+    /// settings say.
+    pub max_spectators: Option<usize>,
     /// What players must give to join.
     pub password: Option<String>,
     /// The file to record a replay in. An earlier replay there is kept under another name.
@@ -46,6 +49,7 @@ impl fmt::Debug for Options {
         f.debug_struct("Options")
             .field("bind", &self.bind)
             .field("max_players", &self.max_players)
+            .field("max_spectators", &self.max_spectators)
             .field("record", &self.record)
             .field("key", &self.key)
             .field("metrics", &self.metrics)
@@ -73,6 +77,7 @@ impl Options {
         let options = Self {
             bind: self.bind.or(file.bind),
             max_players: self.max_players.or(file.max_players),
+            max_spectators: self.max_spectators.or(file.max_spectators),
             password: self.password.or(file.password),
             record: self.record.or(file.record).map(expand_home).transpose()?,
             key: self.key.or(file.key).map(expand_home).transpose()?,
@@ -104,6 +109,9 @@ impl Options {
     pub fn settings(&self, mut settings: Settings) -> Settings {
         if let Some(count) = self.max_players {
             settings = settings.max_players(count.get());
+        }
+        if let Some(count) = self.max_spectators {
+            settings = settings.max_spectators(count);
         }
         if let Some(count) = self.workers {
             settings = settings.max_workers(count.get());

@@ -4,6 +4,7 @@ use tilewire_codec::{DecodeOwned, Encode};
 use tilewire_collide::{Body, Shape, YAxis};
 use tilewire_world::Tile;
 
+use crate::applicant::Applicant;
 use crate::commands::Commands;
 use crate::context::{EntityContext, PlayerContext};
 use crate::game_world::{Entity, MAIN_ROOM, Platform, Rooms, World};
@@ -135,9 +136,10 @@ pub trait Game: Clone + Send + Sync + 'static {
         true
     }
 
-    /// Whether a client of this name may watch, with no body. By default none may, since a spectator
-    /// sees what is hidden from players, and what a player whom it follows is told. Server only.
-    fn admits_spectator(&self, rooms: &Rooms<Self>, name: &str) -> bool {
+    /// Whether a client may [watch](crate::Identity::spectating), with no body. It is asked once, at
+    /// the login. By default none may, since a spectator can see all that is hidden from players, and
+    /// all that any player is told. Server only.
+    fn admits_spectator(&self, rooms: &Rooms<Self>, who: &Applicant<'_>) -> bool {
         false
     }
 

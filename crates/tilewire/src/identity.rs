@@ -11,6 +11,7 @@ pub struct Identity {
     pub(crate) name: String,
     pub(crate) standing: Standing,
     pub(crate) password: Option<String>,
+    pub(crate) is_spectator: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -33,6 +34,7 @@ impl Identity {
             name: name.into(),
             standing: Standing::Unsaid,
             password: None,
+            is_spectator: false,
         }
     }
 
@@ -59,6 +61,14 @@ impl Identity {
     #[must_use]
     pub fn with_password(mut self, password: impl Into<String>) -> Self {
         self.password = Some(password.into());
+        self
+    }
+
+    /// Asks to watch with no body, through a [`Camera`](crate::Camera). The server refuses unless the
+    /// game [admits](crate::Game::admits_spectator) it.
+    #[must_use]
+    pub fn spectating(mut self) -> Self {
+        self.is_spectator = true;
         self
     }
 }

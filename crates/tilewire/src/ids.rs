@@ -7,6 +7,8 @@ use tilewire_codec::{Decode, Encode, Varint};
 pub struct EntityId(#[wire(with = Varint)] pub(crate) u64);
 
 /// Names a player from joining to leaving. It is the number in ConnectionApproved.
+///
+/// A server names its spectators alike, with [ids of their own](Self::is_spectator).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
 pub struct PlayerId(#[wire(with = Varint)] pub(crate) u32);
 
@@ -31,6 +33,15 @@ impl EntityId {
 }
 
 impl PlayerId {
+    /// Spectators take no id from the world, which they must not change. Theirs count from here, and
+    /// so are negative in ConnectionApproved.
+    pub(crate) const FIRST_SPECTATOR: Self = Self(1 << 31);
+
+    /// Whether it names a spectator. No world has a player with such an id.
+    pub fn is_spectator(self) -> bool {
+        self >= Self::FIRST_SPECTATOR
+    }
+
     /// Its number, from 1 up.
     pub fn get(self) -> u32 {
         self.0

@@ -3,6 +3,8 @@
 // The derives name the codec through this crate.
 extern crate self as tilewire;
 
+mod applicant;
+mod camera;
 mod cells;
 mod client;
 mod clients;
@@ -36,6 +38,8 @@ pub mod testing;
 mod tick_order;
 mod workers;
 
+pub use applicant::Applicant;
+pub use camera::Camera;
 pub use client::{ActError, Client, ClientEvent, ClientStats, Seen};
 pub use clock::Clock;
 pub use commands::{Argument, Arguments, CommandError, Commands, Text};
@@ -46,7 +50,6 @@ pub use game::{Data, Denied, Game};
 pub use game_world::{
     Entities, Entity, Events, MAIN_ROOM, Platform, Player, RoomError, Rooms, Terrain, World,
 };
-pub use gate::Applicant;
 pub use identity::{Identity, Secret};
 pub use ids::{EntityId, PlayerId};
 pub use names::{MAX_NAME_CHARS, printable};

@@ -13,6 +13,7 @@ const MAX_REPLAY_BYTES: usize = 1 << 30;
 #[derive(Clone)]
 pub struct Settings {
     pub(crate) max_players: usize,
+    pub(crate) max_spectators: usize,
     pub(crate) max_workers: Option<usize>,
     pub(crate) password: Option<String>,
     pub(crate) max_claimed_names: usize,
@@ -40,6 +41,7 @@ impl Settings {
     pub fn new() -> Self {
         Self {
             max_players: 16,
+            max_spectators: 16,
             max_workers: None,
             password: None,
             max_claimed_names: 10_000,
@@ -67,6 +69,14 @@ impl Settings {
     #[must_use]
     pub fn max_players(mut self, count: usize) -> Self {
         self.max_players = count;
+        self
+    }
+
+    /// How many may watch at once, of those whom the game [admits](crate::Game::admits_spectator).
+    /// They take no player's place. Default: 16.
+    #[must_use]
+    pub fn max_spectators(mut self, count: usize) -> Self {
+        self.max_spectators = count;
         self
     }
 
@@ -109,7 +119,8 @@ impl Settings {
     }
 
     /// Who may connect to the ports that are [bound](crate::Server::bind) from now on, and under
-    /// which limits. Default: [`ListenOptions::new`], with 1,024 more connections than players.
+    /// which limits. Default: [`ListenOptions::new`], with 1,024 more connections than players and
+    /// spectators.
     #[cfg(native)]
     #[must_use]
     pub fn listen_options(mut self, options: ListenOptions) -> Self {

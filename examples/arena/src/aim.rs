@@ -16,8 +16,13 @@ impl Aim {
 
     /// The offset of this length in this direction. It has the same bits on every CPU.
     pub fn times(self, length: f32) -> [f32; 2] {
-        let (sin, cos) = libm::sincosf(f32::from(self.0) / STEPS_PER_RADIAN);
+        let (sin, cos) = libm::sincosf(self.radians());
         [cos * length, sin * length]
+    }
+
+    /// The angle, from 0 to a whole turn.
+    pub fn radians(self) -> f32 {
+        f32::from(self.0) / STEPS_PER_RADIAN
     }
 
     pub(crate) fn coarse(self) -> CoarseAim {

@@ -53,4 +53,7 @@ mod manual {
 
     #[doc = include_str!("../../../docs/testing.md")]
     struct Testing;
+
+    #[doc = include_str!("../../../docs/visibility.md")]
+    struct Visibility;
 }

@@ -81,6 +81,7 @@ impl Page {
     fn players(&mut self, status: &Status) {
         self.gauge("players", "Players in the game", status.players as f64);
         self.gauge("max_players", "How many may be", status.max_players as f64);
+        self.gauge("spectators", "Clients that watch", status.spectators as f64);
         self.counter("logins", "Logins that passed", status.logins);
         self.by_reason(
             "refusals",

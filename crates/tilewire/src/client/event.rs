@@ -9,7 +9,7 @@ use crate::protocol::limits::{MAX_INPUT_BYTES, MAX_WAITING_ACTIONS};
 /// What happened during a [`Client::update`](crate::Client::update).
 #[non_exhaustive]
 pub enum ClientEvent<G: Game> {
-    /// The server has let this player in.
+    /// The server has let this player in, or this [spectator](PlayerId::is_spectator).
     Connected(PlayerId),
     /// The link has ended. Nothing follows.
     Disconnected(Disconnect),
@@ -51,7 +51,7 @@ impl<G: Game<Event: std::fmt::Debug, Action: std::fmt::Debug>> std::fmt::Debug f
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ActError {
-    /// The client is still connecting, is disconnected, or plays a replay.
+    /// The client is still connecting, is disconnected, is a spectator, or plays a replay.
     #[error("the client is not in a game")]
     NotPlaying,
     /// The server has yet to run the earlier ones. Trying again later can help.

@@ -22,7 +22,8 @@ impl PendingLogin {
         let hello = Hello {
             engine_version: ENGINE_VERSION,
             game: G::NAME,
-            has_credentials,
+            flags: (u8::from(has_credentials) * Hello::HAS_CREDENTIALS)
+                | (u8::from(identity.is_spectator) * Hello::IS_SPECTATOR),
         };
         let login = Login {
             protocol: G::PROTOCOL,
@@ -75,6 +76,7 @@ impl PendingLogin {
             name,
             standing,
             password,
+            ..
         } = &self.identity;
         let Some(transcript) = Transcript::new(&challenge.nonce, channel.privacy(), name) else {
             // A guest only does without its token.

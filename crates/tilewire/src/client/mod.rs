@@ -14,13 +14,14 @@ mod prediction;
 mod reception;
 mod remote;
 mod scene;
+mod seen;
 mod sender;
 mod state;
 mod timeline;
 
 pub use event::{ActError, ClientEvent};
-pub use remote::Seen;
 pub use scene::ClientStats;
+pub use seen::Seen;
 
 use std::time::Duration;
 
@@ -30,6 +31,7 @@ use tilewire_codec::EncodePacket;
 use self::login::PendingLogin;
 use self::places::Drawn;
 use self::state::ClientState;
+use crate::camera::Camera;
 use crate::game::Game;
 use crate::identity::Identity;
 use crate::protocol::ToServer;
@@ -39,8 +41,10 @@ use crate::replay::{Playback, Replay};
 /// it with more events or bytes. The rest waits for the next.
 const MAX_MESSAGES_PER_FRAME: usize = 1 << 16;
 const MAX_BYTES_PER_FRAME: usize = 16 << 20;
+/// A camera that moves in every frame tells the server no more often than this.
+const CAMERA_INTERVAL: Duration = Duration::from_millis(50);
 
-/// One player's view of a game, or a spectator's view of a replay.
+/// One player's view of a game, a spectator's, or that of a replay.
 ///
 /// Call [`update`](Self::update) once a frame, and draw what the getters give.
 pub struct Client<G: Game> {
@@ -48,10 +52,14 @@ pub struct Client<G: Game> {
     identity: Option<Identity>,
     login: Option<PendingLogin>,
     playback: Option<Box<Playback<G>>>,
+    /// Only a client with no body has one.
+    pub(crate) camera: Option<Camera>,
     state: ClientState<G>,
     /// The real time, and that at which the last of the login was sent.
     now: Duration,
     login_sent: Duration,
+    /// When the camera may next be heard.
+    camera_due: Duration,
     shows_prediction: bool,
     interpolates: bool,
     ended: Option<Disconnect>,
@@ -66,6 +74,8 @@ impl<G: Game> Client<G> {
     ) -> Self {
         let mut client = Self::new(game, Box::new(channel));
         let identity = client.identity.insert(identity.into()).clone();
+        client.camera = identity.is_spectator.then(Camera::default);
+        client.state.is_spectator = identity.is_spectator;
         client.login = PendingLogin::start::<G>(identity, &mut *client.channel);
         client
     }
@@ -75,6 +85,7 @@ impl<G: Game> Client<G> {
         let (playback, channel) = Playback::new(replay);
         let mut client = Self::new(replay.game().clone(), Box::new(channel));
         client.playback = Some(Box::new(playback));
+        client.camera = Some(Camera::default());
         client
     }
 
@@ -96,7 +107,7 @@ impl<G: Game> Client<G> {
 
     /// Does something once. It is predicted in the next tick, and the server runs it exactly once.
     pub fn act(&mut self, action: G::Action) -> Result<(), ActError> {
-        if self.ended.is_some() || self.playback.is_some() {
+        if self.ended.is_some() || self.camera.is_some() {
             return Err(ActError::NotPlaying);
         }
         self.state.act(&action, self.drawn())
@@ -140,6 +151,11 @@ impl<G: Game> Client<G> {
         self.playback.as_deref_mut()
     }
 
+    /// What steers a [spectator](Identity::spectating) or a replay. A player has none.
+    pub fn camera(&mut self) -> Option<&mut Camera> {
+        self.camera.as_mut()
+    }
+
     /// Off, the own player is drawn where the server last had it, as the others are. For comparing.
     pub fn show_prediction(&mut self, on: bool) {
         self.shows_prediction = on;
@@ -156,9 +172,11 @@ impl<G: Game> Client<G> {
             identity: None,
             login: None,
             playback: None,
+            camera: None,
             state: ClientState::new(game),
             now: Duration::ZERO,
             login_sent: Duration::ZERO,
+            camera_due: Duration::ZERO,
             shows_prediction: true,
             interpolates: true,
             ended: None,
@@ -181,8 +199,8 @@ impl<G: Game> Client<G> {
         }
         let drawn = self.drawn();
         self.state.advance(elapsed);
-        if let Some(playback) = &mut self.playback {
-            if playback.advance(elapsed) {
+        if let (Some(playback), Some(camera)) = (&mut self.playback, &mut self.camera) {
+            if playback.advance(elapsed, camera) {
                 self.state.forget_time();
             }
             self.state.player = playback.followed();
@@ -193,8 +211,9 @@ impl<G: Game> Client<G> {
 
         // Any other error means that the link has ended, and `receive` will say why.
         if self.playback.is_none()
-            && let Err(SendError::Encode(error)) =
-                (self.state).play(input, drawn, self.now, &mut *self.channel)
+            && let Err(SendError::Encode(error)) = (self.state)
+                .play(input, drawn, self.now, &mut *self.channel)
+                .and_then(|()| self.steer())
         {
             return Err(protocol_error(error));
         }
@@ -204,9 +223,19 @@ impl<G: Game> Client<G> {
         Ok(())
     }
 
+    /// Tells the server what a spectator's camera asks for.
+    fn steer(&mut self) -> Result<(), SendError> {
+        let camera = self.camera.as_mut().filter(|_| self.now >= self.camera_due);
+        let Some(wish) = camera.and_then(|camera| camera.wish.take()) else {
+            return Ok(());
+        };
+        self.camera_due = self.now.saturating_add(CAMERA_INTERVAL);
+        self.channel.send_packet(&ToServer::Camera(wish))
+    }
+
     fn receive(&mut self) -> Result<(), Disconnect> {
         let round_trip = self.channel.stats().round_trip;
-        if round_trip.is_some() || self.state.player.is_none() {
+        if round_trip.is_some() || !self.state.is_approved {
             self.state.timeline.round_trip = round_trip.unwrap_or(self.now - self.login_sent);
         }
         let (mut messages, mut bytes) = (0, 0);

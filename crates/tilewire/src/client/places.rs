@@ -130,6 +130,14 @@ impl Places {
         }
     }
 
+    /// The time of the update that follows `time`, and how far `time` has come from the one before;
+    /// unless this entity jumps between the two.
+    pub(super) fn progress(&self, id: EntityId, time: Duration) -> Option<(Duration, f32)> {
+        let [earlier, later] = self.around(time).filter(|[_, later]| time < later.time)?;
+        let fraction = (time - earlier.time).div_duration_f32(later.time - earlier.time);
+        (!later.get(id)?.has_jumped).then_some((later.time, fraction))
+    }
+
     /// The updates before and after `time`, or the last two.
     fn around(&self, time: Duration) -> Option<[&Sample; 2]> {
         let reached = self.updates.partition_point(|update| update.time <= time);

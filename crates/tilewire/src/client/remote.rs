@@ -1,72 +1,15 @@
 use std::collections::VecDeque;
-use std::fmt;
 use std::time::Duration;
 
 use tilewire_codec::{DecodeError, Format, Reader, Varint, decode};
 
 use super::places::{Drawn, Place, Places};
+use super::seen::Seen;
 use crate::clock::Clock;
 use crate::game::Game;
-use crate::ids::{EntityId, PlayerId, find_near};
+use crate::ids::{EntityId, find_near};
 use crate::protocol::limits::{MAX_ENTITY_WEIGHT, entity_weight};
 use crate::protocol::{Change, Pose};
-
-/// An entity as it is to be drawn.
-#[non_exhaustive]
-pub struct Seen<'a, G: Game> {
-    /// Its id.
-    pub id: EntityId,
-    /// The id under which it was first drawn. A predicted spawn changes its `id` when the server
-    /// confirms it, and keeps this one, so key sprites and effects by it.
-    pub first_id: EntityId,
-    /// The player that it is, if it is one.
-    pub player: Option<PlayerId>,
-    /// The least corner of its box, in tiles.
-    pub position: [f64; 2],
-    /// Its box's width and height, in tiles.
-    pub size: [f64; 2],
-    /// What the game shows of it.
-    pub view: &'a G::View,
-}
-
-impl<'a, G: Game> Seen<'a, G> {
-    pub(super) fn new(id: EntityId, position: [f64; 2], size: [f64; 2], view: &'a G::View) -> Self {
-        Self {
-            id,
-            first_id: id,
-            player: None,
-            position,
-            size,
-            view,
-        }
-    }
-
-    /// The middle of its box, in tiles.
-    pub fn center(&self) -> [f64; 2] {
-        [0, 1].map(|axis| self.position[axis] + self.size[axis] / 2.0)
-    }
-}
-
-// Derives would ask the same of the game.
-impl<G: Game> Copy for Seen<'_, G> {}
-
-impl<G: Game> Clone for Seen<'_, G> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<G: Game<View: fmt::Debug>> fmt::Debug for Seen<'_, G> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Seen")
-            .field("id", &self.id)
-            .field("player", &self.player)
-            .field("position", &self.position)
-            .field("size", &self.size)
-            .field("view", self.view)
-            .finish()
-    }
-}
 
 /// Up to this many new entities are moved to their places one by one, and more are sorted.
 const FEW_NEWCOMERS: usize = 8;
@@ -212,7 +155,8 @@ impl<G: Game> RemoteEntities<G> {
     pub(super) fn get(&self, id: EntityId, time: Option<Duration>) -> Option<Seen<'_, G>> {
         let index = self.list.binary_search_by_key(&id, |remote| remote.id);
         let looks = &self.list[index.ok()?].looks;
-        let (look, position) = match time.map(|time| time.max(self.start)) {
+        let time = time.map(|time| time.max(self.start));
+        let (look, position) = match time {
             Some(time) => (
                 looks.iter().rfind(|look| look.since <= time),
                 self.places.at(id, time),
@@ -220,7 +164,18 @@ impl<G: Game> RemoteEntities<G> {
             None => (looks.back(), self.places.latest(id)),
         };
         let (size, view) = look?.shown.as_ref()?;
-        Some(Seen::new(id, position?, *size, view))
+        let mut seen = Seen::new(id, position?, *size, view);
+        seen.timeline = time.map(|time| (self, time));
+        Some(seen)
+    }
+
+    /// An entity's view in the update after `time`, if that is new, and how far `time` is towards it.
+    pub(super) fn next_view(&self, id: EntityId, time: Duration) -> Option<(&G::View, f32)> {
+        let index = self.list.binary_search_by_key(&id, |remote| remote.id);
+        let (later, fraction) = self.places.progress(id, time)?;
+        let looks = &self.list[index.ok()?].looks;
+        let (_, view) = looks.iter().rfind(|it| it.since == later)?.shown.as_ref()?;
+        Some((view, fraction))
     }
 
     /// Puts new entities at the end of the list.

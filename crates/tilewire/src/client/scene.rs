@@ -9,7 +9,7 @@ use tilewire_world::TileMap;
 use super::Client;
 use super::ahead::Shown;
 use super::prediction::Prediction;
-use super::remote::Seen;
+use super::seen::Seen;
 use crate::clock::Clock;
 use crate::game::Game;
 use crate::game_world::{Platform, Terrain};
@@ -70,7 +70,7 @@ impl<G: Game> Client<G> {
         self.draw(id, self.own_entity())
     }
 
-    /// The own player's entity or, in a replay, the followed one's.
+    /// The own player's entity or, for a spectator or in a replay, the followed one's.
     pub fn me(&self) -> Option<Seen<'_, G>> {
         self.entity(self.own_entity()?)
     }
@@ -118,7 +118,7 @@ impl<G: Game> Client<G> {
         &self.state.mirror.players.list
     }
 
-    /// The own player, once it has been let in; in a replay, the followed one.
+    /// The own player, once it has been let in; for a spectator or in a replay, the followed one.
     pub fn player(&self) -> Option<PlayerId> {
         self.state.player
     }
@@ -178,7 +178,7 @@ impl<G: Game> Client<G> {
 
     fn shown_prediction(&self) -> Option<&Prediction<G>> {
         self.prediction()
-            .filter(|_| self.shows_prediction && self.playback.is_none())
+            .filter(|_| self.shows_prediction && self.camera.is_none())
     }
 
     fn own_entity(&self) -> Option<EntityId> {

@@ -31,7 +31,12 @@ const CHUNK_AREA: usize = (CHUNK_SIDE * CHUNK_SIDE) as usize;
 /// In a frame: [`advance`](Self::advance), [`handle`](Self::handle) each message,
 /// [`settle`](Self::settle), [`play`](Self::play) and [`finish_frame`](Self::finish_frame).
 pub(super) struct ClientState<G: Game> {
+    pub(super) is_approved: bool,
+    pub(super) is_spectator: bool,
+    /// The own player, or the followed one.
     pub(super) player: Option<PlayerId>,
+    /// Whom a spectator follows from the next Welcome on.
+    next_followed: Option<PlayerId>,
     pub(super) mirror: Mirror<G>,
     /// The world of a Welcome, which is shown from its first update on.
     welcomed: Option<Mirror<G>>,
@@ -62,7 +67,10 @@ impl<G: Game> ClientState<G> {
     pub(super) fn new(game: G) -> Self {
         let nothing = TileMap::unloaded([1, 1], 1).expect("one tile is a valid size");
         Self {
+            is_approved: false,
+            is_spectator: false,
             player: None,
+            next_followed: None,
             mirror: Mirror::new(game, nothing, ""),
             welcomed: None,
             reception: Reception::default(),
@@ -115,11 +123,16 @@ impl<G: Game> ClientState<G> {
         let bytes = (Frame::HEADER_BYTES + message.payload.len()) as u64;
         match message.decode_known()? {
             Some(ToClient::Approved(approved)) => {
-                let id = approved.player_id.try_into();
-                let player = PlayerId(id.map_err(DecodeError::invalid)?);
-                self.player = Some(player);
-                self.events.push(ClientEvent::Connected(player));
+                let id = PlayerId(approved.player_id.cast_unsigned());
+                if id.is_spectator() != self.is_spectator {
+                    return Err(DecodeError::invalid(
+                        "the server has mistaken this client's role",
+                    ));
+                }
+                (self.is_approved, self.player) = (true, Some(id).filter(|_| !self.is_spectator));
+                self.events.push(ClientEvent::Connected(id));
             }
+            Some(ToClient::Following(player)) => self.next_followed = player,
             Some(ToClient::Welcome {
                 size,
                 layers,
@@ -209,7 +222,7 @@ impl<G: Game> ClientState<G> {
         let Some(clock) = self.mirror.confirmed else {
             return Ok(());
         };
-        if !self.mirror.is_paused {
+        if !(self.mirror.is_paused || self.is_spectator) {
             self.controls.on_frame(input, drawn);
             self.run_due_ticks()?;
         }
@@ -337,6 +350,9 @@ impl<G: Game> ClientState<G> {
     /// Leaves one world for another, within a frame, so that nothing between the two is ever drawn.
     fn enter(&mut self, mirror: Mirror<G>) {
         self.release_events(Duration::MAX);
+        if self.is_spectator {
+            self.player = self.next_followed;
+        }
         if std::mem::replace(&mut self.mirror, mirror)
             .confirmed
             .is_none()

@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use tilewire_channel::{Disconnect, Hub};
 
 use super::peer::{Pace, Peer};
+use crate::clock::Clock;
 use crate::game::Game;
 use crate::game_world::World;
 use crate::ids::PlayerId;
@@ -50,13 +51,16 @@ impl<G: Game> Group<G> {
     pub(super) fn send_updates(
         &mut self,
         world: &World<G>,
+        clock: Clock,
         pace: Pace,
         settings: &Settings,
         outbox: &mut Outbox,
         hub: &mut Hub,
     ) -> Vec<(PlayerId, Disconnect)> {
         let viewers = self.peers.values_mut().map(|peer| &mut peer.viewer);
-        let frame = self.replicator.take_frame(world, pace.is_paused, viewers);
+        let frame = self
+            .replicator
+            .take_frame(world, clock, pace.is_paused, viewers);
         let failed = self.peers.iter_mut().filter_map(|(&player, peer)| {
             let sent = peer.send_update(&frame, pace, settings, outbox, hub);
             Some((player, sent.err()?))

@@ -1,14 +1,17 @@
 //! The clients that have logged in: their inputs go in, and their updates come out.
 //!
-//! Each is in the [`Group`] of its player's room, and follows the player through doors.
+//! Each is in the [`Group`] of its player's room, and follows the player through doors. A
+//! spectator is in that of the room which it is shown.
 
 mod group;
 mod input_queue;
 mod peer;
+mod spectator;
 
 pub(crate) use peer::{Pace, Peer};
 
 use std::collections::BTreeMap;
+use std::ops::Bound;
 use std::time::Duration;
 
 use tilewire_channel::{ConnectionId, Disconnect, Hub};
@@ -16,9 +19,9 @@ use tilewire_channel::{ConnectionId, Disconnect, Hub};
 use self::group::Group;
 use crate::clock::Clock;
 use crate::game::Game;
-use crate::game_world::{News, RoomName, Rooms};
+use crate::game_world::{MAIN_ROOM, News, RoomName, Rooms};
 use crate::ids::PlayerId;
-use crate::protocol::Notice;
+use crate::protocol::{Notice, ToClient};
 use crate::replication::Outbox;
 use crate::settings::Settings;
 use crate::simulation::TickInputOf;
@@ -42,12 +45,13 @@ impl<G: Game> Clients<G> {
         }
     }
 
-    /// Takes in the client of a player who is about to join, or a new client of one who plays. It
-    /// is welcomed in the next round.
+    /// Takes in the client of a player who is about to join, a new client of one who plays, or a
+    /// spectator. It is welcomed in the next round.
     pub(crate) fn add(&mut self, player: PlayerId, connection: ConnectionId, settings: &Settings) {
         let peer = Peer::new(player, connection, settings);
         match self.group_of(player) {
             Some(group) => group.attach(player, peer),
+            None if player.is_spectator() => self.place(player, peer, MAIN_ROOM.into()),
             None => drop(self.in_transit.insert(player, peer)),
         }
     }
@@ -98,10 +102,9 @@ impl<G: Game> Clients<G> {
         match news {
             News::Entered { player, .. } => {
                 if let Some(peer) = self.in_transit.remove(&player) {
-                    let group = self.groups.entry(room.clone()).or_insert_with(Group::new);
-                    group.attach(player, peer);
-                    self.whereabouts.insert(player, room.clone());
+                    self.place(player, peer, room.clone());
                 }
+                self.bring_followers(player, &room);
             }
             News::Left(player, _) => {
                 let peer = self.remove(player);
@@ -123,7 +126,7 @@ impl<G: Game> Clients<G> {
     pub(crate) fn share_pings(&mut self, ping_of: impl Fn(PlayerId) -> Option<Duration>) {
         let millis = |ping: Duration| ping.as_millis().try_into().unwrap_or(u16::MAX);
         for group in self.groups.values_mut() {
-            let players = group.peers.keys();
+            let players = group.peers.keys().filter(|it| !it.is_spectator());
             let pings = players.filter_map(|&player| Some((player, millis(ping_of(player)?))));
             group.replicator.announce(&Notice::Pings(pings.collect()));
         }
@@ -138,12 +141,65 @@ impl<G: Game> Clients<G> {
         pace: Pace,
         settings: &Settings,
     ) -> Vec<(PlayerId, Disconnect)> {
+        self.aim_spectators(rooms, hub, pace.now);
         let mut failed = Vec::new();
         for (room, group) in &mut self.groups {
-            let world = rooms.get(room).expect("a group's players are in its room");
-            failed.extend(group.send_updates(world, pace, settings, &mut self.outbox, hub));
+            let world = rooms.get(room).expect("a group's clients are in its room");
+            failed.extend(group.send_updates(
+                world,
+                rooms.clock(),
+                pace,
+                settings,
+                &mut self.outbox,
+                hub,
+            ));
         }
         failed
+    }
+
+    /// Points each spectator's viewer at what its camera is set on. One that cuts to another player
+    /// or room starts afresh, so that its client never shows a mix of the two.
+    fn aim_spectators(&mut self, rooms: &Rooms<G>, hub: &mut Hub, now: Duration) {
+        let mut last = None;
+        while let Some(id) = self.spectator_after(last) {
+            last = Some(id);
+            let peer = self.get_mut(id).expect("it has whereabouts");
+            let spectator = peer.spectator.as_mut().expect("it has a spectator's id");
+            let shot = spectator.aim(rooms, now);
+            peer.viewer.camera = shot.tile;
+            if (peer.viewer.player != shot.player || self.whereabouts[&id] != shot.world.room)
+                && let Some(mut peer) = self.remove(id)
+            {
+                peer.viewer.player = shot.player;
+                // If the link has ended, the hub says so next.
+                (hub.send_packet(peer.connection, &ToClient::Following(shot.player))).ok();
+                self.place(id, peer, shot.world.room.clone());
+            }
+        }
+    }
+
+    /// Moves a player's followers along at once, so that they hear how it is greeted.
+    fn bring_followers(&mut self, player: PlayerId, room: &RoomName) {
+        let mut last = None;
+        while let Some(id) = self.spectator_after(last) {
+            last = Some(id);
+            if (self.get_mut(id)).is_some_and(|it| it.viewer.player == Some(player))
+                && let Some(peer) = self.remove(id)
+            {
+                self.place(id, peer, room.clone());
+            }
+        }
+    }
+
+    fn spectator_after(&self, last: Option<PlayerId>) -> Option<PlayerId> {
+        let from = last.map_or(Bound::Included(PlayerId::FIRST_SPECTATOR), Bound::Excluded);
+        Some(*self.whereabouts.range((from, Bound::Unbounded)).next()?.0)
+    }
+
+    fn place(&mut self, player: PlayerId, peer: Peer<G>, room: RoomName) {
+        let group = self.groups.entry(room.clone()).or_insert_with(Group::new);
+        group.attach(player, peer);
+        self.whereabouts.insert(player, room);
     }
 
     fn group_of(&mut self, player: PlayerId) -> Option<&mut Group<G>> {

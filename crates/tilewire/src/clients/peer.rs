@@ -6,6 +6,7 @@ use tilewire_codec::{DecodeError, Frame as Message, decode_finite};
 use tilewire_tick::Rates;
 
 use super::input_queue::InputQueue;
+use super::spectator::Spectator;
 use crate::clock::Clock;
 use crate::game::Game;
 use crate::game_world::Viewpoint;
@@ -29,8 +30,9 @@ pub(crate) struct Pace {
 
 /// A client that has logged in: what it has asked for, and what it has been told.
 pub(crate) struct Peer<G: Game> {
-    connection: ConnectionId,
+    pub(super) connection: ConnectionId,
     pub(super) viewer: Viewer<G>,
+    pub(super) spectator: Option<Spectator>,
     pub(crate) max_bytes_per_second: Option<u32>,
     /// The client has quit, and the player stays only until its last actions have run.
     has_quit: bool,
@@ -52,9 +54,11 @@ pub(crate) struct Peer<G: Game> {
 
 impl<G: Game> Peer<G> {
     pub(super) fn new(player: PlayerId, connection: ConnectionId, settings: &Settings) -> Self {
+        let plays = !player.is_spectator();
         Self {
             connection,
-            viewer: Viewer::new(Some(player), true),
+            viewer: Viewer::new(plays.then_some(player), plays),
+            spectator: (!plays).then(Spectator::default),
             max_bytes_per_second: settings.max_bytes_per_second,
             has_quit: false,
             inputs: InputQueue::new(),
@@ -89,10 +93,18 @@ impl<G: Game> Peer<G> {
         match message.decode()? {
             ToServer::Inputs(packet) => {
                 self.viewer.ack(packet.ack, now)?;
+                let is_idle = packet.inputs.items.is_empty() && packet.actions.items.is_empty();
+                if self.spectator.is_some() && !is_idle {
+                    return Err(DecodeError::invalid("a spectator cannot play"));
+                }
                 self.receive_inputs(packet.inputs, clock.tick(), arrival)?;
                 self.receive_actions(packet.actions, clock.tick())?;
             }
             ToServer::MaxUpdateRate(rate) => self.max_update_rate = rate.clamp(1, Rates::MAX),
+            ToServer::Camera(wish) => match &mut self.spectator {
+                Some(spectator) => wish.replace(&mut spectator.wish),
+                None => return Err(DecodeError::invalid("a player has no camera")),
+            },
         }
         Ok(())
     }

@@ -95,6 +95,8 @@ impl<G: Game> Rooms<G> {
         world.entities.retain_players(|_| false);
         self.insert(name, world, false)?;
         self.pending.has_new_map = true;
+        // A camera may still be in an earlier room of this name.
+        self.pending.news.push((name.into(), News::Replaced));
         self.open(name).map(drop)
     }
 

@@ -18,6 +18,7 @@ pub(super) struct Pending {
     pub(super) is_host: bool,
     /// Why the gate has said no, if it has.
     pub(super) refusal: Option<Why>,
+    pub(super) is_spectator: bool,
     stage: Stage,
 }
 
@@ -59,6 +60,7 @@ impl Pending {
             deadline,
             is_host,
             refusal: None,
+            is_spectator: false,
             stage: Stage::New,
         }
     }
@@ -77,7 +79,12 @@ impl Pending {
                         Why::Version.saying(format!("this server runs the game {:?}", G::NAME))
                     );
                 }
-                let has_credentials = hello.has_credentials;
+                if hello.flags > Hello::HAS_CREDENTIALS | Hello::IS_SPECTATOR {
+                    let problem = format!("a Hello has the unknown flags {}", hello.flags);
+                    return Err(Why::Protocol.with(Disconnect::ProtocolError(problem)));
+                }
+                let has_credentials = hello.flags & Hello::HAS_CREDENTIALS != 0;
+                self.is_spectator = hello.flags & Hello::IS_SPECTATOR != 0;
                 self.stage = Stage::Greeted { has_credentials };
                 Ok(Next::Wait)
             }

@@ -12,7 +12,6 @@ pub(crate) use accounts::Accounts;
 pub(crate) use roster::Roster;
 
 use std::collections::BTreeMap;
-use std::net::SocketAddr;
 use std::time::Duration;
 
 use log::Level;
@@ -26,6 +25,7 @@ use self::passwords::Passwords;
 use self::peer_log::PeerLog;
 use self::roster::{Member, Role};
 use self::throttle::{Rate, Throttle};
+use crate::applicant::Applicant;
 use crate::game::Game;
 use crate::identity::random_bytes;
 use crate::ids::PlayerId;
@@ -37,19 +37,8 @@ use crate::settings::Settings;
 const CLAIM_INTERVAL: Duration = Duration::from_secs(10 * 60);
 
 type Admission = Box<dyn FnMut(&Applicant<'_>) -> Result<(), String> + Send>;
-
-/// Someone who has passed the server's own checks, as the
-/// [admission hook](crate::Server::with_admission) sees them.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Applicant<'a> {
-    /// The name asked for, which is valid and its to take.
-    pub name: &'a str,
-    /// The peer's address, unless it is local.
-    pub address: Option<SocketAddr>,
-    /// Whether it comes with no claim to the name.
-    pub is_guest: bool,
-}
+/// The game's word on a spectator.
+type AdmitsSpectator<'a> = &'a dyn Fn(&Applicant<'_>) -> bool;
 
 pub(crate) struct Gate {
     pub(crate) accounts: Accounts,
@@ -94,7 +83,8 @@ impl Gate {
     pub(crate) fn poll(&mut self, now: Duration) {
         let seconds = now.as_secs() - std::mem::replace(&mut self.now, now).as_secs();
         if seconds > 0 {
-            for (_, member) in self.roster.iter().filter(|(_, it)| it.is_claimed()) {
+            let members = self.roster.iter().map(|(_, member)| member);
+            for member in members.filter(|it| it.is_claimed() && !it.is_spectator) {
                 let seconds = seconds.try_into().unwrap_or(u32::MAX);
                 self.accounts.add_play(&member.key, &member.name, seconds);
             }
@@ -133,8 +123,9 @@ impl Gate {
         frame: Frame<'_>,
         hub: &mut Hub,
         settings: &Settings,
+        admits_spectator: AdmitsSpectator<'_>,
     ) -> Result<Option<Pass>, Disconnect> {
-        let outcome = self.judge::<G>(connection, frame, hub, settings);
+        let outcome = self.judge::<G>(connection, frame, hub, settings, admits_spectator);
         outcome.map_err(|Refusal { why, reason }| {
             if let Some(pending) = self.pending.get_mut(&connection) {
                 pending.refusal = Some(why);
@@ -149,6 +140,7 @@ impl Gate {
         frame: Frame<'_>,
         hub: &mut Hub,
         settings: &Settings,
+        admits_spectator: AdmitsSpectator<'_>,
     ) -> Result<Option<Pass>, Refusal> {
         let (Some(pending), Some(channel)) =
             (self.pending.get_mut(&connection), hub.channel(connection))
@@ -176,10 +168,18 @@ impl Gate {
                 Ok(None)
             }
             Next::Judge { name, answer } => {
+                let is_spectator = pending.is_spectator;
                 let (name, role) = self.identify(name, answer, peer, settings)?;
-                let pass = self.admit(Member::new(connection, name, role), peer, settings)?;
+                let mut member = Member::new(connection, name, role, is_spectator);
+                let earlier = self.earlier_link(&member)?;
+                if is_spectator {
+                    self.admit_spectator(&member, earlier, peer, settings, admits_spectator)?;
+                } else {
+                    self.admit_player(&member, earlier, peer, settings)?;
+                }
+                member.is_host = peer.is_host;
                 self.pending.remove(&connection);
-                Ok(Some(pass))
+                Ok(Some(Pass { member, earlier }))
             }
         }
     }
@@ -247,22 +247,54 @@ impl Gate {
         }
     }
 
-    /// Checks that there is room for someone who has been identified, and records its claim.
-    fn admit(
+    /// The same person on another link, if the name is in use.
+    fn earlier_link(&self, member: &Member) -> Result<Option<PlayerId>, Refusal> {
+        match self.roster.with_key(&member.key) {
+            Some((player, other)) if other.gives_way_to(member) => Ok(Some(player)),
+            Some(_) => Err(Why::Name.saying(format!("{} is in the game already", member.name))),
+            None => Ok(None),
+        }
+    }
+
+    fn is_new_claim(&self, member: &Member) -> bool {
+        let claims = self.accounts.claims_to(&member.name);
+        member.is_claimed() && (claims.first()).is_none_or(|claim| claim.owner == Owner::Nobody)
+    }
+
+    /// Checks that someone who has been identified may watch. Nothing of it is recorded.
+    fn admit_spectator(
         &mut self,
-        mut member: Member,
+        member: &Member,
+        earlier: Option<PlayerId>,
         peer: Peer,
         settings: &Settings,
-    ) -> Result<Pass, Refusal> {
-        let name = &member.name;
-        let earlier = match self.roster.with_key(&member.key) {
-            Some((player, other)) if other.gives_way_to(&member) => Some(player),
-            Some(_) => return Err(Why::Name.saying(format!("{name} is in the game already"))),
-            None => None,
+        admits_spectator: AdmitsSpectator<'_>,
+    ) -> Result<(), Refusal> {
+        let applicant = Applicant {
+            name: &member.name,
+            address: peer.address,
+            is_guest: !member.is_claimed() || self.is_new_claim(member),
+            is_spectator: true,
         };
-        let claims = self.accounts.claims_to(name);
-        let is_new_claim = member.is_claimed()
-            && (claims.first()).is_none_or(|claim| claim.owner == Owner::Nobody);
+        if settings.max_spectators == 0 || !admits_spectator(&applicant) {
+            return Err(Why::Admission.saying("this server does not let you watch"));
+        }
+        let replaced = usize::from(earlier.is_some_and(PlayerId::is_spectator));
+        if self.roster.spectators() - replaced >= settings.max_spectators {
+            return Err(Why::Full.with(Disconnect::ServerFull));
+        }
+        (self.admission)(&applicant).map_err(|text| Why::Admission.saying(text))
+    }
+
+    /// Checks that there is room for someone who has been identified, and records its claim.
+    fn admit_player(
+        &mut self,
+        member: &Member,
+        earlier: Option<PlayerId>,
+        peer: Peer,
+        settings: &Settings,
+    ) -> Result<(), Refusal> {
+        let (name, is_new_claim) = (&member.name, self.is_new_claim(member));
         let claim_rate = Rate {
             burst: settings.new_claims_per_address,
             interval: CLAIM_INTERVAL,
@@ -282,13 +314,15 @@ impl Gate {
                 )));
             }
         }
-        if self.roster.len() - usize::from(earlier.is_some()) >= settings.max_players {
+        let replaced = usize::from(earlier.is_some_and(|it| !it.is_spectator()));
+        if self.roster.players() - replaced >= settings.max_players {
             return Err(Why::Full.with(Disconnect::ServerFull));
         }
         let applicant = Applicant {
             name,
             address: peer.address,
             is_guest: !member.is_claimed(),
+            is_spectator: false,
         };
         (self.admission)(&applicant).map_err(|text| Why::Admission.saying(text))?;
 
@@ -298,8 +332,7 @@ impl Gate {
         if let Role::Owner(owner) = member.role {
             self.accounts.claim(name, owner);
         }
-        member.is_host = peer.is_host;
-        Ok(Pass { member, earlier })
+        Ok(())
     }
 }
 

@@ -18,6 +18,8 @@ pub(crate) struct Roster {
     players: BTreeMap<ConnectionId, PlayerId>,
     pub(crate) logins: u64,
     pub(crate) departures: Counts,
+    /// The id that the next spectator gets, unless they have run out.
+    pub(crate) next_spectator: Option<PlayerId>,
     log: PeerLog,
     now: Duration,
 }
@@ -29,6 +31,7 @@ pub(crate) struct Member {
     pub(super) role: Role,
     /// Whether it is a local client of whoever runs the server.
     pub(super) is_host: bool,
+    pub(crate) is_spectator: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,13 +42,19 @@ pub(super) enum Role {
 }
 
 impl Member {
-    pub(super) fn new(connection: ConnectionId, name: String, role: Role) -> Self {
+    pub(super) fn new(
+        connection: ConnectionId,
+        name: String,
+        role: Role,
+        is_spectator: bool,
+    ) -> Self {
         Self {
             connection,
             key: NameKey::of(&name),
             name,
             role,
             is_host: false,
+            is_spectator,
         }
     }
 
@@ -67,6 +76,7 @@ impl Roster {
             players: BTreeMap::new(),
             logins: 0,
             departures: counts::no_departures(),
+            next_spectator: Some(PlayerId::FIRST_SPECTATOR),
             log: PeerLog::new("players who came and went", Level::Info, 500),
             now: Duration::ZERO,
         }
@@ -77,8 +87,12 @@ impl Roster {
         self.log.poll(now);
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.members.len()
+    pub(crate) fn players(&self) -> usize {
+        self.members.len() - self.spectators()
+    }
+
+    pub(crate) fn spectators(&self) -> usize {
+        self.members.range(PlayerId::FIRST_SPECTATOR..).count()
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (PlayerId, &Member)> {
@@ -98,8 +112,13 @@ impl Roster {
     }
 
     pub(crate) fn insert(&mut self, player: PlayerId, member: Member) {
-        let line = format_args!("{} joined as player {player}", member.name);
-        self.log.write(self.now, line);
+        let (name, log) = (&member.name, &mut self.log);
+        if member.is_spectator {
+            log.write(self.now, format_args!("{name} joined as a spectator"));
+            self.next_spectator = player.0.checked_add(1).map(PlayerId);
+        } else {
+            log.write(self.now, format_args!("{name} joined as player {player}"));
+        }
         self.logins += 1;
         self.players.insert(member.connection, player);
         self.members.insert(player, member);

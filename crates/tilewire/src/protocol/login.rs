@@ -36,7 +36,12 @@ pub(crate) fn is_login_packet(id: PacketId) -> bool {
 pub(crate) struct Hello<'a> {
     pub(crate) engine_version: u16,
     pub(crate) game: &'a str,
-    pub(crate) has_credentials: bool,
+    pub(crate) flags: u8,
+}
+
+impl Hello<'_> {
+    pub(crate) const HAS_CREDENTIALS: u8 = 1;
+    pub(crate) const IS_SPECTATOR: u8 = 2;
 }
 
 #[derive(Encode, Decode, Packet)]

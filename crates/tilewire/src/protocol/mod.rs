@@ -18,6 +18,9 @@ pub(crate) use update::{Edit, Head, Notice, Receipt, Timing, Update};
 
 use tilewire_codec::{ConnectionApproved, EncodeError, EncodePacket, PacketId, PacketSet, Varint};
 
+use crate::camera::Wish;
+use crate::ids::PlayerId;
+
 /// Packets with this id or a higher one belong to the game.
 pub const FIRST_GAME_PACKET: PacketId = PacketId::new(256);
 
@@ -26,6 +29,9 @@ pub(crate) enum ToServer<'a> {
     Inputs(Inputs<'a>),
     #[wire(id = 10)]
     MaxUpdateRate(u32),
+    /// Only from a spectator.
+    #[wire(id = 11)]
+    Camera(Wish),
 }
 
 #[derive(PacketSet)]
@@ -39,6 +45,9 @@ pub(crate) enum ToClient<'a> {
         /// One [`PlayerInfo`] after another.
         players: &'a [u8],
     },
+    /// Whom a spectator follows, from the next Welcome on.
+    #[wire(id = 17)]
+    Following(Option<PlayerId>),
     #[wire(id = 18)]
     Chunk {
         #[wire(with = [Varint; 2])]

@@ -6,6 +6,7 @@ use tilewire_channel::{Channel, Disconnect, LocalChannel, local_pair};
 
 use super::cursor::{Cursor, Passed};
 use super::recorded::Replay;
+use crate::camera::{Camera, Target};
 use crate::file::FileError;
 use crate::game::Game;
 use crate::game_world::{MAIN_ROOM, News, RoomName, Rooms, World};
@@ -22,9 +23,7 @@ pub struct Playback<G: Game> {
     cursor: Cursor<G>,
     time: Duration,
     speed: f64,
-    /// Whom the user has asked to follow.
-    wanted: Option<PlayerId>,
-    followed: Option<PlayerId>,
+    target: Target,
     /// The one that is shown.
     room: RoomName,
     /// Whether the client has to start afresh.
@@ -43,9 +42,10 @@ impl<G: Game> Playback<G> {
         &self.replay
     }
 
-    /// The whole of the followed player's room, up to a tick ahead of what is drawn.
+    /// The whole of the room that is shown, up to a tick ahead of what is drawn.
     pub fn world(&self) -> &World<G> {
-        world_of(self.rooms(), self.followed)
+        let rooms = self.rooms();
+        rooms.get(&self.room).unwrap_or(rooms.main())
     }
 
     /// All rooms, at the same time.
@@ -85,15 +85,15 @@ impl<G: Game> Playback<G> {
         };
     }
 
-    /// Shows what this player saw, in whichever room, whenever it is in the game. Otherwise the one
-    /// who has been in it for longest is followed.
+    /// Shows what this player saw, in whichever room, whenever it is in the game. The client's
+    /// [`Camera`] has more choices.
     pub fn follow(&mut self, player: PlayerId) {
-        self.wanted = Some(player);
+        self.target = Target::Player(player);
     }
 
     /// The player whose surroundings and owner-only state are shown.
     pub fn followed(&self) -> Option<PlayerId> {
-        self.followed
+        self.viewer.player
     }
 
     pub(crate) fn new(replay: &Replay<G>) -> (Self, LocalChannel) {
@@ -108,8 +108,7 @@ impl<G: Game> Playback<G> {
             time: cursor.rooms().clock().time(),
             cursor,
             speed: 1.0,
-            wanted: None,
-            followed: None,
+            target: Target::Anyone,
             room: MAIN_ROOM.into(),
             is_replaced: true,
             has_turned: false,
@@ -123,7 +122,10 @@ impl<G: Game> Playback<G> {
 
     /// Plays on, and sends the client what it would have been sent. Says whether that begins
     /// with a jump in time.
-    pub(crate) fn advance(&mut self, elapsed: Duration) -> bool {
+    pub(crate) fn advance(&mut self, elapsed: Duration, camera: &mut Camera) -> bool {
+        if let Some(wish) = camera.wish.take() {
+            self.target = self.target.after(&wish, self.cursor.rooms());
+        }
         let has_jumped = self.is_replaced;
         if let Err(error) = self.try_advance(elapsed) {
             self.channel
@@ -165,7 +167,7 @@ impl<G: Game> Playback<G> {
     fn pass_on_news(&mut self) {
         for (room, news) in self.cursor.simulation.rooms.take_news() {
             let starts_afresh = match news {
-                News::Entered { player, .. } => Some(player) == self.followed,
+                News::Entered { player, .. } => Some(player) == self.viewer.player,
                 News::Replaced => room == self.room,
                 _ => false,
             };
@@ -197,24 +199,22 @@ impl<G: Game> Playback<G> {
     /// Sends an update if the world has moved, or the client has to be shown another part of it.
     fn send_if(&mut self, has_moved: bool) -> Result<(), Box<dyn Error>> {
         let rooms = self.cursor.rooms();
-        let wanted = self.wanted.filter(|&it| rooms.of_player(it).is_some());
-        let followed = wanted.or(rooms.players().next());
-        let world = world_of(rooms, followed);
-        self.has_turned |= followed != std::mem::replace(&mut self.followed, followed);
+        let (shot, clock, viewer) = (self.target.shot(rooms), rooms.clock(), &mut self.viewer);
+        let world = shot.world;
+        self.has_turned |= shot.player != std::mem::replace(&mut viewer.player, shot.player);
+        let has_panned = shot.tile != std::mem::replace(&mut viewer.camera, shot.tile);
         self.is_replaced |= world.room != std::mem::replace(&mut self.room, world.room.clone());
         if std::mem::take(&mut self.has_turned) || self.is_replaced {
             // The client will have nothing earlier to draw.
-            self.time = self.time.max(world.clock.time());
-        } else if !has_moved {
+            self.time = self.time.max(clock.time());
+        } else if !(has_moved || has_panned) {
             return Ok(());
         }
-        let viewer = &mut self.viewer;
-        viewer.player = followed;
         if std::mem::take(&mut self.is_replaced) {
             self.replicator = Replicator::default();
             viewer.restart();
         }
-        let frame = (self.replicator).take_frame(world, false, [&mut *viewer].into_iter());
+        let frame = (self.replicator).take_frame(world, clock, false, [&mut *viewer].into_iter());
         viewer.write(
             &frame,
             &Receipt::default(),
@@ -223,12 +223,8 @@ impl<G: Game> Playback<G> {
         )?;
         self.outbox.drain(|message, _| self.channel.send(message))?;
         self.channel.flush();
-        // Nothing that a spectator sends matters, but it must not pile up.
+        // Nothing that the client sends matters, but it must not pile up.
         while let Ok(Some(_)) = self.channel.receive() {}
         Ok(())
     }
-}
-
-fn world_of<G: Game>(rooms: &Rooms<G>, player: Option<PlayerId>) -> &World<G> {
-    (player.and_then(|player| rooms.of_player(player))).unwrap_or(rooms.main())
 }

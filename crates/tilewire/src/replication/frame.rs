@@ -4,6 +4,7 @@ use super::aged::AgedValue;
 use super::grid::InterestGrid;
 use super::notices::Notices;
 use super::snapshot::Snapshot;
+use crate::clock::Clock;
 use crate::game::Game;
 use crate::game_world::{Entity, World};
 
@@ -11,8 +12,9 @@ use crate::game_world::{Entity, World};
 pub(crate) struct Frame<'a, G: Game> {
     /// Counts from 1.
     pub(super) round: u64,
+    pub(super) clock: Clock,
     pub(super) is_paused: bool,
-    /// For the tiles, the clock and each player's own state.
+    /// For the tiles and each player's own state.
     pub(super) world: &'a World<G>,
     pub(super) snapshot: &'a Snapshot,
     /// Which of the snapshot's entities are near which viewer.
@@ -24,7 +26,7 @@ pub(crate) struct Frame<'a, G: Game> {
 
 impl<'a, G: Game> Frame<'a, G> {
     pub(crate) fn rates(&self) -> Rates {
-        self.world.clock.rates()
+        self.clock.rates()
     }
 
     /// The entity with this index in the snapshot.

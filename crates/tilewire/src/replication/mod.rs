@@ -58,6 +58,7 @@ use self::aged::AgedValue;
 use self::grid::InterestGrid;
 use self::notices::Notices;
 use self::snapshot::{Snapshot, Wanted};
+use crate::clock::Clock;
 use crate::game::Game;
 use crate::game_world::{Audience, News, World};
 use crate::ids::PlayerId;
@@ -124,9 +125,12 @@ impl Replicator {
     }
 
     /// Begins a round. Each of `viewers` must then be given the frame, or it would miss notices.
+    ///
+    /// `clock` is that of all rooms. A camera may be in one that sleeps, whose own stands still.
     pub(crate) fn take_frame<'a, 'v, G: Game>(
         &'a mut self,
         world: &'a World<G>,
+        clock: Clock,
         is_paused: bool,
         viewers: impl Iterator<Item = &'v mut Viewer<G>>,
     ) -> Frame<'a, G> {
@@ -138,7 +142,13 @@ impl Replicator {
         self.wanted.distant.clear();
         viewers.for_each(|viewer| viewer.focus(world, &mut self.wanted));
         self.wanted.distant.sort_unstable();
-        (self.snapshot).take(world, &self.previous, &self.wanted, &mut self.grid);
+        (self.snapshot).take(
+            world,
+            clock.time(),
+            &self.previous,
+            &self.wanted,
+            &mut self.grid,
+        );
         if let Err(error) = self
             .global
             .set(&world.global, self.round, &mut self.encoded)
@@ -147,6 +157,7 @@ impl Replicator {
         }
         Frame {
             round: self.round,
+            clock,
             is_paused,
             world,
             snapshot: &self.snapshot,

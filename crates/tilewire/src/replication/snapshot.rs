@@ -49,11 +49,12 @@ impl Snapshot {
     pub(super) fn take<G: Game>(
         &mut self,
         world: &World<G>,
+        time: Duration,
         previous: &Self,
         wanted: &Wanted,
         grid: &mut InterestGrid,
     ) {
-        self.time = world.clock.time();
+        self.time = time;
         self.entries.clear();
         self.sources.clear();
         self.views.clear();

@@ -390,7 +390,7 @@ impl<G: Game> Viewer<G> {
         out: &mut Outbox,
     ) -> Result<usize, EncodeError> {
         let timing = Timing {
-            epoch: frame.world.clock.epoch,
+            epoch: frame.clock.epoch,
             is_paused: frame.is_paused,
         };
         let mut head = Head {
@@ -441,7 +441,7 @@ impl<G: Game> Viewer<G> {
             self.number += 1;
             let update = Update {
                 number: self.number,
-                ticks: frame.world.clock.tick(),
+                ticks: frame.clock.tick(),
                 after: Some(self.streamed).filter(|&it| it > acked && !is_reliable),
                 part: part as u8,
                 has_more: part + 1 < count,

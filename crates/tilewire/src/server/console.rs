@@ -258,9 +258,12 @@ fn help<G: Game>(server: &mut Server<G>, wanted: Option<String>) -> Answer {
 fn list<G: Game>(server: &mut Server<G>, (): ()) -> Answer {
     let mut text = format!(
         "{} of {} players",
-        server.gate.roster.len(),
+        server.gate.roster.players(),
         server.settings.max_players
     );
+    if let count @ 1.. = server.gate.roster.spectators() {
+        text += &format!(", {count} of {} spectators", server.settings.max_spectators);
+    }
     for (player, member) in server.gate.roster.iter() {
         let link = server
             .channel_of(player)
@@ -268,7 +271,10 @@ fn list<G: Game>(server: &mut Server<G>, (): ()) -> Answer {
         let rooms = server.rooms();
         let room = rooms.of_player(player).filter(|_| rooms.iter().len() > 1);
         let room = room.map_or(String::new(), |world| format!("in {}, ", world.room()));
-        text += &format!("\n{} (player {player}, {room}{link})", member.name);
+        text += &match player.is_spectator() {
+            true => format!("\n{} (spectator, {link})", member.name),
+            false => format!("\n{} (player {player}, {room}{link})", member.name),
+        };
     }
     Ok(text)
 }

@@ -25,13 +25,14 @@ use tilewire_codec::{ConnectionApproved, EncodePacket, Frame};
 use tilewire_tick::{Rates, Scheduler};
 
 use self::profile::Profile;
+use crate::applicant::Applicant;
 use crate::client::Client;
 use crate::clients::{Clients, Pace, Peer};
 use crate::commands::{CommandError, Commands};
 use crate::file::FileError;
 use crate::game::Game;
 use crate::game_world::{Rooms, World};
-use crate::gate::{Accounts, Applicant, Gate, Pass};
+use crate::gate::{Accounts, Gate, Pass};
 use crate::identity::Identity;
 use crate::ids::PlayerId;
 use crate::names::NameKey;
@@ -177,7 +178,8 @@ impl<G: Game> Server<G> {
     }
 
     /// Handles the game's own packets, which are otherwise skipped. They pass outside the tick,
-    /// and can change the world only through a [`command`](Self::command).
+    /// and can change the world only through a [`command`](Self::command). The sender may be a
+    /// [spectator](PlayerId::is_spectator), if the game admits any.
     #[must_use]
     pub fn with_packet_handler(
         mut self,
@@ -276,7 +278,8 @@ impl<G: Game> Server<G> {
     ) -> std::io::Result<std::net::SocketAddr> {
         /// Connections that are logging in, or being told that the server is full.
         const SPARE_CONNECTIONS: usize = 1024;
-        let connections = self.settings.max_players.saturating_add(SPARE_CONNECTIONS);
+        let clients = (self.settings.max_players).saturating_add(self.settings.max_spectators);
+        let connections = clients.saturating_add(SPARE_CONNECTIONS);
         let default = tilewire_channel::ListenOptions::new().max_connections(connections);
         let options = self
             .settings
@@ -329,7 +332,7 @@ impl<G: Game> Server<G> {
         self.is_round_due = true;
     }
 
-    /// The player who has this name, in any case.
+    /// The player or the spectator who has this name, in any case.
     pub fn player_named(&self, name: &str) -> Option<PlayerId> {
         Some(self.gate.roster.with_key(&NameKey::of(name))?.0)
     }
@@ -358,14 +361,16 @@ impl<G: Game> Server<G> {
         self.hub.send_packet(member.connection, packet)
     }
 
-    /// Removes a player, if it is in the game, and tells it why.
+    /// Removes a player or a spectator, if it is in the game, and tells it why.
     pub fn disconnect(&mut self, player: PlayerId, reason: Disconnect) {
         if let Some(connection) = self.gate.roster.remove(player, &reason) {
             if let Some(mut peer) = self.clients.remove(player) {
                 peer.flush_notices(&mut self.hub);
             }
             self.hub.close(connection, reason).ok();
-            self.happen(Cause::Leave(player));
+            if !player.is_spectator() {
+                self.happen(Cause::Leave(player));
+            }
         }
     }
 
@@ -401,7 +406,8 @@ impl<G: Game> Server<G> {
             tick: clock.tick(),
             rates: clock.rates(),
             paused: self.scheduler.is_paused(),
-            players: self.gate.roster.len(),
+            players: self.gate.roster.players(),
+            spectators: self.gate.roster.spectators(),
             rooms: rooms.iter().len(),
             entities: rooms.iter().map(|it| it.entities.iter().count()).sum(),
             dropped_ticks: self.scheduler.dropped_ticks(),
@@ -531,8 +537,10 @@ impl<G: Game> Server<G> {
     fn route(&mut self, connection: ConnectionId, frame: Frame<'_>) -> Result<(), Disconnect> {
         match self.gate.roster.player_on(connection) {
             None => {
+                let (hub, rooms) = (&mut self.hub, &self.simulation.rooms);
+                let admits = |who: &Applicant<'_>| rooms.game().admits_spectator(rooms, who);
                 let pass =
-                    (self.gate).receive::<G>(connection, frame, &mut self.hub, &self.settings)?;
+                    (self.gate).receive::<G>(connection, frame, hub, &self.settings, &admits)?;
                 pass.map_or(Ok(()), |pass| self.let_in(pass))
             }
             Some(player) if frame.id >= FIRST_GAME_PACKET => {
@@ -554,30 +562,36 @@ impl<G: Game> Server<G> {
     }
 
     fn let_in(&mut self, Pass { member, earlier }: Pass) -> Result<(), Disconnect> {
-        let new_player = self.rooms().next_player().ok_or(Disconnect::ServerFull)?;
+        let new_player = match member.is_spectator {
+            true => self.gate.roster.next_spectator,
+            false => self.rooms().next_player(),
+        };
+        let new_player = new_player.ok_or(Disconnect::ServerFull)?;
         let again = Disconnect::Kicked("you have logged in again".into());
         let player = match earlier {
             // Nothing of a guest is saved, so its player stays and only changes links.
-            Some(guest) if !member.is_claimed() => {
+            Some(guest)
+                if !(member.is_claimed() || member.is_spectator || guest.is_spectator()) =>
+            {
                 if let Some(old) = self.gate.roster.remove(guest, &again) {
                     self.hub.close(old, again).ok();
                 }
                 guest
             }
-            Some(owner) => {
-                self.disconnect(owner, again);
+            Some(earlier) => {
+                self.disconnect(earlier, again);
                 new_player
             }
             None => new_player,
         };
         let (connection, hub) = (member.connection, &mut self.hub);
         let approved = ConnectionApproved {
-            player_id: player.0 as i32,
+            player_id: player.0.cast_signed(),
         };
         let welcomed = hub.send_packet(connection, &approved);
         self.clients.add(player, connection, &self.settings);
         self.hub.admit(connection);
-        if player == new_player {
+        if player == new_player && !member.is_spectator {
             let (name, claimed) = (&member.name, member.is_claimed());
             self.happen(Cause::Join { name, claimed });
         }

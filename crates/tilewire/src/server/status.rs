@@ -20,6 +20,8 @@ pub struct Status {
     pub paused: bool,
     /// How many are playing.
     pub players: usize,
+    /// How many are watching.
+    pub spectators: usize,
     /// How many rooms there are, sleeping ones included.
     pub rooms: usize,
     /// How many entities there are in them, players included.
@@ -84,6 +86,7 @@ impl Status {
             ("update_rate", rates.update_rate().to_string()),
             ("paused", self.paused.to_string()),
             ("players", self.players.to_string()),
+            ("spectators", self.spectators.to_string()),
             ("rooms", self.rooms.to_string()),
             ("entities", self.entities.to_string()),
             ("dropped_ticks", self.dropped_ticks.to_string()),
@@ -131,6 +134,9 @@ impl fmt::Display for Status {
         let paused = if self.paused { ", paused" } else { "" };
         writeln!(f, "tick {} at {}{paused}", self.tick, self.rates)?;
         write!(f, "players: {}, entities: {}", self.players, self.entities)?;
+        if self.spectators > 0 {
+            write!(f, ", spectators: {}", self.spectators)?;
+        }
         if self.rooms > 1 {
             write!(f, ", rooms: {}", self.rooms)?;
         }

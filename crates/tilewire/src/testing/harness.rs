@@ -6,6 +6,7 @@ use tilewire_channel::{Conditioned, ConditionerHandle, Conditions, Disconnect, l
 use tilewire_codec::{Encode, encode};
 use tilewire_tick::Rates;
 
+use crate::camera::{Camera, tile_at};
 use crate::client::{Client, ClientEvent};
 use crate::game::Game;
 use crate::game_world::{Entity, can_see};
@@ -108,7 +109,8 @@ impl<G: Game> Harness<G> {
         self
     }
 
-    /// Connects a client, as one from the network. It logs in during the next frames.
+    /// Connects a client, as one from the network. It logs in during the next frames. It may be
+    /// a [spectator](Identity::spectating).
     pub fn join(&mut self, identity: impl Into<Identity>) -> Seat {
         let seat = self.players.len();
         let (near, far) = local_pair();
@@ -153,7 +155,7 @@ impl<G: Game> Harness<G> {
         &mut self.players[seat.0].client
     }
 
-    /// A client's player as the server has it.
+    /// A client's player as the server has it, or the one that a spectator follows.
     #[track_caller]
     pub fn entity(&self, seat: Seat) -> &Entity<G> {
         let player = self.players[seat.0]
@@ -225,7 +227,8 @@ impl<G: Game> Harness<G> {
                 Some(_) => continue,
                 None => {}
             }
-            let own = self.entity(Seat(seat));
+            let is_bodiless = player.client.camera.is_some() && player.client.player().is_none();
+            let own = (!is_bodiless).then(|| self.entity(Seat(seat)));
             if let Some(difference) = self.difference(&player.client, own) {
                 panic!("client {seat} differs from the server in {difference}");
             }
@@ -244,9 +247,10 @@ impl<G: Game> Harness<G> {
         Replay::from_bytes(self.server.world().game().clone(), bytes).expect("the recording opens")
     }
 
-    fn difference(&self, client: &Client<G>, own: &Entity<G>) -> Option<String> {
-        let room = self.server.rooms().of_player(client.player()?);
-        let world = room.expect("the player has an entity");
+    fn difference(&self, client: &Client<G>, own: Option<&Entity<G>>) -> Option<String> {
+        let rooms = self.server.rooms();
+        let room = client.player().and_then(|player| rooms.of_player(player));
+        let world = (room.or(rooms.get(client.room()).ok())).unwrap_or(rooms.main());
         let (map, copy) = (&world.terrain.map, client.tiles());
         if client.room() != world.room() {
             return Some(format!(
@@ -258,7 +262,12 @@ impl<G: Game> Harness<G> {
         if (copy.size(), copy.layers()) != (map.size(), map.layers()) {
             return Some(format!("the map's size: {copy:?}, not {map:?}"));
         }
-        let centre = <[i32; 2]>::from(own.body.aabb().center().tile());
+        let camera = client.camera.as_ref().and_then(Camera::position);
+        let camera = camera.map_or(map.size().map(|side| side / 2), tile_at);
+        let centre: [i32; 2] = match own {
+            Some(own) => own.body.aabb().center().tile().into(),
+            None => [0, 1].map(|axis| camera[axis].clamp(0, map.size()[axis] - 1)),
+        };
         let is_in_view = |tile: [i32; 2]| {
             (0..2).all(|axis| tile[axis].abs_diff(centre[axis]) <= G::VIEW_DISTANCE[axis].into())
         };
@@ -274,9 +283,11 @@ impl<G: Game> Harness<G> {
             }
         }
         let mut distant = Vec::new();
-        world.game().distant_entities(world, own, &mut distant);
+        if let Some(own) = own {
+            world.game().distant_entities(world, own, &mut distant);
+        }
         for entity in world.entities.iter() {
-            if !can_see(world, own, entity) {
+            if own.is_some_and(|own| !can_see(world, own, entity)) {
                 match client.entity(entity.id) {
                     Some(_) => return Some(format!("entity {}, which is hidden", entity.id)),
                     None => continue,
@@ -315,10 +326,13 @@ impl<G: Game> Harness<G> {
                 "the global state",
                 bytes(client.global()) == bytes(&world.global),
             ),
-            ("its body", bytes(&client.body()) == bytes(&Some(own.body))),
+            (
+                "its body",
+                bytes(&client.body()) == bytes(&own.map(|own| own.body)),
+            ),
             (
                 "its owner-only state",
-                bytes(&client.owned()) == bytes(&own.player().map(|player| &player.owned)),
+                bytes(&client.owned()) == bytes(&own.and_then(Entity::player).map(|it| &it.owned)),
             ),
         ];
         states

@@ -2,8 +2,8 @@
 
 use tilewire::collide::{Position, Ray, Response};
 use tilewire::{
-    Aabb, Body, Decode, Denied, Encode, Entity, EntityId, Game, MoveOptions, PlayerContext,
-    PlayerId, Rates, Rooms, Server, Shape, TileMap, World,
+    Aabb, Applicant, Body, Decode, Denied, Encode, Entity, EntityId, Game, MoveOptions,
+    PlayerContext, PlayerId, Rates, Rooms, Server, Shape, TileMap, World,
 };
 
 /// The wall fills this column, in the rows below `WALL_END`.
@@ -109,6 +109,9 @@ impl Game for Fog {
         let entity = world.entities.player_mut(player).unwrap();
         let team = entity.player().unwrap().name().as_bytes()[0];
         (entity.state.team, entity.player_mut().unwrap().owned) = (team, team);
+        if world.room() == "hall" {
+            world.events.to_player(player, Event::ToTeam(team));
+        }
     }
 
     fn leave(&self, world: &mut World<Self>, player: PlayerId) {
@@ -151,8 +154,8 @@ impl Game for Fog {
         }
     }
 
-    fn admits_spectator(&self, _: &Rooms<Self>, name: &str) -> bool {
-        name != "snoop"
+    fn admits_spectator(&self, _: &Rooms<Self>, who: &Applicant<'_>) -> bool {
+        who.name != "snoop" && (who.name != "referee" || !who.is_guest)
     }
 
     fn step_player(&self, ctx: &mut PlayerContext<'_, Self>, input: &[i8; 2]) {

@@ -10,7 +10,7 @@ use tilewire::channel::{
 };
 use tilewire::codec::Frame;
 use tilewire::testing::{Harness, Seat};
-use tilewire::{Client, ClientEvent, Disconnect, Server};
+use tilewire::{Client, ClientEvent, Disconnect, Identity, Server, Settings};
 
 use super::fog::{Action, Fog, Thing, body_at, rates, throw};
 use crate::support::{claim, ms};
@@ -240,6 +240,34 @@ fn a_flight_does_not_say_who_else_has_seen_it() {
         let ball = throw(table.harness.server_mut(), body);
         table.run(175);
         assert!(table.ann.entity(ball).is_some());
+        table
+    });
+}
+
+#[test]
+fn players_cannot_tell_that_they_are_watched() {
+    assert_nothing_leaks(|line, spectators| {
+        let settings = Settings::new().share_pings(ms(200));
+        let mut table = Table::new(Fog::server().with_settings(settings), line);
+        let mut join = |n| {
+            table
+                .harness
+                .join(Identity::new(format!("eve{n}")).spectating())
+        };
+        let seats = Vec::from_iter((0..spectators).map(&mut join));
+        let body = body_at([340.0, 55.0]).with_velocity([-90.0, 0.0]);
+        throw(table.harness.server_mut(), body);
+        table.run(20);
+        for &seat in seats.iter().skip(1) {
+            let camera = table.harness.client_mut(seat).camera().unwrap();
+            camera.move_to([250.0, 50.0]);
+        }
+        table.run(155);
+        for &seat in &seats {
+            assert!(table.harness.client(seat).clock().is_some());
+            table.harness.client_mut(seat).quit();
+        }
+        table.run(20);
         table
     });
 }

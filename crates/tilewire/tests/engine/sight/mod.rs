@@ -1,5 +1,7 @@
 //! What a client is told of, and what it is not.
 
+mod blending;
 mod fog;
 mod leaks;
+mod spectators;
 mod teams;

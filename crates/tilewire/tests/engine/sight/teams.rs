@@ -8,8 +8,13 @@ use crate::support::{lagged, ms};
 
 pub(super) fn seated<const N: usize>(names: [&str; N]) -> (Harness<Fog>, [Seat; N]) {
     let mut harness = lagged(Fog::server()).with_loss(0.05).with_frame_rate(60);
-    let seats = names.map(|name| harness.join(name));
-    harness.run(ms(1500));
+    // One by one, so that their ids are in this order.
+    let seats = names.map(|name| {
+        let seat = harness.join(name);
+        harness.run_until(ms(3000), |it| it.client(seat).player().is_some());
+        seat
+    });
+    harness.run(ms(1300));
     (harness, seats)
 }
 

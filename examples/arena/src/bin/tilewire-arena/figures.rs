@@ -29,16 +29,14 @@ pub(crate) fn draw(client: &Client<Arena>, effects: &Effects, own_aim: Option<Ai
             (View::Grenade, _) => grenade(center, seconds),
             (
                 View::Fighter {
-                    aim,
-                    health,
-                    shielded,
+                    health, shielded, ..
                 },
                 Some(player),
             ) if health > 0 => {
                 let own_aim = own_aim.filter(|_| seen.player == client.player());
                 let robot = Robot {
                     center,
-                    aim: own_aim.unwrap_or(aim.into()).times(1.0).into(),
+                    aim: Vec2::from_angle(own_aim.map_or_else(|| blended_aim(&seen), Aim::radians)),
                     color: mix(player_color(player), PAPER, effects.flinch(player)),
                 };
                 robot.draw(is_airborne(client, &seen));
@@ -119,6 +117,13 @@ fn health_bar(center: Vec2, health: u8) {
     let share = f32::from(health) / f32::from(MAX_HEALTH);
     block(center, [-0.55, -1.27, 1.1, 0.18], INK);
     block(center, [-0.5, -1.23, share, 0.1], mix(BLOOD, LIME, share));
+}
+
+fn blended_aim(fighter: &Seen<Arena>) -> f32 {
+    fighter.blend_angle(|view| match view {
+        View::Fighter { aim, .. } => Aim::from(*aim).radians(),
+        _ => 0.0,
+    })
 }
 
 /// Views carry no contacts, so the client looks for a floor or the lift under the feet.
