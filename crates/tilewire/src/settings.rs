@@ -26,6 +26,7 @@ pub struct Settings {
     #[cfg(all(net, feature = "browsers"))]
     pub(crate) web: tilewire_net::WebOptions,
     pub(crate) actions_per_second: u32,
+    pub(crate) chat_lines_per_minute: u32,
     pub(crate) chunk_queue_bytes: usize,
     pub(crate) max_backlog_bytes: usize,
     pub(crate) max_bytes_per_second: Option<u32>,
@@ -54,6 +55,7 @@ impl Settings {
             #[cfg(all(net, feature = "browsers"))]
             web: tilewire_net::WebOptions::new(),
             actions_per_second: 60,
+            chat_lines_per_minute: 60,
             chunk_queue_bytes: 16 << 10,
             max_backlog_bytes: 16 << 20,
             max_bytes_per_second: None,
@@ -150,6 +152,18 @@ impl Settings {
     #[must_use]
     pub fn actions_per_second(mut self, count: u32) -> Self {
         self.actions_per_second = count.max(1);
+        self
+    }
+
+    /// How many lines a player may say in a minute; at least 1. It may say five at once, or what five
+    /// seconds allow if that is more. Default: 60.
+    ///
+    /// A line is an action that holds a string, and that has an event sent [to
+    /// all](crate::Events::to_all) or to another player. While a player has no line left, each of its
+    /// actions that holds a string is [refused](crate::ClientEvent::Denied).
+    #[must_use]
+    pub fn chat_lines_per_minute(mut self, count: u32) -> Self {
+        self.chat_lines_per_minute = count.max(1);
         self
     }
 

@@ -80,6 +80,14 @@ impl<Input, Action> TickInput<Input, Action> {
     }
 }
 
+/// What a server has to know of an action that has run.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Outcome {
+    Denied,
+    /// It has had an event sent to all, or to another player.
+    Heard,
+}
+
 /// The rooms, and the rules that move them.
 pub(crate) struct Simulation<G: Game> {
     pub(crate) rooms: Rooms<G>,
@@ -87,8 +95,8 @@ pub(crate) struct Simulation<G: Game> {
     last_failure: Option<RoomError>,
     /// For each of a tick's actions, its player's room and its index; sorted.
     routes: Vec<(RoomName, usize)>,
-    /// Each worker gathers the indices of the actions that were refused.
-    task: Task<Vec<usize>>,
+    /// Each worker gathers the outcomes of its actions, with their indices.
+    task: Task<Vec<(usize, Outcome)>>,
 }
 
 impl<G: Game> Simulation<G> {
@@ -136,12 +144,12 @@ impl<G: Game> Simulation<G> {
         commands
     }
 
-    /// Runs a tick. `on_denied` gets the index of each action that was refused, in order.
+    /// Runs a tick. `on_outcome` gets the index of each action that has one, in order.
     pub(crate) fn tick(
         &mut self,
         input: &TickInputOf<G>,
         workers: &mut Workers,
-        on_denied: impl FnMut(usize),
+        on_outcome: impl FnMut((usize, Outcome)),
     ) {
         for held in &input.inputs {
             if let Some(player) = self.rooms.player_mut(held.player) {
@@ -152,7 +160,7 @@ impl<G: Game> Simulation<G> {
         self.route(input);
         let (actions, routes) = (&input.actions, &self.routes);
         self.rooms
-            .tick_each(workers, &mut self.task, |game, room, denied| {
+            .tick_each(workers, &mut self.task, |game, room, outcomes| {
                 let routes = &routes[routes.partition_point(|(to, _)| *to < room.name)..];
                 let routes = &routes[..routes.partition_point(|(to, _)| *to == room.name)];
                 run_tick(&mut RoomTick {
@@ -160,14 +168,14 @@ impl<G: Game> Simulation<G> {
                     room,
                     actions,
                     routes,
-                    denied,
+                    outcomes,
                 });
                 room.finish_tick();
             });
-        if let [denied, others @ ..] = &mut self.task.states[..] {
-            others.iter_mut().for_each(|other| denied.append(other));
-            denied.sort_unstable();
-            denied.drain(..).for_each(on_denied);
+        if let [outcomes, others @ ..] = &mut self.task.states[..] {
+            others.iter_mut().for_each(|other| outcomes.append(other));
+            outcomes.sort_unstable();
+            outcomes.drain(..).for_each(on_outcome);
         }
         for held in &input.inputs {
             if let Some(player) = self.rooms.player_mut(held.player) {
@@ -229,7 +237,7 @@ struct RoomTick<'a, G: Game> {
     actions: &'a [(PlayerId, G::Action, Option<Viewpoint>)],
     /// Which of them are this room's.
     routes: &'a [(RoomName, usize)],
-    denied: &'a mut Vec<usize>,
+    outcomes: &'a mut Vec<(usize, Outcome)>,
 }
 
 impl<G: Game> Phases for RoomTick<'_, G> {
@@ -248,15 +256,19 @@ impl<G: Game> Phases for RoomTick<'_, G> {
                 let viewpoint = viewpoint_of(world, *player)?;
                 let held = *viewpoint;
                 *viewpoint = own.unwrap_or(held);
-                let outcome = PlayerContext::on_server(world, *player)?.act(self.game, action);
+                let events = world.events.queue.len();
+                let result = PlayerContext::on_server(world, *player)?.act(self.game, action);
                 if let Some(viewpoint) = viewpoint_of(world, *player) {
                     *viewpoint = held;
                 }
-                Some(outcome)
+                match result {
+                    Ok(()) => {
+                        (world.events.has_told_others(events, *player)).then_some(Outcome::Heard)
+                    }
+                    Err(_) => Some(Outcome::Denied),
+                }
             });
-            if let Some(Err(_)) = outcome {
-                self.denied.push(index);
-            }
+            self.outcomes.extend(outcome.map(|it| (index, it)));
         }
     }
 

@@ -3,6 +3,7 @@
 //! Each is in the [`Group`] of its player's room, and follows the player through doors. A
 //! spectator is in that of the room which it is shown.
 
+mod chat;
 mod group;
 mod input_queue;
 mod peer;
@@ -85,8 +86,12 @@ impl<G: Game> Clients<G> {
         due: &mut TickInputOf<G>,
     ) {
         due.clear();
-        for (&player, peer) in self.groups.values_mut().flat_map(|group| &mut group.peers) {
-            peer.take_due(player, clock, settings, due);
+        for group in self.groups.values_mut() {
+            for (&player, peer) in &mut group.peers {
+                peer.take_due(player, clock, settings, due, |refused| {
+                    group.replicator.announce_denial(player, refused);
+                });
+            }
         }
     }
 

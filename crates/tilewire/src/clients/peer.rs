@@ -2,9 +2,10 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use tilewire_channel::{ConnectionId, Disconnect, Hub, SendError};
-use tilewire_codec::{DecodeError, Frame as Message, decode_finite};
+use tilewire_codec::{DecodeError, Frame as Message, Reader, decode_finite};
 use tilewire_tick::Rates;
 
+use super::chat::{ChatAllowance, Verdict};
 use super::input_queue::InputQueue;
 use super::spectator::Spectator;
 use crate::clock::Clock;
@@ -38,10 +39,10 @@ pub(crate) struct Peer<G: Game> {
     has_quit: bool,
 
     inputs: InputQueue<G>,
-    /// Each with its tick.
-    actions: VecDeque<(u64, Viewpoint, G::Action)>,
+    actions: VecDeque<WaitingAction<G>>,
     /// How many actions may run now.
     action_allowance: f32,
+    chat: ChatAllowance,
     receipt: Receipt,
     /// Whether an update has had the receipt's transit.
     is_transit_reported: bool,
@@ -50,6 +51,13 @@ pub(crate) struct Peer<G: Game> {
     max_update_rate: u32,
     /// Each round earns `max_update_rate`, and an update costs the server's update rate.
     update_credit: u32,
+}
+
+struct WaitingAction<G: Game> {
+    tick: u64,
+    viewpoint: Viewpoint,
+    action: G::Action,
+    has_text: bool,
 }
 
 impl<G: Game> Peer<G> {
@@ -64,6 +72,7 @@ impl<G: Game> Peer<G> {
             inputs: InputQueue::new(),
             actions: VecDeque::new(),
             action_allowance: settings.actions_per_second as f32,
+            chat: ChatAllowance::new(),
             receipt: Receipt::default(),
             is_transit_reported: true,
             input_buffer: Vec::new(),
@@ -109,13 +118,15 @@ impl<G: Game> Peer<G> {
         Ok(())
     }
 
-    /// Adds what this player does in the tick at which `clock` stands.
+    /// Adds what this player does in the tick at which `clock` stands. Chat past its limit goes to
+    /// `refuse` instead, and so reaches no hook and no replay.
     pub(super) fn take_due(
         &mut self,
         player: PlayerId,
         clock: &Clock,
         settings: &Settings,
         due: &mut TickInputOf<G>,
+        mut refuse: impl FnMut(&G::Action),
     ) {
         if let Some((input, viewpoint)) = self.inputs.take(clock) {
             (due.inputs).push(HeldInput::new::<G>(player, input, viewpoint));
@@ -124,16 +135,31 @@ impl<G: Game> Peer<G> {
         let rate = settings.actions_per_second as f32;
         self.action_allowance =
             (self.action_allowance + rate * clock.rates().tick_dt()).clamp(0.0, rate);
+        (self.chat).begin_tick(settings.chat_lines_per_minute, clock.rates().tick_dt());
         while self.action_allowance >= 1.0
-            && (self.actions.front())
-                .is_some_and(|&(tick, ..)| tick <= clock.tick() || self.has_quit)
-            && let Some((tick, viewpoint, action)) = self.actions.pop_front()
+            && (self.actions.front()).is_some_and(|it| it.tick <= clock.tick() || self.has_quit)
+            && let Some(next) = self.actions.pop_front()
         {
-            let viewpoint = viewpoint.delayed(tick, clock).within(G::MAX_REWIND);
-            due.actions.push((player, action, Some(viewpoint)));
+            match next.has_text.then(|| self.chat.judge(due.actions.len())) {
+                Some(Verdict::Wait) => return self.actions.push_front(next),
+                Some(Verdict::Refuse) => refuse(&next.action),
+                Some(Verdict::Run) | None => {
+                    let viewpoint = next.viewpoint.delayed(next.tick, clock);
+                    (due.actions).push((
+                        player,
+                        next.action,
+                        Some(viewpoint.within(G::MAX_REWIND)),
+                    ));
+                }
+            }
             self.receipt.actions_run += 1;
             self.action_allowance -= 1.0;
         }
+    }
+
+    /// Notes that others are told of the action with this index among the tick's.
+    pub(crate) fn on_heard(&mut self, index: usize) {
+        self.chat.on_heard(index);
     }
 
     /// Takes its part in a round. An error says why its link must end.
@@ -225,11 +251,16 @@ impl<G: Game> Peer<G> {
                 )));
             }
             check_size(timed.action)?;
-            let (tick, action) = (
-                check_tick(timed.tick, next_tick)?,
-                decode_finite(timed.action)?,
-            );
-            self.actions.push_back((tick, timed.viewpoint, action));
+            let tick = check_tick(timed.tick, next_tick)?;
+            let mut reader = Reader::new(timed.action).with_finite_floats();
+            let (action, has_text) = (reader.read()?, reader.has_read_text());
+            reader.finish()?;
+            self.actions.push_back(WaitingAction {
+                tick,
+                viewpoint: timed.viewpoint,
+                action,
+                has_text,
+            });
             Ok(())
         })
     }

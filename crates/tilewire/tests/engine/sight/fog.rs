@@ -30,6 +30,8 @@ pub(super) enum Action {
     TellTeam,
     Shoot([f64; 2]),
     Enter(String),
+    /// To one player, or to all.
+    Say(Option<PlayerId>, String),
 }
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
@@ -39,6 +41,7 @@ pub(super) enum Event {
     Bang([f64; 2]),
     ToTeam(u8),
     Hit(EntityId),
+    Said(String),
 }
 
 impl Fog {
@@ -194,6 +197,10 @@ impl Game for Fog {
                 let target = hit.ok_or(Denied)?.0.id();
                 world.events.to_player(player, Event::Hit(target));
             }
+            Action::Say(to, ref text) => match to {
+                Some(to) => world.events.to_player(to, Event::Said(text.clone())),
+                None => world.events.to_all(Event::Said(text.clone())),
+            },
             Action::Enter(ref room) => {
                 let room = room.clone();
                 world.with_rooms(move |rooms| rooms.move_player(player, &room, at).map(drop));
