@@ -46,7 +46,7 @@ pub use generate::{WorldSize, generate};
 pub use inventory::{HOTBAR_SLOTS, Inventory, SLOTS};
 pub use item::{Item, Pickaxe, Stack};
 pub use miner::{Input, MAX_HEALTH, Miner};
-pub use recipe::{RECIPES, Recipe};
+pub use recipe::{FirstStep, RECIPES, Recipe};
 pub use rules::{Backstage, Event, Sandbox, Thing};
 pub use spawning::MAX_ENEMIES;
 pub use time_of_day::{Calendar, TimeOfDay};

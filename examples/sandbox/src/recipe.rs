@@ -54,6 +54,28 @@ pub const RECIPES: [Recipe; 9] = [
     },
 ];
 
+/// What a player who has no pickaxe should do next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FirstStep {
+    /// It has too little wood.
+    FellTree,
+    /// It has enough.
+    CraftPickaxe,
+}
+
+impl Inventory {
+    /// How to get a first pickaxe, if it holds none.
+    pub fn first_step(&self) -> Option<FirstStep> {
+        let is_pickaxe = |recipe: &&Recipe| matches!(recipe.makes.item, Item::Pickaxe(_));
+        let can_craft = (RECIPES.iter().filter(is_pickaxe)).any(|it| it.craft(self).is_ok());
+        match (self.best_pickaxe(), can_craft) {
+            (Some(_), _) => None,
+            (None, false) => Some(FirstStep::FellTree),
+            (None, true) => Some(FirstStep::CraftPickaxe),
+        }
+    }
+}
+
 impl Recipe {
     /// The inventory after crafting, unless it lacks an ingredient or the room for the result.
     pub fn craft(&self, inventory: &Inventory) -> Result<Inventory, Denied> {
@@ -77,4 +99,16 @@ fn nothing_is_crafted_without_room_for_it() {
     inventory.take(0, 1).unwrap();
     let after = RECIPES[0].craft(&inventory).unwrap();
     assert_eq!(after.get(0), Some(PLANKS.times(4)));
+}
+
+#[test]
+fn a_newcomer_is_led_from_a_tree_to_a_pickaxe() {
+    let mut inventory = Inventory::default();
+    for (found, step) in [
+        (Item::Wood.times(2), Some(FirstStep::FellTree)),
+        (Item::Wood.times(1), Some(FirstStep::CraftPickaxe)),
+        (Item::Pickaxe(Pickaxe::Wooden).times(1), None),
+    ] {
+        assert_eq!((inventory.add(found), inventory.first_step()), (0, step));
+    }
 }

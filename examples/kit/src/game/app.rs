@@ -20,6 +20,8 @@ pub trait App: clap::Args + Send + 'static {
     /// The game's own keys and what they do, for the help that F1 shows. Enter, P and F1 to F6
     /// are the shell's.
     const KEYS: &'static [(&'static str, &'static str)];
+    /// A console command that runs once a player has entered a game on its own server.
+    const HOST_COMMAND: Option<&'static str> = None;
 
     /// The rules. They take no flags, so that `join` and `replay` need none.
     type Game: Game + Default;

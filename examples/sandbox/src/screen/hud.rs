@@ -2,7 +2,9 @@
 
 use macroquad::prelude::*;
 use tilewire_kit::game::text::{self, LINE_HEIGHT};
-use tilewire_sandbox::{Inventory, Item, MAX_HEALTH, Miner, RECIPES, Stack, can_dig, can_place};
+use tilewire_sandbox::{
+    FirstStep, Inventory, Item, MAX_HEALTH, Miner, RECIPES, Stack, can_dig, can_place,
+};
 
 use super::art::Sprite;
 use super::controls::Controls;
@@ -38,6 +40,9 @@ pub(super) fn draw(quads: &mut Quads, scene: &Scene<'_>, controls: &Controls) {
         hud.cursor(miner);
         hud.health(miner);
         hud.buttons(&miner.inventory);
+        if !is_key_down(KeyCode::Tab) {
+            hud.advice(miner);
+        }
         hud.finish_layer();
         hud.pointer(&miner.inventory);
     }
@@ -91,6 +96,21 @@ impl Hud<'_> {
             let at = window_size() * vec2(0.5, 0.3) - vec2(text::width(words, 3.0) / 2.0, 0.0);
             self.label(words, at, 3.0, DANGER);
         }
+    }
+
+    /// Leads a newcomer to its first pickaxe.
+    fn advice(&mut self, miner: &Miner) {
+        let words = match miner.inventory.first_step() {
+            _ if !miner.is_alive() || self.controls.input.is_none() => return,
+            None => return,
+            Some(FirstStep::FellTree) => "Fell a tree: hold the left button on its trunk",
+            Some(FirstStep::CraftPickaxe) if self.controls.is_bag_open => {
+                "Click the wooden pickaxe"
+            }
+            Some(FirstStep::CraftPickaxe) => "Press E, and craft a pickaxe from your wood",
+        };
+        let at = vec2(screen_width() / 2.0, 80.0);
+        self.note(vec![(words.into(), CHOSEN)], at, vec2(0.5, 0.0));
     }
 
     fn buttons(&mut self, inventory: &Inventory) {

@@ -10,8 +10,9 @@ use super::text::{self, LINE_HEIGHT};
 
 /// The most characters that a player can type in a line.
 pub const MAX_CHAT_CHARS: usize = 200;
-const MAX_LINES: usize = 32;
-/// How many of them are shown while nobody types, and for how long.
+const MAX_LINES: usize = 500;
+/// How many of them are shown while nobody types, and for how long. More are shown rather than a
+/// part of a message, if they fit.
 const RECENT_LINES: usize = 6;
 const SHOWN_FOR: Duration = Duration::from_secs(10);
 
@@ -19,6 +20,8 @@ const SHOWN_FOR: Duration = Duration::from_secs(10);
 pub struct Chat {
     /// The newest is first.
     lines: VecDeque<Line>,
+    /// How many of the newest the player has scrolled past.
+    scrolled: usize,
     editor: Editor,
     /// `None` if nobody can type.
     subscriber: Option<usize>,
@@ -28,6 +31,8 @@ struct Line {
     text: String,
     color: Color,
     age: Duration,
+    /// Whether the same message has a line above it.
+    is_continued: bool,
 }
 
 /// Takes keys and characters in the order in which they came, however long the frame was.
@@ -43,9 +48,16 @@ impl Chat {
     /// Shows a line for 10 s, and whenever the player types. It may be any text, of any length.
     pub fn show(&mut self, text: &str, color: Color) {
         let width = screen_width() - 2.0 * MARGIN;
-        for text in text.lines().flat_map(|line| text::wrap(line, width)) {
-            let age = Duration::ZERO;
-            self.lines.push_front(Line { text, color, age });
+        let wrapped = text.lines().flat_map(|line| text::wrap(line, width));
+        for (index, text) in wrapped.enumerate() {
+            self.lines.push_front(Line {
+                text,
+                color,
+                age: Duration::ZERO,
+                is_continued: index > 0,
+            });
+            // What is being read stays where it is.
+            self.scrolled += usize::from(self.scrolled > 0);
         }
         self.lines.truncate(MAX_LINES);
     }
@@ -53,6 +65,7 @@ impl Chat {
     pub(super) fn new(can_type: bool) -> Self {
         Self {
             lines: VecDeque::new(),
+            scrolled: 0,
             editor: Editor::default(),
             subscriber: can_type.then(register_input_subscriber),
         }
@@ -70,6 +83,15 @@ impl Chat {
         if let Some(subscriber) = self.subscriber {
             repeat_all_miniquad_input(&mut self.editor, subscriber);
         }
+        let (page, pressed) = (rows().saturating_sub(2), |key| {
+            usize::from(is_key_pressed(key))
+        });
+        let wheel = mouse_wheel().1;
+        let up = page * pressed(KeyCode::PageUp) + 3 * usize::from(wheel > 0.0);
+        let down = page * pressed(KeyCode::PageDown) + 3 * usize::from(wheel < 0.0);
+        let most =
+            self.lines.len().saturating_sub(rows()) * usize::from(self.editor.draft.is_some());
+        self.scrolled = (self.scrolled + up).saturating_sub(down).min(most);
         std::mem::take(&mut self.editor.entered)
     }
 
@@ -80,18 +102,44 @@ impl Chat {
 
     pub(super) fn draw(&self) {
         let mut at = vec2(MARGIN, screen_height() - BOTTOM - LINE_HEIGHT);
-        let shown = match &self.editor.draft {
-            Some(draft) => {
-                draw_draft(draft, at, self.lines.len());
-                self.lines.len()
-            }
-            None => RECENT_LINES.min(self.lines.partition_point(|line| line.age < SHOWN_FOR)),
+        let wanted = match self.editor.draft {
+            Some(_) => self.lines.len().saturating_sub(self.scrolled),
+            None => self.recent_lines(),
         };
-        for line in self.lines.iter().take(shown) {
+        let shown = wanted.min(rows());
+        let hint = match self.editor.draft {
+            Some(_) => "Page Up",
+            None => "Enter, then Page Up",
+        };
+        let sign = (wanted > shown).then(|| format!("... {} more above: {hint}", wanted - shown));
+        let height = shown + usize::from(sign.is_some());
+        if let Some(draft) = &self.editor.draft {
+            draw_draft(draft, at, height);
+        } else if shown > RECENT_LINES {
+            let height = height as f32 * LINE_HEIGHT;
+            draw_rectangle(0.0, at.y - height, screen_width(), height, SHADE);
+        }
+        for line in self.lines.iter().skip(self.scrolled).take(shown) {
             at.y -= LINE_HEIGHT;
             text::draw(&line.text, at, 1.0, line.color);
         }
+        if let Some(sign) = sign {
+            text::draw(&sign, at - vec2(0.0, LINE_HEIGHT), 1.0, WHITE);
+        }
     }
+
+    /// How many lines are due while nobody types.
+    fn recent_lines(&self) -> usize {
+        let count = RECENT_LINES.min(self.lines.partition_point(|line| line.age < SHOWN_FOR));
+        let from_oldest = self.lines.iter().skip(count.saturating_sub(1));
+        let rest = from_oldest.take_while(|line| count > 0 && line.is_continued);
+        self.lines.len().min(count + rest.count())
+    }
+}
+
+/// How many lines fit between the one that is typed and the sign that there are more.
+fn rows() -> usize {
+    (((screen_height() - BOTTOM) / LINE_HEIGHT) as usize).saturating_sub(2)
 }
 
 /// Draws the end of what is being typed, on a shade that also lies behind the lines above it.

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use macroquad::prelude::*;
 use tilewire::channel::Privacy;
-use tilewire::{Client, ClientEvent, Game};
+use tilewire::{ActError, Client, ClientEvent, Encode, Game};
 
 use super::overlay::Overlay;
 use super::spectator::{self, Spectator};
@@ -43,6 +43,8 @@ pub(super) struct Session<A: App> {
     role: Role<A::Game>,
     screen: A::Screen,
     chat: Chat,
+    /// The action of the latest line of chat, encoded, to know it by if it is refused.
+    said: Option<Vec<u8>>,
     overlay: Overlay,
     shows_help: bool,
 }
@@ -56,6 +58,7 @@ impl<A: App> Session<A> {
             role,
             screen: A::Screen::new(),
             chat,
+            said: None,
             overlay: Overlay::new(shows_overlay),
             shows_help: false,
         }
@@ -104,13 +107,18 @@ impl<A: App> Session<A> {
         let answer = match (line.strip_prefix('/'), &self.role) {
             (Some(command), Role::Host(server)) => server.command(command),
             (Some(_), _) => "Only the host can run commands".into(),
-            (None, _) => match A::chat(line).map(|action| self.client.act(action)) {
+            (None, _) => match A::chat(line).map(|action| self.say(action)) {
                 Some(Ok(())) => return,
                 Some(Err(error)) => format!("Not sent: {error}"),
                 None => "This game has no chat".into(),
             },
         };
         self.chat.announce(&answer);
+    }
+
+    fn say(&mut self, action: <A::Game as Game>::Action) -> Result<(), ActError> {
+        self.said = encoded(&action);
+        self.client.act(action)
     }
 
     /// Follows the shell's own keys.
@@ -167,6 +175,14 @@ impl<A: App> Session<A> {
 
     fn announce(&mut self, event: &ClientEvent<A::Game>) {
         match event {
+            ClientEvent::Connected(_) => {
+                if let (Some(command), Some(server)) = (A::HOST_COMMAND, self.role.host()) {
+                    self.chat.announce(&server.command(command));
+                }
+            }
+            ClientEvent::Denied(action) if encoded(action) == self.said => {
+                self.chat.announce("Not sent: too many lines at once");
+            }
             ClientEvent::Joined(player) => self.chat.announce(&format!("{} joined", player.name)),
             ClientEvent::Left(player) => self.chat.announce(&format!("{} left", player.name)),
             ClientEvent::Said(text) => self.chat.announce(&format!("[server] {text}")),
@@ -241,6 +257,12 @@ impl<A: App> Session<A> {
         }
         platform::publish(Some(&self.client), &shown);
     }
+}
+
+fn encoded(value: &impl Encode) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    tilewire::codec::encode(value, &mut bytes).ok()?;
+    Some(bytes)
 }
 
 impl<G: Game> Role<G> {
