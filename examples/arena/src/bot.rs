@@ -9,9 +9,12 @@ use crate::{Aim, Arena, Input, View};
 /// How far a shot may go wide, in tiles for each tile of distance.
 const SPREAD: f32 = 0.25;
 
-/// A player that never stands still and never lets go of the blaster: 5 shots a second.
+/// A player that never stands still and never lets go of the blaster: 5 shots a second. That
+/// makes a steady load. An [`Opponent`](crate::Opponent) is better company.
 pub struct Bot {
-    random: fastrand::Rng,
+    pub(crate) random: fastrand::Rng,
+    /// The way to the nearest enemy in sight, in tiles.
+    pub(crate) enemy: Option<[f32; 2]>,
     input: Input,
     until_turn: Duration,
     until_thought: Duration,
@@ -21,6 +24,7 @@ impl game::Bot<Arena> for Bot {
     fn new(seed: u64) -> Self {
         Self {
             random: fastrand::Rng::with_seed(seed),
+            enemy: None,
             input: Input {
                 blaster: true,
                 respawn: true,
@@ -72,8 +76,10 @@ impl Bot {
             let is_clear = Ray::new(eye, center).has_line_of_sight(client.terrain());
             is_clear.ok()?.then(|| center.relative_to(eye))
         });
-        let nearest = in_sight.min_by_key(|[x, y]| (x * x + y * y) as u32);
-        let [x, y] = nearest.unwrap_or([if self.input.left { -1.0 } else { 1.0 }, 0.0]);
+        self.enemy = in_sight.min_by_key(|[x, y]| (x * x + y * y) as u32);
+        let [x, y] = self
+            .enemy
+            .unwrap_or([if self.input.left { -1.0 } else { 1.0 }, 0.0]);
         let wide = SPREAD * (2.0 * self.random.f32() - 1.0);
         self.input.aim = Aim::towards([x - y * wide, y + x * wide]);
     }

@@ -4,7 +4,7 @@ use tilewire::collide::{Offset, Size};
 use tilewire::{Aabb, Body, Decode, Encode, Entity, PlayerId, World};
 
 use crate::game::now;
-use crate::{Arena, Event, Millis, Thing, Weapon, movement};
+use crate::{Arena, Event, Millis, Thing, Weapon, movement, round};
 
 /// A player's health at the start.
 pub const MAX_HEALTH: u8 = 100;
@@ -94,6 +94,7 @@ impl Wound {
         if let Thing::Fighter(fighter) = &mut entity.state
             && fighter.health > 0
             && fighter.shield_ends_at.is_none()
+            && world.global.round.on_break.is_none()
         {
             let damage = self.damage.min(fighter.health);
             fighter.health -= damage;
@@ -119,9 +120,8 @@ impl Wound {
                 player.owned.respawn_at = Some(respawn_at);
             }
         }
-        if let Some(winner) = world.global.scoreboard.count_kill(victim, by) {
-            world.events.to_all(Event::Won { winner });
-        }
+        world.global.scoreboard.count_kill(victim, by);
+        round::end_if_won(world);
     }
 }
 

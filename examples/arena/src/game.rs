@@ -1,12 +1,12 @@
 use std::time::Duration;
 
 use tilewire::collide::YAxis;
-use tilewire::{Body, Clock, Decode, Denied, Encode, Entity, Game, Platform};
+use tilewire::{Body, Clock, Commands, Decode, Denied, Encode, Entity, Game, Platform};
 use tilewire::{EntityContext, PlayerContext, PlayerId, Predictor, Rooms, Shape, World};
 use tilewire_kit::game::MAX_CHAT_CHARS;
 
-use crate::{Aim, Event, Fighter, Lift, Loadout, Scoreboard, Setup, Supply, Tile, View};
-use crate::{bullet, fighter, grenade, matches, movement, pickup, weapon};
+use crate::{Aim, Event, Fighter, Lift, Loadout, Round, Scoreboard, Setup, Supply, Tile, View};
+use crate::{bullet, fighter, grenade, matches, movement, pickup, round, weapon};
 
 /// The rules. They hold nothing: the level is part of the world, and so of every replay.
 #[derive(Clone, Copy, Debug, Default)]
@@ -71,6 +71,8 @@ pub struct Shared {
     pub lift: Option<Lift>,
     /// This round's scores.
     pub scoreboard: Scoreboard,
+    /// The settings, and the break. It has to come last, since it may take no bytes.
+    pub round: Round,
 }
 
 impl Game for Arena {
@@ -121,7 +123,9 @@ impl Game for Arena {
     fn step_player(&self, ctx: &mut PlayerContext<Self>, input: &Input) {
         if ctx.owned().respawn_at.is_none() {
             movement::step(ctx, input);
-            weapon::pull_triggers(ctx, input);
+            if ctx.global().round.on_break.is_none() {
+                weapon::pull_triggers(ctx, input);
+            }
         }
     }
 
@@ -159,6 +163,7 @@ impl Game for Arena {
     fn tick(&self, world: &mut World<Self>) {
         pickup::tick(world);
         fighter::respawn(world);
+        round::tick(world);
     }
 
     fn join(&self, world: &mut World<Self>, player: PlayerId) {
@@ -173,5 +178,9 @@ impl Game for Arena {
 
     fn choose_room(&self, rooms: &mut Rooms<Self>, _: &str, _: Option<&str>) -> String {
         matches::choose(rooms)
+    }
+
+    fn commands(&self, commands: &mut Commands<World<Self>>) {
+        round::add_commands(commands);
     }
 }

@@ -13,8 +13,8 @@ pub const BLAST_RADIUS: f32 = 4.0;
 /// In the middle of a blast. It falls to nothing at the edge, as the push does.
 const BLAST_DAMAGE: f32 = 90.0;
 const BLAST_PUSH: f32 = 30.0;
-const GRENADE_SPEED: f32 = 24.0;
-const GRENADE_GRAVITY: f32 = 40.0;
+pub(crate) const GRENADE_SPEED: f32 = 24.0;
+pub(crate) const GRENADE_GRAVITY: f32 = 40.0;
 const GRENADE_SIDE: f64 = 0.375;
 const GRENADE_FLIGHT: MoveOptions = MoveOptions::new().response(Response::Bounce(0.55));
 const FUSE: Millis = 1500;

@@ -4,7 +4,7 @@ use tilewire::collide::{TilePos, Tiles};
 use tilewire::{Aabb, Body, Shape, TileMap, World};
 use tilewire_kit::Level;
 
-use crate::{Arena, Lift, Supply, Thing, Tile, fighter_size};
+use crate::{Arena, BREAK_TIME, Lift, Supply, Thing, Tile, fighter_size};
 
 /// The text map that is played without `--map`.
 pub const BUILT_IN_LEVEL: &str = include_str!("level.txt");
@@ -64,6 +64,7 @@ impl Layout {
         let mut world = World::new(Arena, tiles(level));
         world.server_only.spawns = self.spawns;
         world.global.lift = self.lift;
+        world.global.round.break_time = BREAK_TIME;
         for (aabb, supply) in self.pickups {
             world.entities.spawn(Body::new(aabb), Thing::Pickup(supply));
         }

@@ -1,4 +1,4 @@
-//! The rules of Tilewire's arena, a side-view shooter, and a bot that plays it. Nothing here draws.
+//! The rules of Tilewire's arena, a side-view shooter, and bots that play it. Nothing here draws.
 //!
 //! ```
 //! use std::time::Duration;
@@ -28,8 +28,10 @@ mod layout;
 mod lift;
 mod matches;
 mod movement;
+mod opponent;
 mod pickup;
 mod projectile;
+mod round;
 mod score;
 mod tile;
 mod view;
@@ -43,9 +45,11 @@ pub use game::{Arena, Input, Millis, Shared, Thing};
 pub use grenade::BLAST_RADIUS;
 pub use layout::{BUILT_IN_LEVEL, Layout};
 pub use lift::Lift;
-pub use matches::{MATCH_SIZE, Setup, change_level};
+pub use matches::{MATCH_SIZE, Setup, change_level, take_turns};
+pub use opponent::Opponent;
 pub use pickup::{MAX_AMMO, Supply};
-pub use score::{FRAGS_TO_WIN, Score, Scoreboard};
+pub use round::{BREAK_TIME, Break, FRAGS_TO_WIN, MAX_FRAG_LIMIT, Round};
+pub use score::{Score, Scoreboard};
 pub use tile::Tile;
 pub use view::{Event, View};
 pub use weapon::{Weapon, line_of_fire};

@@ -2,9 +2,6 @@ use std::cmp::Reverse;
 
 use tilewire::{Decode, Encode, PlayerId};
 
-/// A round ends when a player has this many frags.
-pub const FRAGS_TO_WIN: i16 = 20;
-
 /// A player's line on the scoreboard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
 pub struct Score {
@@ -40,19 +37,19 @@ impl Scoreboard {
         self.0.retain(|score| score.player != player);
     }
 
-    /// Returns the winner, if the kill ends the round. The next then starts from nothing.
-    pub(crate) fn count_kill(&mut self, victim: PlayerId, by: PlayerId) -> Option<PlayerId> {
-        let loser = self.score_of(victim)?;
-        loser.deaths = loser.deaths.saturating_add(1);
-        let frags = &mut self.score_of(by)?.frags;
-        *frags = frags.saturating_add(if by == victim { -1 } else { 1 });
-        if *frags < FRAGS_TO_WIN {
-            return None;
+    pub(crate) fn count_kill(&mut self, victim: PlayerId, by: PlayerId) {
+        if let Some(loser) = self.score_of(victim) {
+            loser.deaths = loser.deaths.saturating_add(1);
         }
+        if let Some(Score { frags, .. }) = self.score_of(by) {
+            *frags = frags.saturating_add(if by == victim { -1 } else { 1 });
+        }
+    }
+
+    pub(crate) fn reset(&mut self) {
         for score in &mut self.0 {
             (score.frags, score.deaths) = (0, 0);
         }
-        Some(by)
     }
 
     fn score_of(&mut self, player: PlayerId) -> Option<&mut Score> {

@@ -73,7 +73,7 @@ pub enum Event {
         weapon: Weapon,
         at: Position,
     },
-    /// A player won the round, and the next has begun.
+    /// A player won the round.
     Won { winner: PlayerId },
     /// A player said something. The text has no control characters.
     Chat { from: PlayerId, text: String },

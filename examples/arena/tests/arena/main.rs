@@ -5,5 +5,6 @@ mod matches;
 mod network;
 mod program;
 mod regression;
+mod rounds;
 mod rules;
 mod scene;

@@ -11,6 +11,30 @@ fn arena(folder: &Path, arguments: &str) -> Command {
 }
 
 #[test]
+fn the_console_sets_the_opponents_and_the_frag_limit_and_each_given_map_waits_in_a_room() {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("arena-console");
+    fs::create_dir_all(&folder).unwrap();
+    fs::write(folder.join("map.txt"), "........\n........\n..#.....").unwrap();
+    let serve = "serve --bind 127.0.0.1:0 --max-players 5 --map map.txt --map map.txt";
+    let mut serve = arena(&folder, serve);
+    let mut server = (serve.stdin(Stdio::piped()).stdout(Stdio::piped()))
+        .spawn()
+        .unwrap();
+    let script = "list\nbots\nbots 12\nbots 1\nfrag_limit 7\nstatus\nstop";
+    writeln!(server.stdin.take().unwrap(), "{script}").unwrap();
+    let output = String::from_utf8(server.wait_with_output().unwrap().stdout).unwrap();
+    let opponents = "opponents: 3\nopponents: 5\nopponents: 1\n";
+    for expected in [
+        "0 of 5 players",
+        opponents,
+        "the first to 7 wins",
+        "rooms: 3",
+    ] {
+        assert!(output.contains(expected), "{output}");
+    }
+}
+
+#[test]
 fn a_recording_of_a_match_verifies_without_its_map() {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("arena-recording");
     fs::create_dir_all(&folder).unwrap();

@@ -129,8 +129,9 @@ fn the_dead_do_nothing_and_come_back_shielded_far_from_the_others() {
 }
 
 #[test]
-fn a_round_ends_at_the_frag_limit() {
+fn with_no_break_the_scores_start_again_at_the_frag_limit() {
     let (mut scene, [killer, victim]) = room(Layout::default(), [[0, 6], [5, 6]]);
+    scene.script.world_mut().global.round.break_time = 0;
     scene.hold(victim, with(Input::default(), |input| input.respawn = true));
     scene.hold(killer, with(aiming(1.0, 0.0), |input| input.blaster = true));
     scene.run(56_000);

@@ -1,9 +1,10 @@
-//! Opponents in the server's own process. They are clients like any other, on local channels.
+//! Opponents in the server's own process. They are guests like any other, on local channels.
 
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use tilewire::Server;
-use tilewire_arena::{Arena, Bot};
+use tilewire::{Client, Disconnect, Identity, Server};
+use tilewire_arena::{Arena, Opponent};
 use tilewire_kit::game::{Bot as _, Loader};
 
 pub(crate) const NAMES: [&str; 12] = [
@@ -12,16 +13,59 @@ pub(crate) const NAMES: [&str; 12] = [
 ];
 const FRAME: Duration = Duration::from_millis(33);
 
-/// They play until the server stops.
-pub(crate) fn start(server: &mut Server<Arena>, count: usize, loader: &Loader<'_>) {
-    let join = |name: &&str| (server.connect_local(*name), Bot::new(fastrand::u64(..)));
-    let mut bots: Vec<_> = NAMES.iter().take(count).map(join).collect();
-    loader.repeat(FRAME, move |elapsed| {
-        bots.retain_mut(|(client, bot)| {
-            let input = bot.think(client, elapsed);
+/// They play until the last clone of this is dropped.
+#[derive(Clone, Default)]
+pub(crate) struct HouseBots(Arc<Mutex<Vec<HouseBot>>>);
+
+struct HouseBot {
+    name: &'static str,
+    client: Client<Arena>,
+    brain: Opponent,
+}
+
+impl HouseBots {
+    pub(crate) fn new(loader: &Loader<'_>) -> Self {
+        let bots = Self::default();
+        let weak = Arc::downgrade(&bots.0);
+        loader.repeat(FRAME, move |elapsed| {
+            weak.upgrade().map(|it| Self(it).play(elapsed)).is_some()
+        });
+        bots
+    }
+
+    /// Adds or removes bots until there are `wanted`, or as many as have a place. Returns that number.
+    pub(crate) fn set(&self, server: &mut Server<Arena>, wanted: usize) -> usize {
+        let mut bots = self.lock();
+        let is_in = |bot: &&HouseBot| server.player_named(bot.name).is_some();
+        let status = server.status();
+        let people = status.players - bots.iter().filter(is_in).count();
+        let count = wanted.min(status.max_players.saturating_sub(people));
+        let kept = count.min(bots.len());
+        for player in bots.drain(kept..).filter_map(|bot| bot.client.player()) {
+            server.disconnect(player, Disconnect::Quit);
+        }
+        for name in NAMES {
+            let is_taken = bots.iter().any(|bot| bot.name == name);
+            if bots.len() < count && !is_taken && server.player_named(name).is_none() {
+                bots.push(HouseBot {
+                    name,
+                    client: server.connect_local(Identity::guest(name)),
+                    brain: Opponent::new(fastrand::u64(..)),
+                });
+            }
+        }
+        bots.len()
+    }
+
+    fn play(&self, elapsed: Duration) {
+        self.lock().retain_mut(|HouseBot { client, brain, .. }| {
+            let input = brain.think(client, elapsed);
             client.update(elapsed, input);
             client.disconnect_reason().is_none()
         });
-        !bots.is_empty()
-    });
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Vec<HouseBot>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }

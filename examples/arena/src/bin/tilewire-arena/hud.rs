@@ -4,9 +4,7 @@ use std::collections::VecDeque;
 
 use macroquad::prelude::*;
 use tilewire::{Client, PlayerId};
-use tilewire_arena::{
-    Arena, Event, FRAGS_TO_WIN, Loadout, MAX_HEALTH, Millis, Supply, View, Weapon,
-};
+use tilewire_arena::{Arena, Break, Event, Loadout, MAX_HEALTH, Millis, Supply, View, Weapon};
 use tilewire_kit::game::Viewport;
 use tilewire_kit::game::text::{self, LINE_HEIGHT};
 
@@ -50,7 +48,7 @@ impl Hud {
                     self.banner = Some(((words, GOLD), BANNER_SECONDS));
                 }
             }
-            Event::Won { winner } => {
+            Event::Won { winner } if client.global().round.break_time == 0 => {
                 let (name, color) = named(winner);
                 let words = (format!("{name} wins the round"), color);
                 self.banner = Some((words, 3.0 * BANNER_SECONDS));
@@ -65,9 +63,13 @@ impl Hud {
             block(Vec2::ZERO, window, BLOOD.with_alpha(0.12 * self.pain));
         }
         name_tags(client, viewport);
-        self.draw_news();
-        own_state(client);
-        scoreboard(client, is_key_down(KeyCode::Tab));
+        if let Some(on_break) = client.global().round.on_break {
+            standings(client, on_break);
+        } else {
+            self.draw_news();
+            own_state(client);
+            scoreboard(client, is_key_down(KeyCode::Tab));
+        }
 
         self.pain -= 5.0 * seconds;
         self.kills.retain_mut(|(_, left)| count_down(left, seconds));
@@ -140,7 +142,7 @@ fn own_state(client: &Client<Arena>) {
         gauges(health, own, now);
     }
     if client.players().len() == 1 {
-        let hint = "Nobody else is here. Start with --bots 5 for company.";
+        let hint = "Nobody else is here. The host can add opponents with /bots 3.";
         text::draw_centered(hint, vec2(middle, MARGIN), 1.0, PAPER);
     }
 }
@@ -165,6 +167,21 @@ fn gauges(health: u8, own: &Loadout, now: Millis) {
         text::draw(&count.to_string(), at + vec2(54.0, 5.0), 2.0, PAPER);
         at.x += SIZE.x + MARGIN;
     }
+}
+
+/// Who has won, everyone's score, and the time to the next round.
+fn standings(client: &Client<Arena>, Break { winner, ends_at }: Break) {
+    let (width, height) = (screen_width(), screen_height());
+    block(Vec2::ZERO, [0.0, 0.0, width, height], INK.with_alpha(0.45));
+    scoreboard(client, true);
+    let title = format!("{} wins the round", name(client, winner));
+    text::draw_centered(&title, vec2(width / 2.0, 48.0), 2.0, player_color(winner));
+    let now = client.clock().unwrap_or_default().time().as_millis() as Millis;
+    let wait = format!(
+        "Next round in {}",
+        ends_at.saturating_sub(now).div_ceil(1000).max(1)
+    );
+    text::draw_centered(&wait, vec2(width / 2.0, height - 64.0), 2.0, PAPER);
 }
 
 /// The leaders in a corner or, `in_full`, everyone in the middle.
@@ -197,7 +214,7 @@ fn score_rows(client: &Client<Arena>, in_full: bool) -> Vec<Words> {
         true => format!("{rank:>2} {name:24.24}{frags:>6}{deaths:>8}{ping:>8}"),
         false => format!("{rank:>2} {name:14.14}{frags:>6}"),
     };
-    let title = format!("first to {FRAGS_TO_WIN}");
+    let title = format!("first to {}", client.global().round.frag_limit);
     let mut rows = vec![(row(["", &title, "frags", "deaths", "ping"]), PAPER)];
     for (rank, score) in (1..).zip(client.global().scoreboard.ranking()) {
         let info = client.players().iter().find(|info| info.id == score.player);

@@ -9,27 +9,38 @@ mod effects;
 mod figures;
 mod house_bots;
 mod hud;
+mod maps;
 mod paint;
 mod scenery;
 mod screen;
 mod sky;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use tilewire::{Server, Settings, World};
-use tilewire_arena::{Arena, BUILT_IN_LEVEL, Bot, Layout, MATCH_SIZE, change_level, fighter_size};
+use tilewire::{Server, Settings};
+use tilewire_arena::{Arena, Bot, FRAGS_TO_WIN, MATCH_SIZE, MAX_FRAG_LIMIT};
+use tilewire_kit::RateArgs;
 use tilewire_kit::game::{self, App, Failure, Loader};
-use tilewire_kit::{MapArgs, MapError, RateArgs};
+
+use crate::house_bots::HouseBots;
+use crate::maps::Maps;
+
+/// Those of a player who plays alone.
+const OPPONENTS: u8 = 3;
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
 struct Flags {
-    /// Adds this many bots to the game
-    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Game")]
+    /// Adds this many opponents to the game [default: 3, or none on a dedicated server]
+    #[arg(long, value_name = "N", help_heading = "Game")]
     #[arg(value_parser = clap::value_parser!(u8).range(..=house_bots::NAMES.len() as i64))]
-    bots: u8,
+    bots: Option<u8>,
+
+    /// The frags that win a round
+    #[arg(long, value_name = "N", default_value_t = FRAGS_TO_WIN, help_heading = "Game")]
+    #[arg(value_parser = clap::value_parser!(i16).range(1..=i64::from(MAX_FRAG_LIMIT)))]
+    frag_limit: i16,
 
     /// Runs up to this many matches of 8, and fills them as players come [default: one, of any size]
     #[arg(long, value_name = "N", help_heading = "Game")]
@@ -37,7 +48,7 @@ struct Flags {
     matches: Option<u16>,
 
     #[command(flatten)]
-    map: MapArgs,
+    maps: Maps,
 
     #[command(flatten)]
     rates: RateArgs<60, 60, 20>,
@@ -56,6 +67,7 @@ impl App for Flags {
         ("R", "respawn at once"),
         ("Tab", "scoreboard"),
     ];
+    const HOST_COMMAND: Option<&str> = Some("bots");
 
     type Game = Arena;
     type Screen = screen::ArenaScreen;
@@ -63,17 +75,35 @@ impl App for Flags {
 
     fn server(self, loader: &Loader<'_>) -> Result<Server<Arena>, Failure> {
         let rates = self.rates.rates()?;
-        let mut world = load(&self.map)?;
+        let mut world = self.maps.load()?;
         world.server_only.max_matches = self.matches;
-        let mut server = Server::new(world, rates).with_commands(move |commands| {
-            let summary = "Starts every match afresh on another map";
-            let first = self.map.clone();
+        world.global.round.frag_limit = self.frag_limit;
+        let (mut server, bots) = (Server::new(world, rates), HouseBots::new(loader));
+        bots.set(&mut server, self.bots.unwrap_or(0).into());
+        Ok(server.with_commands(move |commands| {
+            let (summary, maps) = (
+                "Starts every match afresh on another map",
+                self.maps.clone(),
+            );
             commands.add("map", ["file", "level"], summary, move |server, words| {
-                change_map(server, &first, words)
+                maps.change(server, words)
             });
-        });
-        house_bots::start(&mut server, self.bots.into(), loader);
-        Ok(server)
+            let summary = "Sets the number of opponents; with no number, that of --bots, or 3";
+            let (bots, usual) = (bots.clone(), self.bots.unwrap_or(OPPONENTS));
+            commands.add(
+                "bots",
+                ["count"],
+                summary,
+                move |server, count: Option<u8>| {
+                    let (count, most) =
+                        (usize::from(count.unwrap_or(usual)), house_bots::NAMES.len());
+                    if count > most {
+                        return Err(format!("there are at most {most} bots, not {count}"));
+                    }
+                    Ok(format!("opponents: {}", bots.set(server, count)))
+                },
+            );
+        }))
     }
 
     fn settings(&self) -> Settings {
@@ -87,30 +117,6 @@ impl App for Flags {
     fn chat(text: String) -> Option<String> {
         Some(text)
     }
-}
-
-fn load(map: &MapArgs) -> Result<World<Arena>, MapError> {
-    let level = map.load(BUILT_IN_LEVEL, fighter_size())?;
-    Ok(Layout::of(&level).into_world(&level))
-}
-
-fn change_map(
-    server: &mut Server<Arena>,
-    first: &MapArgs,
-    (file, level): (String, Option<String>),
-) -> Result<String, String> {
-    let path = PathBuf::from(&file);
-    let alike =
-        Some(first).filter(|it| it.map.as_ref().map(|it| it.extension()) == Some(path.extension()));
-    let map = MapArgs {
-        map: Some(path),
-        level,
-        ..alike.cloned().unwrap_or_default()
-    };
-    let world = load(&map).map_err(|error| error.to_string())?;
-    let changed = server.edit(|rooms| change_level(rooms, world));
-    changed.map_err(|error| error.to_string())?;
-    Ok(format!("the map is {file}"))
 }
 
 fn main() -> ExitCode {
