@@ -2,13 +2,15 @@
 
 use tilewire::collide::{Position, Ray, Response};
 use tilewire::{
-    Aabb, Applicant, Body, Decode, Denied, Encode, Entity, EntityId, Game, MoveOptions,
-    PlayerContext, PlayerId, Rates, Rooms, Server, Shape, TileMap, World,
+    Aabb, Applicant, Body, Collider, Decode, Denied, Encode, Entity, EntityId, Game, MoveOptions,
+    PlayerContext, PlayerId, Predictor, Rates, Rooms, Server, Shape, TileMap, World,
 };
 
 /// The wall fills this column, in the rows below `WALL_END`.
 const WALL_X: i32 = 110;
 const WALL_END: i32 = 40;
+/// What is on this team is solid, and predicted.
+pub(super) const CRATES: u8 = b'#';
 
 #[derive(Clone)]
 pub(super) struct Fog;
@@ -129,6 +131,14 @@ impl Game for Fog {
 
     fn is_ballistic(&self, entity: &Entity<Self>) -> bool {
         entity.player().is_none()
+    }
+
+    fn collider(&self, entity: &Entity<Self>) -> Option<Collider> {
+        (entity.state.team == CRATES).then_some(Collider::PUSHABLE)
+    }
+
+    fn predict(&self, entity: &Entity<Self>, _: Predictor) -> Option<Thing> {
+        (entity.state.team == CRATES).then_some(entity.state)
     }
 
     fn can_see(&self, world: &World<Self>, viewer: &Entity<Self>, entity: &Entity<Self>) -> bool {

@@ -12,7 +12,7 @@ use tilewire::codec::Frame;
 use tilewire::testing::{Harness, Seat};
 use tilewire::{Client, ClientEvent, Disconnect, Identity, Server, Settings};
 
-use super::fog::{Action, Fog, Thing, body_at, rates, throw};
+use super::fog::{Action, CRATES, Fog, Thing, body_at, rates, throw};
 use crate::support::{claim, ms};
 
 type Messages = Vec<(u16, SendOptions, Vec<u8>)>;
@@ -242,6 +242,31 @@ fn a_flight_does_not_say_who_else_has_seen_it() {
         assert!(table.ann.entity(ball).is_some());
         table
     });
+}
+
+/// A crate near Ann moves and changes in secret, and comes back as it was.
+fn move_crate(line: Line, secret: u64, is_cloaked: bool) -> Table {
+    let mut table = Table::new(Fog::server(), line);
+    let id = throw(table.harness.server_mut(), body_at([104.0, 20.0]));
+    for (is_cloaked, secret) in [(false, 0), (is_cloaked, secret), (false, 0)] {
+        table.harness.server_mut().edit(|rooms| {
+            let entities = &mut rooms.get_mut("main").unwrap().entities;
+            let load = entities.get_mut(id).unwrap();
+            load.body =
+                body_at([104.0 + 2.0 * secret as f64, 20.0]).with_velocity([0.0, secret as f32]);
+            (load.state.team, load.state.is_cloaked) = (CRATES, is_cloaked);
+            load.state.charge = secret as u8;
+        });
+        table.run(30);
+        assert_eq!(table.ann.entity(id).is_none(), is_cloaked);
+    }
+    table
+}
+
+#[test]
+fn a_hidden_solid_is_not_sent_to_be_predicted() {
+    assert_nothing_leaks(|line, secret| move_crate(line, secret, true));
+    assert!(move_crate(LINES[2], 1, false).sent() != move_crate(LINES[2], 2, false).sent());
 }
 
 #[test]
