@@ -97,18 +97,29 @@ impl<'a> Keyframe<'a> {
     /// A buffer for the whole would be as large as the save. The allocator keeps such a block when it
     /// is freed, and puts small things in it, so that a later save needs another.
     pub(crate) fn write_to(&self, out: &mut dyn Write) -> Result<(), FileErrorKind> {
-        fn put(value: &impl Encode, out: &mut dyn Write) -> Result<(), FileErrorKind> {
-            let mut bytes = Vec::new();
-            encode(value, &mut bytes)?;
-            Ok(out.write_all(&bytes)?)
+        fn put(
+            value: &impl Encode,
+            scratch: &mut Vec<u8>,
+            out: &mut dyn Write,
+        ) -> Result<(), FileErrorKind> {
+            scratch.clear();
+            encode(value, scratch)?;
+            Ok(out.write_all(scratch)?)
         }
-        put(&Length(self.state.len() as u64), out)?;
+        let scratch = &mut Vec::new();
+        put(&Length(self.state.len() as u64), scratch, out)?;
         out.write_all(self.state)?;
-        put(&Length(self.rooms.len() as u64), out)?;
+        put(&Length(self.rooms.len() as u64), scratch, out)?;
         for (name, is_asleep, map) in &self.rooms {
             let chunks = Length(map.chunks.len() as u64);
-            put(&(name, is_asleep, map.size, map.layers, chunks), out)?;
-            map.chunks.iter().try_for_each(|chunk| put(chunk, out))?;
+            put(
+                &(name, is_asleep, map.size, map.layers, chunks),
+                scratch,
+                out,
+            )?;
+            map.chunks
+                .iter()
+                .try_for_each(|chunk| put(chunk, scratch, out))?;
         }
         Ok(())
     }
