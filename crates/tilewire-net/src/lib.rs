@@ -25,6 +25,8 @@ mod dial;
 pub mod fuzzing;
 mod key;
 mod known_servers;
+#[cfg(feature = "lan")]
+pub mod lan;
 mod listener;
 mod options;
 mod quic;
