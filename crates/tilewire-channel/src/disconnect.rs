@@ -2,10 +2,13 @@ use std::fmt::{self, Write};
 
 use tilewire_codec::DecodeError;
 
+use crate::ending::is_failed_connect;
+use crate::privacy::Fingerprint;
+
 /// Why a link ended. Each end learns exactly one reason.
 ///
 /// The texts may come from the peer. `Display` escapes their control characters, so it is safe for
-/// a log or a terminal.
+/// a log or a terminal. To a player, show its [`ending`](Self::ending).
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Disconnect {
@@ -30,7 +33,7 @@ pub enum Disconnect {
     #[error("server full")]
     ServerFull,
     /// The server would not have this client, or no server could be reached.
-    #[error("refused: {}", Escaped(.0))]
+    #[error("{}{}", if is_failed_connect(.0) { "" } else { "refused: " }, Escaped(.0))]
     Refused(String),
     /// A connect, a begun message or any sign of life took too long. A retry can help.
     #[error("timed out")]
@@ -52,6 +55,44 @@ pub enum Disconnect {
         /// The text that came with it.
         text: String,
     },
+    /// The server's key is not the remembered one, so nothing was sent. Only a client's own check
+    /// gives this, and never the peer.
+    #[error("{0}")]
+    ChangedKey(Box<KeyChange>),
+}
+
+/// A server that shows another key than at the last visit.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "the server's key has changed: {address} had {known}, and now has {new}. Its operator may have \
+     replaced the key, or someone may be posing as the server. Nothing was sent. If the operator \
+     confirms the new key, connect once to {address}#{new}",
+    address = Escaped(.address)
+)]
+#[non_exhaustive]
+pub struct KeyChange {
+    /// Its `HOST:PORT`.
+    pub address: String,
+    /// The key that is remembered.
+    pub known: Fingerprint,
+    /// The key that it has now.
+    pub new: Fingerprint,
+}
+
+impl KeyChange {
+    /// For a transport that remembers keys.
+    pub fn new(address: impl Into<String>, known: Fingerprint, new: Fingerprint) -> Self {
+        Self {
+            address: address.into(),
+            known,
+            new,
+        }
+    }
+
+    /// Connecting to this address accepts the new key and no other, and remembers it.
+    pub fn accepting_address(&self) -> String {
+        format!("{}#{}", self.address, self.new)
+    }
 }
 
 impl Disconnect {
@@ -71,6 +112,7 @@ impl Disconnect {
             Self::ProtocolError(text) => (8, text.clone()),
             Self::ConnectionLost(text) => (9, text.clone()),
             Self::Other { code, text } => (*code, text.clone()),
+            Self::ChangedKey(_) => (5, self.to_string()),
         }
     }
 
@@ -106,7 +148,7 @@ impl From<DecodeError> for Disconnect {
     }
 }
 
-struct Escaped<'a>(&'a str);
+pub(crate) struct Escaped<'a>(pub(crate) &'a str);
 
 impl fmt::Display for Escaped<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -38,6 +38,7 @@ pub mod conformance;
 mod disconnect;
 #[cfg(all(feature = "tcp", not(target_os = "unknown")))]
 pub mod driver;
+mod ending;
 mod forward;
 mod hub;
 mod inbox;
@@ -58,7 +59,8 @@ pub mod tcp;
 pub use address::AddressGroup;
 pub use channel::Channel;
 pub use conditioner::{Conditioned, ConditionerHandle, Conditions};
-pub use disconnect::Disconnect;
+pub use disconnect::{Disconnect, KeyChange};
+pub use ending::Ending;
 pub use hub::{ConnectionId, Event, Hub, ListenerId, Totals, UnknownConnection};
 pub use limits::Limits;
 pub use listener::{Listener, LocalConnector, LocalListener};

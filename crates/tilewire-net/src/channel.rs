@@ -18,7 +18,7 @@ impl SecureChannel {
     ///
     /// Sends are queued, and the privacy is [`Privacy::Pending`], until the server has shown the
     /// right key: the one that is given, or else the one that it had when this user first met it.
-    /// With another key nothing is sent, and `receive` gives `Disconnect::Refused` with the cause.
+    /// With another key nothing is sent, and `receive` gives the cause.
     pub fn connect(address: impl ToString) -> Self {
         Self::connect_with(address, ConnectOptions::new())
     }

@@ -4,19 +4,17 @@ use std::fmt::Display;
 use std::net::SocketAddr;
 use std::path::Path;
 
-use tilewire_channel::{Disconnect, Fingerprint};
+use tilewire_channel::{Disconnect, Ending, Fingerprint, KeyChange};
 
 use crate::data_folder::data_folder;
 use crate::known_servers;
 use crate::options::ConnectOptions;
 
-const CHANGED_KEY: &str = "the server's key has changed";
-
 /// Whether a [`SecureChannel`](crate::SecureChannel) ended because the server's key is not the
 /// remembered one, so that a game can offer
 /// [`accept_changed_key`](ConnectOptions::accept_changed_key).
 pub fn is_changed_key(reason: &Disconnect) -> bool {
-    matches!(reason, Disconnect::Refused(text) if text.starts_with(CHANGED_KEY))
+    matches!(reason, Disconnect::ChangedKey(_))
 }
 
 /// `HOST:PORT`, and the fingerprint that may follow it behind a `#`.
@@ -32,8 +30,9 @@ impl Target {
             Some((address, pinned)) => (address, Some(pinned.parse())),
             None => (text.trim(), None),
         };
-        let refuse =
-            |cause: &dyn Display| Disconnect::Refused(format!("cannot connect to {text}: {cause}"));
+        let refuse = |cause: &dyn Display| {
+            Disconnect::from(Ending::BadAddress(format!("in \"{text}\", {cause}")))
+        };
         // A resolver may stop at a space, and the file of known servers does.
         if address.contains(|c: char| c.is_whitespace() || c == '\u{feff}') {
             return Err(refuse(&"an address has no spaces"));
@@ -52,10 +51,12 @@ impl Target {
         options: &ConnectOptions,
     ) -> Result<(), Disconnect> {
         if let Some(pinned) = self.pinned.filter(|&pinned| pinned != key) {
-            return Err(Disconnect::Refused(format!(
-                "{} has the key {key}, not {pinned}: the fingerprint is out of date, or someone is posing as the server. Nothing was sent",
-                self.address
-            )));
+            let address = &self.address;
+            let keys = format!(
+                "{address} has the key {key}, not {pinned}. The fingerprint is out of date, or \
+                 someone is posing as the server. Nothing was sent"
+            );
+            return Err(Ending::WrongKey(keys).into());
         }
         if peer.ip().to_canonical().is_loopback() && !options.remember_loopback {
             return Ok(());
@@ -85,7 +86,7 @@ impl Target {
         let (address, file) = (&self.address, path.display());
         let name = self.name();
         let known = known_servers::look_up(path, &name).map_err(|error| {
-            Disconnect::Refused(format!("cannot read the known servers in {file}: {error}"))
+            Ending::Unreachable(format!("cannot read the known servers in {file}: {error}"))
         })?;
         let known = match known {
             Some(known) if known == key || !is_vouched_for => known,
@@ -97,10 +98,8 @@ impl Target {
         if known == key {
             return Ok(());
         }
-        Err(Disconnect::Refused(format!(
-            "{CHANGED_KEY}: {address} had {known}, and now has {key}. Its operator may have replaced the key, or someone may be \
-             posing as the server. Nothing was sent. If the operator confirms the new key, connect once to {address}#{key}"
-        )))
+        let change = KeyChange::new(address, known, key);
+        Err(Disconnect::ChangedKey(change.into()))
     }
 
     /// The address as it is remembered, the same for each way to spell it.

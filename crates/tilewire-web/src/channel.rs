@@ -1,7 +1,7 @@
 use std::task::Waker;
 use std::time::Duration;
 
-use tilewire_channel::{Channel, Disconnect, Frame, Limits, Privacy, Protocol};
+use tilewire_channel::{Channel, Disconnect, Ending, Frame, Limits, Privacy, Protocol};
 use tilewire_channel::{SendError, SendOptions, Stats};
 
 use crate::link::Link;
@@ -80,7 +80,9 @@ impl WebChannel {
                 link.lock().privacy = plan.privacy();
                 wasm_bindgen_futures::spawn_local(dial::run(plan, link.clone()));
             }
-            Err(error) => (link.lock().protocol).abort(Disconnect::Refused(format!("{error}"))),
+            Err(error) => {
+                (link.lock().protocol).abort(Ending::BadAddress(format!("{error}")).into())
+            }
         }
         Self {
             link,

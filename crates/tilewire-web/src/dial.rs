@@ -5,7 +5,7 @@ use std::future::pending;
 use std::time::Duration;
 
 use futures_lite::FutureExt;
-use tilewire_channel::{Disconnect, LinkKind, Privacy};
+use tilewire_channel::{Ending, LinkKind, Privacy};
 
 use crate::link::Link;
 use crate::page;
@@ -26,7 +26,7 @@ pub(crate) async fn run(plan: Plan, link: Link) {
     let timeout = link.lock().protocol.limits().get_connect_timeout();
     let Some((carrier, privacy)) = dial(&plan, timeout).await else {
         let advice = plan.advice(page::date(), &page::location("origin"));
-        return link.report(|protocol| protocol.abort(Disconnect::Refused(advice)));
+        return link.report(|protocol| protocol.abort(Ending::Unreachable(advice).into()));
     };
     let carry = async {
         match carrier {

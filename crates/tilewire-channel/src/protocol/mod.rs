@@ -21,6 +21,7 @@ use self::reassembly::Reassembly;
 use self::violation::Violation;
 use self::watchdog::{RateLimiter, Watchdog};
 use crate::disconnect::Disconnect;
+use crate::ending::Ending;
 use crate::inbox::Inbox;
 use crate::limits::Limits;
 use crate::send::{SendError, SendOptions};
@@ -245,7 +246,7 @@ impl Protocol {
 
     /// Reports that the peer has ended its stream.
     pub fn feed_end(&mut self) {
-        let lost = || Disconnect::ConnectionLost("the peer left without a reason".into());
+        let lost = || Disconnect::from(Ending::LinkLost);
         self.end(self.truncation().map_or_else(lost, Disconnect::from));
         if let Some(closed) = &mut self.closed {
             closed.is_drained = true;

@@ -9,6 +9,7 @@ use super::transport::TcpTransport;
 use crate::clock::Clock;
 use crate::disconnect::Disconnect;
 use crate::driver::transport::Transport;
+use crate::ending::Ending;
 
 pub(super) fn dial(address: &str, timeout: Duration) -> io::Result<Box<dyn Transport>> {
     let clock = Clock::start();
@@ -21,10 +22,24 @@ pub(super) fn dial(address: &str, timeout: Duration) -> io::Result<Box<dyn Trans
 
 /// The reason that a channel gives when it could not connect to `address`.
 pub fn connect_failure(address: &str, error: &io::Error) -> Disconnect {
-    match error.kind() {
-        ErrorKind::TimedOut => Disconnect::TimedOut,
-        _ => Disconnect::Refused(format!("cannot connect to {address}: {error}")),
-    }
+    let ending = match error.kind() {
+        ErrorKind::TimedOut => Ending::TimedOut,
+        ErrorKind::ConnectionRefused => Ending::NoServer(address.into()),
+        ErrorKind::NotFound => Ending::UnknownHost(address.into()),
+        ErrorKind::InvalidInput => Ending::BadAddress(format!(
+            "\"{address}\" is not a host and a port, as example.org:7777 is"
+        )),
+        ErrorKind::HostUnreachable | ErrorKind::NetworkUnreachable | ErrorKind::NetworkDown => {
+            Ending::Unreachable(format!("{address} cannot be reached from this network"))
+        }
+        _ => {
+            // The system's number for an error means nothing to a player.
+            let cause = error.to_string();
+            let cause = cause.split(" (os error ").next().unwrap_or_default();
+            Ending::Unreachable(format!("at {address}, {cause}"))
+        }
+    };
+    ending.into()
 }
 
 /// The addresses of `HOST:PORT`. It blocks for at most `timeout`.
@@ -44,9 +59,13 @@ fn look_up(
     thread::Builder::new()
         .name("tilewire-resolve".into())
         .spawn(move || sender.send(name.to_socket_addrs().map(Vec::from_iter)))?;
-    receiver
-        .recv_timeout(timeout)
-        .map_err(|_| ErrorKind::TimedOut)?
+    let answer = receiver.recv_timeout(timeout);
+    let answer = answer.map_err(|_| ErrorKind::TimedOut)?;
+    answer.map_err(|error| match error.kind() {
+        ErrorKind::InvalidInput => error,
+        // The resolver's errors have no kind of their own.
+        _ => io::Error::new(ErrorKind::NotFound, error),
+    })
 }
 
 /// Tries each address with a share of the time left, so that a silent one cannot use it all.
@@ -55,7 +74,7 @@ pub fn connect_any(
     timeout: Duration,
 ) -> io::Result<(TcpStream, SocketAddr)> {
     let clock = Clock::start();
-    let mut failure = io::Error::other("the name has no address");
+    let mut failure = io::Error::new(ErrorKind::NotFound, "the name has no address");
     for (tried, address) in addresses.iter().enumerate() {
         let share = timeout.saturating_sub(clock.now()) / (addresses.len() - tried) as u32;
         if share.is_zero() {
@@ -109,6 +128,30 @@ mod tests {
         let open = listener.local_addr().unwrap();
         let (_, peer) = connect_any(&[silent, open], Duration::from_secs(3)).unwrap();
         assert_eq!(peer, open);
+    }
+
+    #[test]
+    fn a_failure_is_told_without_the_systems_number() {
+        struct Unknown;
+
+        impl ToSocketAddrs for Unknown {
+            type Iter = std::option::IntoIter<SocketAddr>;
+
+            fn to_socket_addrs(&self) -> io::Result<Self::Iter> {
+                Err(io::Error::other("failed to lookup address information"))
+            }
+        }
+
+        let unknown = look_up(Unknown, Duration::from_secs(60)).unwrap_err();
+        let ending = connect_failure("a:1", &unknown).ending();
+        assert_eq!(ending, Ending::UnknownHost("a:1".into()));
+        for number in 1..128 {
+            let text = connect_failure("a:1", &io::Error::from_raw_os_error(number)).to_string();
+            assert!(
+                !text.contains("os error") && !text.starts_with("refused"),
+                "{text}"
+            );
+        }
     }
 
     #[test]

@@ -65,8 +65,8 @@ fn bound_socket() -> (Socket, SocketAddr) {
 fn a_failed_connect_names_the_address_and_the_cause() {
     let (_socket, closed) = bound_socket();
     for (address, cause) in [
-        (closed.to_string(), "refused"),
-        ("no port".into(), "invalid"),
+        (closed.to_string(), "no server is running"),
+        ("no port".into(), "not a host and a port"),
     ] {
         let mut client = TcpChannel::connect(&address);
         let Err(Disconnect::Refused(text)) = receive(&mut client) else {

@@ -3,7 +3,6 @@ use std::fmt;
 use std::time::Duration;
 
 use serde::Serialize;
-use tilewire::net::is_changed_key;
 use tilewire::{ClientStats, Disconnect};
 
 /// How one bot fared.
@@ -145,7 +144,7 @@ fn count_reasons(outcomes: &[Outcome]) -> BTreeMap<String, usize> {
     let mut reasons = BTreeMap::new();
     for bot in outcomes {
         let reason = match (&bot.ended, bot.played) {
-            (Some(reason), _) if is_changed_key(reason) => {
+            (Some(reason @ Disconnect::ChangedKey(_)), _) => {
                 format!("{reason}, or once with --accept-changed-key")
             }
             (Some(reason), _) => reason.to_string(),

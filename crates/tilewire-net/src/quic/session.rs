@@ -144,7 +144,7 @@ impl Session {
                 Event::ConnectionLost {
                     reason: ConnectionError::ApplicationClosed(_),
                 } => {
-                    return Err(io::Error::other("the peer left without a reason"));
+                    return Err(io::Error::other("the other end went away"));
                 }
                 Event::ConnectionLost { reason } => return Err(io::Error::other(reason)),
                 _ => {}

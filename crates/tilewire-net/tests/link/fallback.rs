@@ -150,8 +150,8 @@ fn a_failure_says_why() {
     let closed = listener.local_addr();
     drop(listener);
     for (address, cause) in [
-        (closed.to_string(), "refused"),
-        ("127.0.0.1".into(), "invalid socket address"),
+        (closed.to_string(), "no server is running"),
+        ("127.0.0.1".into(), "not a host and a port"),
         (
             format!("{closed}#abc"),
             "a fingerprint is 64 hexadecimal digits",
@@ -162,10 +162,7 @@ fn a_failure_says_why() {
         else {
             panic!("{address} was not refused");
         };
-        assert!(
-            text.starts_with(&format!("cannot connect to {address}: ")) && text.contains(cause),
-            "{text}"
-        );
+        assert!(text.contains(&address) && text.contains(cause), "{text}");
     }
 }
 

@@ -2,7 +2,7 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs, thread};
 
-use tilewire_channel::{Channel, Disconnect, Listener};
+use tilewire_channel::{Channel, Disconnect, Ending, Listener};
 use tilewire_net::{ConnectOptions, SecureChannel, SecureListener, ServerKey, is_changed_key};
 
 use crate::harness::{accept, patient, receive, send};
@@ -176,8 +176,12 @@ fn a_changed_key_is_refused_before_anything_is_sent_until_it_is_accepted() {
         let mut listener = SecureListener::bind(address, &keys[0]).unwrap();
         let [right, wrong] = keys.map(|key| format!("#{}", key.fingerprint()));
         let reason = visit(&mut listener, &wrong, options().accept_changed_key(true)).unwrap_err();
-        assert!(!is_changed_key(&reason) && reason.to_string().contains("out of date"));
-        assert!(visit(&mut listener, "", options()).is_err());
+        assert!(matches!(reason.ending(), Ending::WrongKey(keys) if keys.contains(&right[1..])));
+        let ending = visit(&mut listener, "", options()).unwrap_err().ending();
+        let Ending::ChangedKey(change) = ending else {
+            panic!("{ending:?}");
+        };
+        assert_eq!(change.accepting_address(), format!("{address}{right}"));
         visit(&mut listener, &right, options()).unwrap();
         visit(&mut listener, "", options()).unwrap();
     }
