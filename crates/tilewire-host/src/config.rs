@@ -23,6 +23,8 @@ pub(crate) struct ConfigFile {
     pub(crate) key: Option<PathBuf>,
     #[serde(default, deserialize_with = "address")]
     pub(crate) metrics: Option<String>,
+    #[cfg(feature = "lan")]
+    pub(crate) announce: Option<String>,
     pub(crate) workers: Option<NonZeroUsize>,
     #[cfg(feature = "browsers")]
     #[serde(default)]

@@ -34,6 +34,11 @@ pub(crate) struct Flags {
     #[arg(long, value_name = "FILE")]
     key: Option<PathBuf>,
 
+    /// Lets players on the local network find the server, under this name [default: off]
+    #[cfg(feature = "lan")]
+    #[arg(long, value_name = "NAME")]
+    announce: Option<String>,
+
     /// Serves Prometheus metrics on ADDR, under /metrics; a port alone is on loopback [default: off]
     #[arg(long, value_name = "ADDR")]
     metrics: Option<String>,
@@ -60,6 +65,8 @@ impl Flags {
             password: self.password.or(options.password),
             record: self.record.or(options.record),
             key: self.key.or(options.key),
+            #[cfg(feature = "lan")]
+            announce: self.announce.or(options.announce),
             metrics: self.metrics.or(options.metrics),
             workers: self.workers.or(options.workers),
             config: self.config.or(options.config),

@@ -31,6 +31,10 @@ pub struct Options {
     /// The file with the key by which clients know the server, which is made if it is missing.
     /// Default: what the server's settings say.
     pub key: Option<PathBuf>,
+    /// The name under which players on the local network find the server. Default: what the
+    /// server's settings say.
+    #[cfg(feature = "lan")]
+    pub announce: Option<String>,
     /// Where [`serve`](Self::serve) offers Prometheus metrics: `HOST:PORT`, or a port on loopback.
     /// Default: nowhere.
     pub metrics: Option<String>,
@@ -81,6 +85,8 @@ impl Options {
             password: self.password.or(file.password),
             record: self.record.or(file.record).map(expand_home).transpose()?,
             key: self.key.or(file.key).map(expand_home).transpose()?,
+            #[cfg(feature = "lan")]
+            announce: self.announce.or(file.announce),
             metrics: self.metrics.or(file.metrics),
             workers: self.workers.or(file.workers),
             config: None,
@@ -115,6 +121,10 @@ impl Options {
         }
         if let Some(count) = self.workers {
             settings = settings.max_workers(count.get());
+        }
+        #[cfg(feature = "lan")]
+        if let Some(name) = &self.announce {
+            settings = settings.announce(name);
         }
         match self.password.as_deref() {
             None | Some("") => settings,

@@ -11,6 +11,8 @@ mod clients;
 mod clock;
 mod commands;
 mod context;
+#[cfg(lan)]
+mod discovery;
 mod file;
 mod found;
 mod game;
@@ -65,7 +67,7 @@ pub use solids::Collider;
 pub use state::StateHash;
 pub use storage::SaveError;
 
-pub use tilewire_channel::Disconnect;
+pub use tilewire_channel::{Disconnect, Ending};
 pub use tilewire_codec::{Decode, Encode, Packet, PacketSet};
 pub use tilewire_collide::{Aabb, Body, MoveOptions, Shape};
 pub use tilewire_derive::Tile;
@@ -73,6 +75,8 @@ pub use tilewire_derive::Tile;
 pub use tilewire_level as level;
 #[cfg(net)]
 pub use tilewire_net as net;
+#[cfg(lan)]
+pub use tilewire_net::lan;
 pub use tilewire_tick::Rates;
 #[cfg(web)]
 pub use tilewire_web as web;

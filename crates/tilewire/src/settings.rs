@@ -25,6 +25,8 @@ pub struct Settings {
     pub(crate) key: Option<ServerKey>,
     #[cfg(all(net, feature = "browsers"))]
     pub(crate) web: tilewire_net::WebOptions,
+    #[cfg(lan)]
+    pub(crate) announce: Option<String>,
     pub(crate) actions_per_second: u32,
     pub(crate) chat_lines_per_minute: u32,
     pub(crate) chunk_queue_bytes: usize,
@@ -54,6 +56,8 @@ impl Settings {
             key: None,
             #[cfg(all(net, feature = "browsers"))]
             web: tilewire_net::WebOptions::new(),
+            #[cfg(lan)]
+            announce: None,
             actions_per_second: 60,
             chat_lines_per_minute: 60,
             chunk_queue_bytes: 16 << 10,
@@ -144,6 +148,16 @@ impl Settings {
     #[must_use]
     pub fn web(mut self, options: tilewire_net::WebOptions) -> Self {
         self.web = options;
+        self
+    }
+
+    /// Lets players on the local network [find](crate::Client::find_on_lan) the ports that are
+    /// [bound](crate::Server::bind) from now on, under a name of 1 to 64 characters. Binding fails
+    /// if that cannot be done. Default: nothing is announced.
+    #[cfg(lan)]
+    #[must_use]
+    pub fn announce(mut self, name: impl Into<String>) -> Self {
+        self.announce = Some(name.into());
         self
     }
 

@@ -78,7 +78,7 @@ async fn play(mut client: Client<Diggers>) -> Result<(), Box<dyn Error>> {
         let elapsed = Duration::from_secs_f32(get_frame_time());
         client.update(elapsed, Input { left, right, jump });
         if let Some(reason) = client.disconnect_reason() {
-            return Err(reason.to_string().into());
+            return Err(reason.ending().to_string().into());
         }
         if let Some(me) = client.me() {
             let camera = Camera2D {

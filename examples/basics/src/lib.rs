@@ -15,11 +15,17 @@ mod manual {
     #[doc = include_str!("../../../docs/entities.md")]
     struct Entities;
 
+    #[doc = include_str!("../../../docs/disconnects.md")]
+    struct Disconnects;
+
     #[doc = include_str!("../../../docs/first-game.md")]
     struct FirstGame;
 
     #[doc = include_str!("../../../docs/hosting.md")]
     struct Hosting;
+
+    #[doc = include_str!("../../../docs/lan.md")]
+    struct Lan;
 
     #[doc = include_str!("../../../docs/levels.md")]
     struct Levels;

@@ -3,6 +3,7 @@
 mod agones;
 #[cfg(target_os = "linux")]
 mod confined;
+mod finder;
 mod metrics;
 mod process;
 mod sidecar;
@@ -44,6 +45,7 @@ use trials;
 fn main() -> ExitCode {
     match env::var(SERVE).as_deref() {
         Ok(tools::WITH_BOTS) => return tilewire_host::main_with_bots(Tally, open, tools::new_bot),
+        Ok(finder::FIND) => return finder::main(),
         Ok(_) => return tilewire_host::main(|| open(Tally)),
         Err(_) => {}
     }

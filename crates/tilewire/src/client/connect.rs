@@ -3,7 +3,7 @@
 #[cfg(web)]
 use tilewire_channel::Privacy;
 #[cfg(any(net, web))]
-use tilewire_channel::{Channel, Disconnect, local_pair};
+use tilewire_channel::{Channel, Ending, local_pair};
 #[cfg(net)]
 use tilewire_net::{ConnectOptions, SecureChannel};
 #[cfg(web)]
@@ -72,9 +72,8 @@ impl<G: Game> Client<G> {
     /// A client that has been refused, since playing on as a guest would throw its progress away.
     fn without_secret(game: G, identity: Identity, error: &std::io::Error) -> Self {
         let (mut peer, ended) = local_pair();
-        peer.close(Disconnect::Refused(format!(
-            "there is no secret to claim the name with: {error}"
-        )));
+        let why = format!("there is no secret to claim the name with: {error}");
+        peer.close(Ending::Unreachable(why).into());
         Self::over(game, ended, identity)
     }
 }

@@ -34,7 +34,7 @@ use self::state::ClientState;
 use crate::camera::Camera;
 use crate::game::Game;
 use crate::identity::Identity;
-use crate::protocol::ToServer;
+use crate::protocol::{HEARTBEAT_INTERVAL, ToServer};
 use crate::replay::{Playback, Replay};
 
 /// A server that sends without end cannot hold up a frame for more messages than this, nor fill
@@ -43,6 +43,9 @@ const MAX_MESSAGES_PER_FRAME: usize = 1 << 16;
 const MAX_BYTES_PER_FRAME: usize = 16 << 20;
 /// A camera that moves in every frame tells the server no more often than this.
 const CAMERA_INTERVAL: Duration = Duration::from_millis(50);
+
+/// One lost packet does not make a server silent.
+const SILENT_AFTER: Duration = HEARTBEAT_INTERVAL.saturating_mul(4);
 
 /// One player's view of a game, a spectator's, or that of a replay.
 ///
@@ -60,6 +63,8 @@ pub struct Client<G: Game> {
     login_sent: Duration,
     /// When the camera may next be heard.
     camera_due: Duration,
+    /// The real time at which the latest message came.
+    last_heard: Duration,
     shows_prediction: bool,
     interpolates: bool,
     ended: Option<Disconnect>,
@@ -139,6 +144,14 @@ impl<G: Game> Client<G> {
         self.channel.privacy()
     }
 
+    /// For how long the server has sent nothing, once that is 0.8 s or more: it hangs, or the link is
+    /// down. Show that, since the link ends only at its timeout. The update rate and a pause make no
+    /// difference, and it is `None` before the login, after the link's end and in a replay.
+    pub fn server_silence(&self) -> Option<Duration> {
+        let is_playing = self.state.is_approved && self.ended.is_none() && self.playback.is_none();
+        Some(self.now - self.last_heard).filter(|&silence| is_playing && silence >= SILENT_AFTER)
+    }
+
     /// Leaves the game. Dropping the client does the same.
     pub fn quit(&mut self) {
         self.state.flush_actions(&mut *self.channel);
@@ -177,6 +190,7 @@ impl<G: Game> Client<G> {
             now: Duration::ZERO,
             login_sent: Duration::ZERO,
             camera_due: Duration::ZERO,
+            last_heard: Duration::ZERO,
             shows_prediction: true,
             interpolates: true,
             ended: None,
@@ -245,6 +259,7 @@ impl<G: Game> Client<G> {
             && let Some(message) = self.channel.receive()?
         {
             (messages, bytes) = (messages + 1, bytes + message.payload.len());
+            self.last_heard = self.now;
             self.state.handle(message).map_err(protocol_error)?;
         }
         Ok(())

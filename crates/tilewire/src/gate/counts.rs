@@ -59,7 +59,8 @@ impl Why {
         self.with(Disconnect::Refused(text.into()))
     }
 
-    pub(super) fn with(self, reason: Disconnect) -> Refusal {
+    pub(super) fn with(self, reason: impl Into<Disconnect>) -> Refusal {
+        let reason = reason.into();
         Refusal { why: self, reason }
     }
 

@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use tilewire_channel::{AddressGroup, Disconnect, Privacy};
+use tilewire_channel::{AddressGroup, Disconnect, Ending, Privacy};
 use tilewire_codec::{Frame, Packet, Reader};
 
 use super::counts::{Refusal, Why};
@@ -71,13 +71,11 @@ impl Pending {
         }
         let stage = std::mem::replace(&mut self.stage, Stage::New);
         let packet = frame.decode_known();
-        let packet = packet.map_err(|error| Why::Protocol.with(error.into()))?;
+        let packet = packet.map_err(|error| Why::Protocol.with(error))?;
         match (stage, packet) {
             (Stage::New, Some(ToGate::Hello(hello))) => {
                 if hello.game != G::NAME {
-                    return Err(
-                        Why::Version.saying(format!("this server runs the game {:?}", G::NAME))
-                    );
+                    return Err(other_version(format!("its game is {:?}", G::NAME)));
                 }
                 if hello.flags > Hello::HAS_CREDENTIALS | Hello::IS_SPECTATOR {
                     let problem = format!("a Hello has the unknown flags {}", hello.flags);
@@ -93,7 +91,7 @@ impl Pending {
                 if client != server {
                     return Err(Why::Version.with(Disconnect::VersionMismatch { server, client }));
                 }
-                check_name(login.username).map_err(|text| Why::Name.saying(text))?;
+                check_name(login.username).map_err(|text| Why::Name.with(Ending::BadName(text)))?;
                 let name = login.username.to_owned();
                 Ok(match stage {
                     Stage::Greeted {
@@ -122,11 +120,15 @@ impl Pending {
     }
 }
 
+fn other_version(which: String) -> Refusal {
+    Why::Version.with(Ending::OtherVersion(which))
+}
+
 /// The rest of a Hello may have any layout in another version.
 fn check_engine_version(hello: Frame<'_>) -> Result<(), Refusal> {
     match Reader::new(hello.payload).read::<u16>() {
-        Ok(version) if version != ENGINE_VERSION => Err(Why::Version.saying(format!(
-            "the server has engine protocol {ENGINE_VERSION}, the client has {version}"
+        Ok(version) if version != ENGINE_VERSION => Err(other_version(format!(
+            "it has engine protocol {ENGINE_VERSION}, and this game has {version}"
         ))),
         _ => Ok(()),
     }

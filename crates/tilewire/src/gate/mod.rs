@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use log::Level;
-use tilewire_channel::{ConnectionId, Disconnect, Hub};
+use tilewire_channel::{ConnectionId, Disconnect, Ending, Hub};
 use tilewire_codec::Frame;
 
 use self::accounts::{Claim, Owner};
@@ -205,7 +205,7 @@ impl Gate {
                 self.passwords.check(expected, given, peer, self.now)?;
             }
             if self.accounts.is_banned(&name, peer.group()) {
-                return Err(Why::Banned.saying("you are banned from this server"));
+                return Err(Why::Banned.with(Ending::Banned(String::new())));
             }
         }
         let shown = (|| Some((proof.as_ref()?, transcript.as_ref()?, challenge.as_ref()?)))();
@@ -243,7 +243,7 @@ impl Gate {
             Some(claim) if saved_name(&claim.name) != saved_name(&name) => Ok(claim.name.clone()),
             Some(_) => Ok(name),
             None if claims.iter().all(|claim| is_free(&claim)) => Ok(name),
-            None => Err(Why::Name.saying(format!("the name {name} belongs to someone else"))),
+            None => Err(Why::Name.with(Ending::NameTaken)),
         }
     }
 
@@ -251,7 +251,7 @@ impl Gate {
     fn earlier_link(&self, member: &Member) -> Result<Option<PlayerId>, Refusal> {
         match self.roster.with_key(&member.key) {
             Some((player, other)) if other.gives_way_to(member) => Ok(Some(player)),
-            Some(_) => Err(Why::Name.saying(format!("{} is in the game already", member.name))),
+            Some(_) => Err(Why::Name.with(Ending::NameTaken)),
             None => Ok(None),
         }
     }
@@ -308,10 +308,9 @@ impl Gate {
             }
             if let Some(wait) = self.new_claims.wait(peer.group(), claim_rate, self.now) {
                 let minutes = wait.as_secs() / 60 + 1;
-                return Err(Why::Throttled.saying(format!(
-                    "too many new names from your address; use one of them, or try again in \
-                     {minutes} min"
-                )));
+                return Err(Why::Throttled.with(Ending::TooManyTries(format!(
+                    "new names from your address; use one of them, or try again in {minutes} min"
+                ))));
             }
         }
         let replaced = usize::from(earlier.is_some_and(|it| !it.is_spectator()));

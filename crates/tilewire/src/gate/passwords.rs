@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use log::Level;
+use tilewire_channel::Ending;
 
 use super::counts::{Refusal, Why};
 use super::login::Peer;
@@ -34,14 +35,14 @@ impl Passwords {
         peer: Peer,
         now: Duration,
     ) -> Result<(), Refusal> {
-        let wrong = || Why::Password.saying("the password is wrong or missing");
+        let wrong = || Why::Password.with(Ending::WrongPassword);
         let (transcript, proof) = given.ok_or_else(wrong)?;
         // Even the right password waits, or the answer would still tell it from a wrong one.
         if let Some(wait) = self.wrong.wait(peer.group(), WRONG_PASSWORDS, now) {
             let seconds = wait.as_secs() + 1;
-            return Err(Why::Throttled.saying(format!(
-                "too many wrong passwords from your address; try again in {seconds} s"
-            )));
+            return Err(Why::Throttled.with(Ending::TooManyTries(format!(
+                "wrong passwords from your address; try again in {seconds} s"
+            ))));
         }
         if transcript.is_password(proof, password) {
             return Ok(());

@@ -16,6 +16,8 @@ pub(crate) use pose::{Change, Fields, Pose};
 pub(crate) use unacked::{Batch, Unacked};
 pub(crate) use update::{Edit, Head, Notice, Receipt, Timing, Update};
 
+use std::time::Duration;
+
 use tilewire_codec::{ConnectionApproved, EncodeError, EncodePacket, PacketId, PacketSet, Varint};
 
 use crate::camera::Wish;
@@ -23,6 +25,11 @@ use crate::ids::PlayerId;
 
 /// Packets with this id or a higher one belong to the game.
 pub const FIRST_GAME_PACKET: PacketId = PacketId::new(256);
+
+/// An empty packet, for a client that has been sent no other for a [`HEARTBEAT_INTERVAL`].
+pub(crate) const ALIVE: PacketId = PacketId::new(31);
+/// A client hears of a server that runs within two of these.
+pub(crate) const HEARTBEAT_INTERVAL: Duration = Duration::from_millis(200);
 
 #[derive(PacketSet)]
 pub(crate) enum ToServer<'a> {

@@ -3,6 +3,7 @@
 //! to [`Storage`].
 
 mod console;
+mod heartbeat;
 #[cfg(native)]
 mod host;
 mod profile;
@@ -19,11 +20,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use tilewire_channel::{
-    Channel, ConnectionId, Disconnect, Event, Hub, Listener, ListenerId, LocalChannel, SendError,
+    Channel, ConnectionId, Disconnect, Ending, Event, Hub, Listener, ListenerId, LocalChannel,
+    SendError,
 };
 use tilewire_codec::{ConnectionApproved, EncodePacket, Frame};
 use tilewire_tick::{Rates, Scheduler};
 
+use self::heartbeat::Heartbeat;
 use self::profile::Profile;
 use crate::applicant::Applicant;
 use crate::client::Client;
@@ -62,6 +65,10 @@ pub struct Server<G: Game> {
     simulation: Simulation<G>,
     storage: Storage<G>,
     hub: Hub,
+    heartbeat: Heartbeat,
+    /// One for each port that is announced.
+    #[cfg(lan)]
+    announcers: Vec<tilewire_net::lan::Announcer>,
     workers: Workers,
     settings: Settings,
     on_packet: Option<PacketHandler<G>>,
@@ -99,6 +106,9 @@ impl<G: Game> Server<G> {
             simulation,
             storage: Storage::new(),
             hub: Hub::new(),
+            heartbeat: Heartbeat::default(),
+            #[cfg(lan)]
+            announcers: Vec::new(),
             workers: Workers::new(None),
             settings: Settings::new(),
             on_packet: None,
@@ -296,6 +306,8 @@ impl<G: Game> Server<G> {
         #[cfg(not(net))]
         let listener = tilewire_channel::TcpListener::bind_with(address, options)?;
         let bound = listener.local_addr();
+        #[cfg(lan)]
+        (self.announcers).extend(crate::discovery::announce::<G>(bound, &self.settings)?);
         self.hub.attach(listener);
         Ok(bound)
     }
@@ -313,10 +325,12 @@ impl<G: Game> Server<G> {
         self.settings.web.links(&key, bound)
     }
 
-    /// Frees every port that was bound. Those who are connected stay.
+    /// Frees every port that was bound, and announces none. Those who are connected stay.
     #[cfg(native)]
     pub fn unbind(&mut self) {
         self.hub.unbind();
+        #[cfg(lan)]
+        self.announcers.clear();
     }
 
     /// Stops game time, or lets it run again. Clients can still join and leave.
@@ -457,6 +471,8 @@ impl<G: Game> Server<G> {
         if std::mem::replace(&mut self.is_stopped, true) {
             return;
         }
+        #[cfg(lan)]
+        self.announcers.clear();
         // What was said or done just before still reaches the clients.
         self.send_updates();
         self.storage.recorder.last_keyframe(&self.simulation.rooms);
@@ -497,6 +513,12 @@ impl<G: Game> Server<G> {
         {
             self.share_pings();
             self.send_updates();
+        }
+        let links = self.gate.roster.iter().map(|(_, it)| it.connection);
+        self.heartbeat.beat(now, links, &mut self.hub);
+        #[cfg(lan)]
+        for announcer in &self.announcers {
+            announcer.set_players(self.gate.roster.players());
         }
         self.hub.flush();
         self.profile.charge(Phase::Send);
@@ -567,7 +589,7 @@ impl<G: Game> Server<G> {
             false => self.rooms().next_player(),
         };
         let new_player = new_player.ok_or(Disconnect::ServerFull)?;
-        let again = Disconnect::Kicked("you have logged in again".into());
+        let again = Disconnect::from(Ending::LoggedInElsewhere);
         let player = match earlier {
             // Nothing of a guest is saved, so its player stays and only changes links.
             Some(guest)

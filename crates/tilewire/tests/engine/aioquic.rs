@@ -47,7 +47,7 @@ fn a_python_client_logs_in_claims_a_name_and_sends_a_datagram() {
     );
     assert_eq!(
         visit("sesame", "08"),
-        "closed with code 5: 'the name Zoë belongs to someone else'\n"
+        "closed with code 5: 'that name is taken'\n"
     );
 
     // The same secret is the same player in both languages.

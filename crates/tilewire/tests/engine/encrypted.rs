@@ -219,7 +219,7 @@ fn a_bare_name_is_claimed_with_the_secret_in_the_users_data_folder() {
     };
     assert!(join_as("ann").contains("\nat 100\n"));
     assert!(join_as("ann").contains("\nat 100\n"));
-    assert!(join_as("bob").contains("the name me belongs to someone else"));
+    assert!(join_as("bob").contains("that name is taken"));
     assert!(join_as("ann/secret").contains("there is no secret to claim the name with"));
     assert!(!host.is_stopped());
 }

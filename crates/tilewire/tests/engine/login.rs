@@ -1,5 +1,5 @@
 use tilewire::testing::Harness;
-use tilewire::{ClientEvent, Disconnect, Identity, Secret, Settings};
+use tilewire::{ClientEvent, Disconnect, Ending, Identity, Secret, Settings};
 
 use crate::game::{Event, Mine, SPAWN_X};
 use crate::support::*;
@@ -42,15 +42,12 @@ fn another_protocol_or_engine_is_refused_with_both_versions() {
         client: 7,
     };
     assert_eq!(old.receive(), (vec![], Some(mismatch)));
-    let refused = |text: &str| (vec![], Some(Disconnect::Refused(text.into())));
+    let other = |text: &str| (vec![], Some(Ending::OtherVersion(text.into()).into()));
     assert_eq!(
         earlier.receive(),
-        refused("the server has engine protocol 2, the client has 1")
+        other("it has engine protocol 2, and this game has 1")
     );
-    assert_eq!(
-        other_game.receive(),
-        refused("this server runs the game \"mine\"")
-    );
+    assert_eq!(other_game.receive(), other("its game is \"mine\""));
 }
 
 #[test]
@@ -108,19 +105,17 @@ fn names_may_be_any_script_but_not_long_or_controlling() {
         ("a\u{9b}b", control),
         ("a\u{202e}b", control),
         ("\u{3164}", "a name needs a visible character"),
-        (
-            "山田\u{200b}太郎",
-            "山田\u{200b}太郎 is in the game already",
-        ),
         (" ann", "a name cannot begin or end with a space"),
-        (
-            "Zoe\u{308} Ångström",
-            "Zoe\u{308} Ångström is in the game already",
-        ),
-        ("ZOË ÅNGSTRÖM", "ZOË ÅNGSTRÖM is in the game already"),
     ];
     for (name, problem) in bad {
-        assert_eq!(refusal(harness, name), Some(format!("refused: {problem}")));
+        let expected = format!("refused: that name is not allowed: {problem}");
+        assert_eq!(refusal(harness, name), Some(expected));
+    }
+    for name in ["山田\u{200b}太郎", "Zoe\u{308} Ångström", "ZOË ÅNGSTRÖM"] {
+        assert_eq!(
+            refusal(harness, name).unwrap(),
+            "refused: that name is taken"
+        );
     }
 }
 
@@ -140,7 +135,7 @@ fn saved_state_belongs_to_whoever_first_claimed_the_name() {
     for impostor in [claim("ann", 2), "ann".into()] {
         assert_eq!(
             refusal(harness, impostor).unwrap(),
-            "refused: the name ann belongs to someone else"
+            "refused: that name is taken"
         );
     }
     let seats = [harness.join(claim("ANN", 1)), harness.join("guest")];
@@ -229,7 +224,7 @@ fn a_secret_file_is_made_once() {
     assert!(
         refusal(harness, ann("new/b"))
             .unwrap()
-            .contains("belongs to someone else")
+            .contains("that name is taken")
     );
 
     std::fs::write(folder.path().join("short"), "abc").unwrap();

@@ -7,6 +7,7 @@ mod changed_types;
 mod commands;
 mod disguise;
 mod encrypted;
+mod endings;
 mod finite;
 mod forgery;
 mod game;

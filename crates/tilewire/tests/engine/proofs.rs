@@ -145,7 +145,7 @@ fn a_guest_whose_link_died_comes_back_to_its_player_and_nobody_else_does() {
     harness.run(ms(500));
     for seat in impostors {
         let reason = harness.client(seat).disconnect_reason().cloned();
-        assert_eq!(reason, refused("ann is in the game already"));
+        assert_eq!(reason, refused("that name is taken"));
     }
     let ann = harness.client(old).identity().unwrap().clone();
     let new = harness.join(ann);
@@ -218,7 +218,7 @@ fn claims_of_format_1_stay_with_their_owners_even_if_their_names_have_become_one
             assert!(
                 comeback(harness, claim(typed, 9))
                     .unwrap_err()
-                    .contains("someone else")
+                    .contains("name is taken")
             );
             assert_eq!(
                 comeback(harness, claim(typed, secret)),

@@ -225,7 +225,7 @@ fn spectators_have_places_of_their_own_and_pass_every_check() {
         (named("mal"), "banned"),
         (named("snoop"), "does not let you watch"),
         (named("spy"), "no spies"),
-        (named("ann"), "in the game already"),
+        (named("ann"), "name is taken"),
         (named("eve"), "none"),
         (named("ivy"), "full"),
     ] {
@@ -265,7 +265,7 @@ fn a_spectator_proves_a_claim_and_makes_none() {
     assert_eq!(reason(&harness, eve), "none");
 
     let impostor = watch(&mut harness, claim("referee", 2));
-    assert!(reason(&harness, impostor).contains("belongs to someone else"));
+    assert!(reason(&harness, impostor).contains("name is taken"));
     let watching = watch(&mut harness, claim("referee", 1));
     assert!(reason(&harness, referee).contains("logged in again"));
     assert_eq!(
