@@ -1,4 +1,9 @@
-//! One short program for each Tilewire crate, in `examples/`.
+//! One short program for each Tilewire crate, in `examples/`, and the game that the manual's
+//! examples use.
+
+mod miners;
+
+pub use miners::{Input, Look, Miners, Sound, Spawns, Thing};
 
 /// Compiles and runs the code in the manual.
 #[cfg(doctest)]
@@ -45,6 +50,9 @@ mod manual {
     #[doc = include_str!("../../../docs/queries.md")]
     struct Queries;
 
+    #[doc = include_str!("../../../docs/rates.md")]
+    struct Rates;
+
     #[doc = include_str!("../../../docs/replays.md")]
     struct Replays;
 
@@ -62,4 +70,7 @@ mod manual {
 
     #[doc = include_str!("../../../docs/visibility.md")]
     struct Visibility;
+
+    #[doc = include_str!("../../../docs/world.md")]
+    struct World;
 }
