@@ -76,6 +76,20 @@ impl Workers {
         self.pool.as_ref().and(self.max).unwrap_or(1)
     }
 
+    /// Calls `work` for each of `count` parts, on as many threads as that is worth.
+    pub(crate) fn run<S: Default + Send, T>(
+        &mut self,
+        task: &mut Task<S>,
+        count: usize,
+        parts: impl Iterator<Item = T> + Send,
+        work: impl Fn(T, &mut S) + Sync,
+    ) {
+        match self.crew(task, count) {
+            Some(crew) => crew.run(task, parts, work),
+            None => task.run_alone(|state| parts.for_each(|part| work(part, state))),
+        }
+    }
+
     /// A crew for a task of so many parts, or `None` if it is better [run alone](Task::run_alone).
     pub(crate) fn crew<S: Default>(&mut self, task: &Task<S>, parts: usize) -> Option<Crew<'_>> {
         if parts < 2 || self.max == Some(1) {

@@ -284,6 +284,15 @@ impl Hub {
         Some(&*self.connections[self.index_of(id)?].1)
     }
 
+    /// Every connection's channel, in the order of the ids, so that several threads can send at once.
+    /// One that ends meanwhile gives its event in the next round of [`receive`](Self::receive).
+    pub fn channels_mut(
+        &mut self,
+    ) -> impl ExactSizeIterator<Item = (ConnectionId, &mut (dyn Channel + Send + 'static))> {
+        let connections = self.connections.iter_mut();
+        connections.map(|(id, channel)| (*id, &mut **channel))
+    }
+
     /// The ids of the connections, in order.
     pub fn connections(&self) -> impl ExactSizeIterator<Item = ConnectionId> {
         self.connections.iter().map(|(id, _)| *id)

@@ -1,19 +1,24 @@
 use std::collections::BTreeMap;
+use std::time::Duration;
 
-use tilewire_channel::{Disconnect, Hub};
-
-use super::peer::{Pace, Peer};
+use super::peer::Peer;
 use crate::clock::Clock;
 use crate::game::Game;
 use crate::game_world::World;
 use crate::ids::PlayerId;
-use crate::replication::{Outbox, Replicator};
-use crate::settings::Settings;
+use crate::replication::{Frame, Replicator};
+use crate::stopwatch::{RecentMean, Stopwatch};
+
+pub(super) type Turn<'a, G> = (PlayerId, &'a mut Peer<G>, Frame<'a, G>);
 
 /// The clients in one room, who share the work of a round.
 pub(super) struct Group<G: Game> {
     pub(super) peers: BTreeMap<PlayerId, Peer<G>>,
     pub(super) replicator: Replicator,
+    /// How long a round takes, on all workers together.
+    pub(super) round_time: RecentMean,
+    /// How long the latest one took to begin.
+    frame_time: Option<Duration>,
 }
 
 impl<G: Game> Group<G> {
@@ -21,6 +26,8 @@ impl<G: Game> Group<G> {
         Self {
             peers: BTreeMap::new(),
             replicator: Replicator::default(),
+            round_time: RecentMean::default(),
+            frame_time: None,
         }
     }
 
@@ -47,24 +54,28 @@ impl<G: Game> Group<G> {
         }
     }
 
-    /// Sends a round of updates, and returns the players whose links must end.
-    pub(super) fn send_updates(
-        &mut self,
-        world: &World<G>,
-        clock: Clock,
-        pace: Pace,
-        settings: &Settings,
-        outbox: &mut Outbox,
-        hub: &mut Hub,
-    ) -> Vec<(PlayerId, Disconnect)> {
-        let viewers = self.peers.values_mut().map(|peer| &mut peer.viewer);
-        let frame = self
-            .replicator
-            .take_frame(world, clock, pace.is_paused, viewers);
-        let failed = self.peers.iter_mut().filter_map(|(&player, peer)| {
-            let sent = peer.send_update(&frame, pace, settings, outbox, hub);
-            Some((player, sent.err()?))
+    /// Does the work of a round that its clients share.
+    pub(super) fn begin_round(&mut self, world: &World<G>, clock: Clock) {
+        let mut stopwatch = Stopwatch::start();
+        let mut send_time = Duration::ZERO;
+        let viewers = self.peers.values_mut().map(|peer| {
+            send_time += peer.send_time;
+            &mut peer.viewer
         });
-        failed.collect()
+        self.replicator.begin_round(world, clock, viewers);
+        if let Some(frame_time) = self.frame_time.replace(stopwatch.lap()) {
+            self.round_time.add(frame_time + send_time);
+        }
+    }
+
+    /// The rest of that round: each client, with the frame that it is to be sent.
+    pub(super) fn turns<'a>(
+        &'a mut self,
+        world: &'a World<G>,
+        is_paused: bool,
+    ) -> impl Iterator<Item = Turn<'a, G>> {
+        let replicator = &self.replicator;
+        let peers = self.peers.iter_mut();
+        peers.map(move |(&player, peer)| (player, peer, replicator.frame(world, is_paused)))
     }
 }

@@ -3,10 +3,12 @@
 //! Each is in the [`Group`] of its player's room, and follows the player through doors. A
 //! spectator is in that of the room which it is shown.
 
+mod channels;
 mod chat;
 mod group;
 mod input_queue;
 mod peer;
+mod round;
 mod spectator;
 
 pub(crate) use peer::{Pace, Peer};
@@ -18,14 +20,15 @@ use std::time::Duration;
 use tilewire_channel::{ConnectionId, Disconnect, Hub};
 
 use self::group::Group;
+use self::round::Round;
 use crate::clock::Clock;
 use crate::game::Game;
 use crate::game_world::{MAIN_ROOM, News, RoomName, Rooms};
 use crate::ids::PlayerId;
 use crate::protocol::{Notice, ToClient};
-use crate::replication::Outbox;
 use crate::settings::Settings;
 use crate::simulation::TickInputOf;
+use crate::workers::Workers;
 
 pub(crate) struct Clients<G: Game> {
     /// Only rooms with a client have one.
@@ -33,7 +36,7 @@ pub(crate) struct Clients<G: Game> {
     whereabouts: BTreeMap<PlayerId, RoomName>,
     /// Those whose player is about to enter a room.
     in_transit: BTreeMap<PlayerId, Peer<G>>,
-    outbox: Outbox,
+    round: Round,
 }
 
 impl<G: Game> Clients<G> {
@@ -42,7 +45,7 @@ impl<G: Game> Clients<G> {
             groups: BTreeMap::new(),
             whereabouts: BTreeMap::new(),
             in_transit: BTreeMap::new(),
-            outbox: Outbox::default(),
+            round: Round::default(),
         }
     }
 
@@ -143,23 +146,18 @@ impl<G: Game> Clients<G> {
         &mut self,
         rooms: &Rooms<G>,
         hub: &mut Hub,
+        workers: &mut Workers,
         pace: Pace,
         settings: &Settings,
     ) -> Vec<(PlayerId, Disconnect)> {
         self.aim_spectators(rooms, hub, pace.now);
-        let mut failed = Vec::new();
-        for (room, group) in &mut self.groups {
-            let world = rooms.get(room).expect("a group's clients are in its room");
-            failed.extend(group.send_updates(
-                world,
-                rooms.clock(),
-                pace,
-                settings,
-                &mut self.outbox,
-                hub,
-            ));
-        }
-        failed
+        (self.round).run(&mut self.groups, rooms, hub, workers, pace, settings)
+    }
+
+    /// How long a round of updates takes for a room, on all workers together.
+    pub(crate) fn round_time(&self, room: &str) -> Duration {
+        let group = self.groups.get(room);
+        group.map_or(Duration::ZERO, |group| group.round_time.get())
     }
 
     /// Points each spectator's viewer at what its camera is set on. One that cuts to another player

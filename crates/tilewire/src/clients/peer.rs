@@ -5,6 +5,7 @@ use tilewire_channel::{ConnectionId, Disconnect, Hub, SendError};
 use tilewire_codec::{DecodeError, Frame as Message, Reader, decode_finite};
 use tilewire_tick::Rates;
 
+use super::channels::Channels;
 use super::chat::{ChatAllowance, Verdict};
 use super::input_queue::InputQueue;
 use super::spectator::Spectator;
@@ -17,6 +18,7 @@ use crate::protocol::{Batch, Receipt, TimedAction, TimedInput, ToServer, check_s
 use crate::replication::{Frame, Link, Outbox, Viewer};
 use crate::settings::Settings;
 use crate::simulation::{HeldInput, TickInputOf};
+use crate::stopwatch::Stopwatch;
 
 /// A client skips updates while it has this many times the chunk queue's size queued.
 const LAG_FACTOR: usize = 4;
@@ -51,6 +53,8 @@ pub(crate) struct Peer<G: Game> {
     max_update_rate: u32,
     /// Each round earns `max_update_rate`, and an update costs the server's update rate.
     update_credit: u32,
+    /// How long its part in the latest round took.
+    pub(super) send_time: Duration,
 }
 
 struct WaitingAction<G: Game> {
@@ -78,6 +82,7 @@ impl<G: Game> Peer<G> {
             input_buffer: Vec::new(),
             max_update_rate: Rates::MAX,
             update_credit: 0,
+            send_time: Duration::ZERO,
         }
     }
 
@@ -86,7 +91,8 @@ impl<G: Game> Peer<G> {
         let mut outbox = Outbox::default();
         // The link is ending whatever comes of it.
         self.viewer.flush_notices(&mut outbox).ok();
-        self.send(&mut outbox, hub).ok();
+        let sent = outbox.drain(|message, _| hub.send(self.connection, message));
+        sent.ok();
     }
 
     /// Takes a message that came at the real time `now`, when the share `alpha` of the time to the
@@ -169,10 +175,10 @@ impl<G: Game> Peer<G> {
         pace: Pace,
         settings: &Settings,
         outbox: &mut Outbox,
-        hub: &mut Hub,
+        channels: &Channels<'_>,
     ) -> Result<(), Disconnect> {
-        let channel = hub.channel(self.connection);
-        let queued_bytes = channel.map_or(0, |channel| channel.queued_bytes());
+        let (mut stopwatch, mut channel) = (Stopwatch::start(), channels.get(self.connection));
+        let queued_bytes = channel.as_ref().map_or(0, |it| it.queued_bytes());
         let keeps_up = queued_bytes <= settings.chunk_queue_bytes.saturating_mul(LAG_FACTOR);
         // No tick will follow, so a client that has asked for fewer updates needs this one too.
         let is_halted = pace.is_stopped || pace.is_paused;
@@ -180,12 +186,17 @@ impl<G: Game> Peer<G> {
             now: pace.now,
             wants_update: keeps_up && (is_halted || self.wants_update(frame.rates())),
             is_ending: pace.is_stopped,
-            max_datagram_bytes: channel.and_then(|channel| channel.max_unreliable_bytes()),
+            max_datagram_bytes: channel.as_ref().and_then(|it| it.max_unreliable_bytes()),
             chunk_room_bytes: settings.chunk_queue_bytes.saturating_sub(queued_bytes),
             max_bytes_per_second: self.max_bytes_per_second,
         };
         let written = self.viewer.write(frame, &self.receipt, &link, outbox);
-        let sent = self.send(outbox, hub);
+        let sent = outbox.drain(|message, is_reliable| match &mut channel {
+            Some(channel) if is_reliable => channel.send(message),
+            Some(channel) => channel.send_unreliable(message),
+            None => Err(SendError::Closed),
+        });
+        self.send_time = stopwatch.lap();
         self.is_transit_reported |= written == Ok(true);
         match written.map_err(SendError::from).and(sent) {
             // The channel reports these two itself.
@@ -271,13 +282,6 @@ impl<G: Game> Peer<G> {
         let is_due = self.update_credit >= rates.update_rate();
         self.update_credit %= rates.update_rate();
         is_due
-    }
-
-    fn send(&self, outbox: &mut Outbox, hub: &mut Hub) -> Result<(), SendError> {
-        outbox.drain(|message, is_reliable| match is_reliable {
-            true => hub.send(self.connection, message),
-            false => hub.send_unreliable(self.connection, message),
-        })
     }
 }
 

@@ -214,9 +214,9 @@ impl<G: Game> Playback<G> {
             self.replicator = Replicator::default();
             viewer.restart();
         }
-        let frame = (self.replicator).take_frame(world, clock, false, [&mut *viewer].into_iter());
+        (self.replicator).begin_round(world, clock, [&mut *viewer].into_iter());
         viewer.write(
-            &frame,
+            &self.replicator.frame(world, false),
             &Receipt::default(),
             &Link::PERFECT,
             &mut self.outbox,

@@ -1,184 +1,177 @@
 //! Which entities lie in which viewer's region of interest.
 //!
-//! Viewers are few and entities many, and most entities are in nobody's. So the viewers are
-//! indexed, and each entity is looked at once, in order.
+//! Most entities are in nobody's. So the cells that regions touch are marked first, and one pass
+//! sorts the entities in those cells by cell. Each viewer then tests those in its own cells, on
+//! whichever thread it is written.
 
 use std::ops::Range;
 
 use tilewire_collide::{Aabb, UNITS_PER_TILE};
 
-/// A cell is this many units a side.
-const CELL: i32 = 32 * UNITS_PER_TILE;
-/// The grid of cells wraps around. Places that share a cell cost a test, and change no answer.
-const GRID: [i32; 2] = [256, 32];
-const CELLS: usize = (GRID[0] * GRID[1]) as usize;
-/// A box up to this size is looked up by its least corner. A larger one, if any region is
-/// near, is tested against all.
-const SMALL: i32 = 8 * UNITS_PER_TILE;
+/// A cell is this many tiles a side.
+const CELL_TILES: i32 = 32;
+/// The grid wraps around. Places that share a cell cost a test, and change no answer.
+const MAX_CELLS: [u32; 2] = [256, 128];
+/// The grid is this many cells larger than the map, since regions reach past its edges.
+const SPARE_CELLS: u32 = 4;
 
 #[derive(Default)]
 pub(super) struct InterestGrid {
-    /// Each region with its index, in order, and then again for each of its cells, cell by cell.
-    regions: Vec<(Aabb, u32)>,
-    count: usize,
-    /// For each cell, where its regions begin in `regions`; then the end of the last.
-    cell_starts: Vec<u32>,
-    /// The first `paired` are each a region and an entity in it.
-    pairs: Vec<(u32, u32)>,
-    paired: usize,
-    /// The entities of the pairs, region by region.
-    entities: Vec<u32>,
-    /// For each region, where its entities begin; then the end of the last.
-    region_starts: Vec<u32>,
+    layout: Layout,
+    regions: Vec<Aabb>,
+    /// For each cell, its number from 1 if a region touches it, or else 0.
+    numbers: Vec<u16>,
+    /// The cells that have a number.
+    watched: Vec<usize>,
+    /// Each entity's box and number, once for each watched cell that it touches, cell by cell.
+    boxes: Vec<(Aabb, u32)>,
+    /// For each cell's number, where its boxes begin; then the end of the last.
+    starts: Vec<u32>,
+    /// The boxes before they are sorted, each with its cell's number.
+    unsorted: Vec<(u16, (Aabb, u32))>,
+    entity_count: u32,
+}
+
+/// The columns and rows of cells. Each is a power of two.
+#[derive(Clone, Copy, Default)]
+struct Layout([i32; 2]);
+
+/// Buffers for [`InterestGrid::entities_in`].
+#[derive(Default)]
+pub(super) struct Nearby {
+    /// A bit for each entity, which puts them in order and drops repeats. All are clear between calls.
+    bits: Vec<u64>,
+    list: Vec<u32>,
 }
 
 impl InterestGrid {
-    /// Finds the entities in each region. Each is offered to `accept`, with whether it may be in
-    /// one, and those that it takes are numbered from 0.
-    #[inline]
-    pub(super) fn assign<E>(
-        &mut self,
-        regions: impl Iterator<Item = Aabb>,
-        entities: impl Iterator<Item = (Aabb, E)>,
-        mut accept: impl FnMut(E, bool) -> bool,
-    ) {
-        self.regions.clear();
-        self.regions.extend(regions.zip(0..));
-        (self.count, self.paired) = (self.regions.len(), 0);
-        if self.count == 0 {
-            return;
+    /// Begins a round, on a map of this many tiles.
+    pub(super) fn watch(&mut self, regions: &[Aabb], map_size: [i32; 2]) {
+        for cell in self.watched.drain(..) {
+            self.numbers[cell] = 0;
         }
-        self.index();
-        let mut accepted = 0;
-        for (aabb, entity) in entities {
-            if accept(entity, self.may_see(aabb)) {
-                self.pair(accepted, aabb);
-                accepted += 1;
-            }
-        }
-        self.gather();
-    }
-
-    /// The numbers of the entities that overlap the region with this index, in rising order.
-    pub(super) fn entities_in(&self, region: usize) -> &[u32] {
-        &self.entities[span(&self.region_starts, region)]
-    }
-
-    /// Sorts the regions into their cells.
-    fn index(&mut self) {
-        let starts = &mut self.cell_starts;
-        starts.clear();
-        starts.resize(CELLS + 1, 0);
-        for &(region, _) in &self.regions {
-            for_each_cell(region, |cell| starts[cell] += 1);
-        }
-        let end = sum_up(starts, self.count as u32);
-        for index in 0..self.count {
-            let entry = self.regions[index];
-            self.regions.resize(end, entry);
-            for_each_cell(entry.0, |cell| {
-                starts[cell] -= 1;
-                self.regions[starts[cell] as usize] = entry;
+        self.layout = Layout::for_map(map_size);
+        self.numbers.resize(self.layout.len(), 0);
+        regions.clone_into(&mut self.regions);
+        for &region in regions {
+            self.layout.for_each_cell(region, |cell| {
+                if self.numbers[cell] == 0 {
+                    self.watched.push(cell);
+                    self.numbers[cell] = self.watched.len() as u16;
+                }
             });
         }
     }
 
-    /// False only if the box is in no region.
+    /// Offers each entity to `accept`, with whether it may be in a region. Those that it takes are
+    /// numbered from 0.
     #[inline]
-    fn may_see(&self, aabb: Aabb) -> bool {
-        if is_large(aabb) {
-            return self.is_any_region_near(aabb);
+    pub(super) fn fill<E>(
+        &mut self,
+        entities: impl Iterator<Item = (Aabb, E)>,
+        mut accept: impl FnMut(E, bool) -> bool,
+    ) {
+        self.unsorted.clear();
+        // A small box touches up to four cells. With room for that, no mere move allocates.
+        self.unsorted.reserve(4 * self.entity_count as usize);
+        self.entity_count = 0;
+        for (aabb, entity) in entities {
+            let before = self.unsorted.len();
+            self.layout.for_each_cell(aabb, |cell| {
+                if let number @ 1.. = self.numbers[cell] {
+                    self.unsorted.push((number, (aabb, self.entity_count)));
+                }
+            });
+            match accept(entity, self.unsorted.len() > before) {
+                true => self.entity_count += 1,
+                false => self.unsorted.truncate(before),
+            }
         }
-        !self.candidates(aabb).is_empty()
+        self.sort();
     }
 
-    #[cold]
-    fn is_any_region_near(&self, aabb: Aabb) -> bool {
-        let mut is_near = false;
-        for_each_cell(aabb, |cell| {
-            is_near |= !span(&self.cell_starts, cell).is_empty()
+    /// The numbers of the entities that overlap the region with this index, in rising order.
+    pub(super) fn entities_in<'a>(&self, region: usize, nearby: &'a mut Nearby) -> &'a [u32] {
+        let (region, Nearby { bits, list }) = (self.regions[region], nearby);
+        bits.resize(self.entity_count.div_ceil(u64::BITS) as usize, 0);
+        self.layout.for_each_cell(region, |cell| {
+            // Half of them overlap, so a branch would cost more than the write.
+            for &(aabb, entity) in &self.boxes[self.span(cell)] {
+                let bit = u64::from(region.overlaps(aabb)) << (entity % u64::BITS);
+                bits[(entity / u64::BITS) as usize] |= bit;
+            }
         });
-        is_near
+        list.clear();
+        for (word, first) in bits.iter_mut().zip((0..).step_by(u64::BITS as usize)) {
+            let mut word = std::mem::take(word);
+            while word != 0 {
+                list.push(first + word.trailing_zeros());
+                word &= word - 1;
+            }
+        }
+        list
     }
 
-    /// Adds `entity`, which is above all earlier ones, to each region that its box overlaps.
-    #[inline]
-    fn pair(&mut self, entity: u32, aabb: Aabb) {
-        let candidates = &self.regions[self.candidates(aabb)];
-        if self.pairs.len() < self.paired + candidates.len() {
-            self.pairs
-                .resize(self.paired + candidates.len(), Default::default());
+    /// A counting sort by cell.
+    fn sort(&mut self) {
+        self.starts.clear();
+        self.starts.resize(self.watched.len() + 2, 0);
+        for &(number, _) in &self.unsorted {
+            self.starts[usize::from(number)] += 1;
         }
-        // Half of them overlap, so a branch would cost more than writing them all.
-        let (room, mut kept) = (&mut self.pairs[self.paired..], 0);
-        for &(region, index) in candidates {
-            room[kept] = (index, entity);
-            kept += usize::from(region.overlaps(aabb));
+        let mut end = 0;
+        for start in &mut self.starts {
+            end += *start;
+            *start = end;
         }
-        self.paired += kept;
-    }
-
-    /// Sorts the entities by region.
-    fn gather(&mut self) {
-        let (pairs, starts) = (&self.pairs[..self.paired], &mut self.region_starts);
-        starts.clear();
-        starts.resize(self.count + 1, 0);
-        for &(region, _) in pairs {
-            starts[region as usize] += 1;
+        if let Some(&(_, any)) = self.unsorted.first() {
+            let room = self.unsorted.capacity().saturating_sub(self.boxes.len());
+            self.boxes.reserve(room);
+            self.boxes.resize(self.unsorted.len(), any);
         }
-        self.entities.resize(sum_up(starts, 0), 0);
-        for &(region, entity) in pairs.iter().rev() {
-            let start = &mut starts[region as usize];
+        for &(number, item) in &self.unsorted {
+            let start = &mut self.starts[usize::from(number)];
             *start -= 1;
-            self.entities[*start as usize] = entity;
+            self.boxes[*start as usize] = item;
         }
     }
 
-    /// The part of `regions` that holds, once, each region that the box may overlap.
-    #[inline]
-    fn candidates(&self, aabb: Aabb) -> Range<usize> {
-        if is_large(aabb) {
-            return 0..self.count;
+    /// Where a watched cell's boxes are.
+    fn span(&self, cell: usize) -> Range<usize> {
+        let number = usize::from(self.numbers[cell]);
+        self.starts[number] as usize..self.starts[number + 1] as usize
+    }
+}
+
+impl Layout {
+    fn for_map(tiles: [i32; 2]) -> Self {
+        Self([0, 1].map(|axis| {
+            let cells = (tiles[axis] / CELL_TILES) as u32 + SPARE_CELLS;
+            cells.next_power_of_two().min(MAX_CELLS[axis]) as i32
+        }))
+    }
+
+    fn len(self) -> usize {
+        (self.0[0] * self.0[1]) as usize
+    }
+
+    /// Visits, once, each cell that a box touches.
+    #[inline(always)]
+    fn for_each_cell(self, aabb: Aabb, mut visit: impl FnMut(usize)) {
+        let Self([columns, rows]) = self;
+        let cell_at = |x: i32, y: i32| ((y & (rows - 1)) * columns + (x & (columns - 1))) as usize;
+        let place = |units: i32| units.div_euclid(CELL_TILES * UNITS_PER_TILE);
+        let ([x, y], [end_x, end_y]) = (aabb.position().to_units(), aabb.max().to_units());
+        let (left, top, right, bottom) = (place(x), place(y), place(end_x), place(end_y));
+        if (left, top) == (right, bottom) {
+            return visit(cell_at(left, top));
         }
-        let place = aabb.position().to_units().map(|at| at.div_euclid(CELL));
-        span(&self.cell_starts, cell_at(place))
+        for y in top..(bottom + 1).min(top + rows) {
+            for x in left..(right + 1).min(left + columns) {
+                visit(cell_at(x, y));
+            }
+        }
     }
-}
-
-#[inline]
-fn is_large(aabb: Aabb) -> bool {
-    aabb.size().to_units().iter().any(|&side| side > SMALL)
-}
-
-/// Turns the sizes of consecutive runs into their ends, and returns the last.
-fn sum_up(sizes: &mut [u32], mut end: u32) -> usize {
-    for size in sizes {
-        end += *size;
-        *size = end;
-    }
-    end as usize
-}
-
-#[inline]
-fn span(starts: &[u32], index: usize) -> Range<usize> {
-    starts[index] as usize..starts[index + 1] as usize
-}
-
-/// Visits, once, each cell in which a small box that overlaps `region` can have its least corner.
-fn for_each_cell(region: Aabb, mut visit: impl FnMut(usize)) {
-    let first = region.position().to_units().map(|at| at - SMALL);
-    let [first, last] =
-        [first, region.max().to_units()].map(|corner| corner.map(|at| at.div_euclid(CELL)));
-    let [columns, rows] =
-        [0, 1].map(|axis| first[axis]..(last[axis] + 1).min(first[axis] + GRID[axis]));
-    for y in rows {
-        columns.clone().for_each(|x| visit(cell_at([x, y])));
-    }
-}
-
-#[inline]
-fn cell_at([x, y]: [i32; 2]) -> usize {
-    (y.rem_euclid(GRID[1]) * GRID[0] + x.rem_euclid(GRID[0])) as usize
 }
 
 #[test]
@@ -220,33 +213,33 @@ fn a_box_is_seen_from_its_first_unit_in_a_region() {
 }
 
 #[test]
-fn a_far_box_of_any_size_is_known_to_be_in_no_region() {
-    let region = Aabb::from_tiles(0.0, 0.0, 100.0, 60.0).unwrap();
+fn a_box_of_any_size_is_tested_only_against_the_regions_near_it() {
+    let regions = [0.0, 1000.0].map(|x| Aabb::from_tiles(x, 0.0, 100.0, 60.0).unwrap());
     for side in [1.0, 9.0, 300.0] {
         let boxes = [99.0, 200.0].map(|x| (Aabb::from_tiles(x, 0.0, side, side).unwrap(), x));
-        let mut offered = Vec::new();
-        InterestGrid::default().assign([region].into_iter(), boxes.into_iter(), |x, is_near| {
+        let (mut grid, mut offered) = (InterestGrid::default(), Vec::new());
+        grid.watch(&regions, [2000, 500]);
+        grid.fill(boxes.into_iter(), |x, is_near| {
             offered.extend(is_near.then_some(x));
             is_near
         });
         assert_eq!(offered, [99.0]);
+        (grid.layout).for_each_cell(regions[1], |cell| assert!(grid.span(cell).is_empty()));
     }
 }
 
 /// For each region, the indices of the boxes in it.
 #[cfg(test)]
 fn overlaps(grid: &mut InterestGrid, regions: &[Aabb], boxes: &[Aabb]) -> Vec<Vec<u32>> {
-    let mut accepted = Vec::new();
-    grid.assign(
-        regions.iter().copied(),
-        boxes.iter().copied().zip(0..),
-        |index, is_near| {
-            accepted.extend(is_near.then_some(index));
-            is_near
-        },
-    );
-    let numbers = (0..regions.len()).map(|region| grid.entities_in(region).iter());
-    numbers
-        .map(|numbers| numbers.map(|&number| accepted[number as usize]).collect())
-        .collect()
+    let (mut accepted, mut nearby) = (Vec::new(), Nearby::default());
+    grid.watch(regions, [500 * regions.len() as i32; 2]);
+    grid.fill(boxes.iter().copied().zip(0..), |index, is_near| {
+        accepted.extend(is_near.then_some(index));
+        is_near
+    });
+    let indices_in = |region| {
+        let numbers = grid.entities_in(region, &mut nearby).iter();
+        numbers.map(|&number| accepted[number as usize]).collect()
+    };
+    (0..regions.len()).map(indices_in).collect()
 }

@@ -68,6 +68,7 @@ use crate::protocol::{Notice, PlayerInfo};
 #[derive(Default)]
 pub(crate) struct Replicator {
     round: u64,
+    clock: Clock,
     snapshot: Snapshot,
     previous: Snapshot,
     global: AgedValue,
@@ -124,17 +125,18 @@ impl Replicator {
         }
     }
 
-    /// Begins a round. Each of `viewers` must then be given the frame, or it would miss notices.
+    /// Begins a round. Each of `viewers` must then be given its [frame](Self::frame), or it would
+    /// miss notices.
     ///
     /// `clock` is that of all rooms. A camera may be in one that sleeps, whose own stands still.
-    pub(crate) fn take_frame<'a, 'v, G: Game>(
-        &'a mut self,
-        world: &'a World<G>,
+    pub(crate) fn begin_round<'v, G: Game>(
+        &mut self,
+        world: &World<G>,
         clock: Clock,
-        is_paused: bool,
         viewers: impl Iterator<Item = &'v mut Viewer<G>>,
-    ) -> Frame<'a, G> {
+    ) {
         self.round += 1;
+        self.clock = clock;
         self.notices.swap(0, 1);
         self.notices[1].clear();
         std::mem::swap(&mut self.snapshot, &mut self.previous);
@@ -155,9 +157,17 @@ impl Replicator {
         {
             log::error!("the global state cannot be sent: {error}");
         }
+    }
+
+    /// The frame of the latest round, whose world must not have changed since.
+    pub(crate) fn frame<'a, G: Game>(
+        &'a self,
+        world: &'a World<G>,
+        is_paused: bool,
+    ) -> Frame<'a, G> {
         Frame {
             round: self.round,
-            clock,
+            clock: self.clock,
             is_paused,
             world,
             snapshot: &self.snapshot,

@@ -2,6 +2,7 @@ use std::ops::Range;
 
 use tilewire_codec::{EncodeError, EncodePacket, Frame, PacketId, encode_payload};
 
+use super::grid::Nearby;
 use super::parts::Parts;
 use super::replicas::Scratch;
 
@@ -10,6 +11,7 @@ use super::replicas::Scratch;
 #[derive(Default)]
 pub(crate) struct Outbox {
     pub(super) messages: Messages,
+    pub(super) nearby: Nearby,
     pub(super) parts: Parts,
     pub(super) replicas: Scratch,
     pub(super) values: [Vec<u8>; 5],

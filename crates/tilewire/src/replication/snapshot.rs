@@ -45,7 +45,7 @@ pub(super) struct Entry {
 }
 
 impl Snapshot {
-    /// Takes in the entities that may be wanted, and leaves in `grid` which overlap each region.
+    /// Takes in the entities that may be wanted, and sorts them into `grid`.
     pub(super) fn take<G: Game>(
         &mut self,
         world: &World<G>,
@@ -66,8 +66,9 @@ impl Snapshot {
             .enumerate()
             .filter(|(_, it)| !it.despawned);
         let boxes = entities.map(|(source, it)| (it.body.aabb(), (source, it)));
-        let (regions, distant) = (wanted.regions.iter().copied(), &wanted.distant[..]);
-        grid.assign(regions, boxes, |(source, entity), is_near| {
+        let distant = &wanted.distant[..];
+        grid.watch(&wanted.regions, world.terrain.map.size());
+        grid.fill(boxes, |(source, entity), is_near| {
             if !is_near && distant.binary_search(&entity.id).is_err() {
                 return false;
             }

@@ -194,7 +194,7 @@ impl<G: Game> Viewer<G> {
             nearby: match (self.player, own) {
                 // The game cannot be asked what a player sees who is not there.
                 (Some(_), None) => &[],
-                _ => frame.grid.entities_in(self.slot),
+                _ => frame.grid.entities_in(self.slot, &mut out.nearby),
             },
             inner: Interest::around::<G>(self.centre, 0).aabb(),
             distant: &self.distant,

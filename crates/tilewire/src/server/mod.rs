@@ -458,7 +458,7 @@ impl<G: Game> Server<G> {
         let times = awake.map(|room| RoomTime {
             name: room.world.room().into(),
             simulate: room.tick_time.get(),
-            send: Duration::ZERO,
+            send: self.clients.round_time(room.world.room()),
         });
         let mut times: Vec<_> = times.collect();
         times.sort_by_key(|time| Reverse(time.total()));
@@ -702,7 +702,8 @@ impl<G: Game> Server<G> {
             is_stopped: self.is_stopped,
         };
         let (clients, rooms) = (&mut self.clients, &self.simulation.rooms);
-        for (player, reason) in clients.send_updates(rooms, &mut self.hub, pace, &self.settings) {
+        let (hub, workers) = (&mut self.hub, &mut self.workers);
+        for (player, reason) in clients.send_updates(rooms, hub, workers, pace, &self.settings) {
             self.disconnect(player, reason);
         }
     }
