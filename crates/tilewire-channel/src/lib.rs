@@ -55,6 +55,8 @@ mod send;
 mod stats;
 #[cfg(all(feature = "tcp", not(target_os = "unknown")))]
 pub mod tcp;
+#[cfg(all(feature = "tcp", not(target_os = "unknown")))]
+mod wakes;
 
 pub use address::AddressGroup;
 pub use channel::Channel;

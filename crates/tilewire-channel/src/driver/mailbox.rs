@@ -3,11 +3,13 @@
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex};
+use std::task::Wake;
 use std::time::Duration;
 
 use mio::{Registry, Token};
 
 use crate::lock::lock;
+use crate::wakes;
 
 pub(super) const MAILBOX: Token = Token(usize::MAX);
 
@@ -63,10 +65,6 @@ impl Mailbox {
         );
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        lock(&self.requests).is_empty()
-    }
-
     pub(super) fn empty_into(&self, requests: &mut Vec<(Token, Request)>) {
         requests.append(&mut lock(&self.requests));
     }
@@ -102,10 +100,16 @@ impl Notifier {
         let is_first = requests.len() == 1;
         drop(requests);
         if is_first {
-            self.mailbox.requested.notify_one();
-            if let Err(error) = self.mailbox.waker.wake() {
-                log::error!("cannot wake the network thread: {error}");
-            }
+            wakes::wake(Arc::clone(&self.mailbox).into());
+        }
+    }
+}
+
+impl Wake for Mailbox {
+    fn wake(self: Arc<Self>) {
+        self.requested.notify_one();
+        if let Err(error) = self.waker.wake() {
+            log::error!("cannot wake the network thread: {error}");
         }
     }
 }

@@ -257,8 +257,10 @@ impl Hub {
         with_encoded(packet, |message| self.multicast(ids, message))
     }
 
-    /// Flushes every connection.
+    /// Flushes every connection. A network thread that has to write them is woken once, at the end.
     pub fn flush(&mut self) {
+        #[cfg(all(feature = "tcp", not(target_os = "unknown")))]
+        let _hold = crate::wakes::Hold::new();
         for (_, channel) in &mut self.connections {
             channel.flush();
         }

@@ -1,7 +1,7 @@
 use std::io::{self, ErrorKind};
+use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
-use std::{mem, thread};
 
 use mio::event::Event;
 use mio::{Events, Poll, Token};
@@ -22,9 +22,6 @@ use crate::options::ListenOptions;
 /// packet would cost more than reading the packet. A listener's also takes the writes off the tick.
 const CROWD: usize = 64;
 const REST: Duration = Duration::from_millis(1);
-/// No notifier wakes the thread for this long when only a few of a crowd's sockets were flushed. It
-/// may have taken the core of a tick that has more to flush, and would take it again for each one.
-const GATHER: Duration = Duration::from_micros(400);
 /// A socket that many share is read after so many were served, before its buffer can overflow.
 const SERVED_BETWEEN_READS: usize = 256;
 
@@ -37,8 +34,6 @@ pub(super) struct EventLoop {
     /// Those who are served in this turn.
     due: Vec<Token>,
     requests: Vec<(Token, Request)>,
-    /// Whether the last turn wrote for a few flushes, and no request came meanwhile.
-    has_outrun_flushes: bool,
 }
 
 impl EventLoop {
@@ -52,7 +47,6 @@ impl EventLoop {
             accept_loop: None,
             due: Vec::new(),
             requests: Vec::new(),
-            has_outrun_flushes: false,
         })
     }
 
@@ -153,9 +147,6 @@ impl EventLoop {
         self.mailbox
             .set_takes_writes(is_crowded && self.accept_loop.is_some());
         let timeout = if self.peers.schedule.ready.is_empty() {
-            if self.has_outrun_flushes {
-                thread::sleep(GATHER);
-            }
             if is_crowded {
                 self.mailbox.rest(REST);
             }
@@ -211,7 +202,6 @@ impl EventLoop {
             self.set_corked(false);
         }
         self.requests = requests;
-        self.has_outrun_flushes = (1..CROWD).contains(&writes) && self.mailbox.is_empty();
     }
 }
 

@@ -150,29 +150,19 @@ fn requests_share_one_wake_that_outlives_their_notifiers() {
 }
 
 #[test]
-fn a_flush_does_not_wake_a_thread_that_has_just_written_the_one_before() {
+fn flushes_that_are_held_wake_the_thread_once_they_are_all_made() {
     let mut driver = EventLoop::new().unwrap();
-    let link = connect(&mut driver, Limits::client());
-    let notifier = driver.peers.notifier(link.token);
-    notifier.notify_to_write();
-    wait(&mut driver);
-
-    let start = clock::now();
-    notifier.notify_to_write();
-    wait(&mut driver);
-    assert!(clock::now() - start >= GATHER);
-}
-
-#[test]
-fn a_turn_with_no_flush_or_a_whole_crowd_of_them_needs_no_pause() {
-    let mut driver = EventLoop::new().unwrap();
-    let link = connect(&mut driver, Limits::client());
-    let notifier = driver.peers.notifier(link.token);
-    for (flushes, pauses) in [(1, true), (0, false), (CROWD - 1, true), (CROWD, false)] {
-        (0..flushes).for_each(|_| notifier.notify_to_write());
-        driver.take_requests();
-        assert_eq!(driver.has_outrun_flushes, pauses, "{flushes} flushes");
-    }
+    let notifier = driver.peers.notifier(Token(0));
+    let mut is_woken = || {
+        let mut events = Events::with_capacity(16);
+        (driver.poll.poll(&mut events, Some(Duration::ZERO))).unwrap();
+        !events.is_empty()
+    };
+    let hold = crate::wakes::Hold::new();
+    (0..3).for_each(|_| notifier.notify_to_write());
+    assert!(!is_woken());
+    drop(hold);
+    assert!(is_woken());
 }
 
 #[test]
