@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use tilewire_codec::encode;
 use tilewire_collide::Body;
@@ -10,16 +11,26 @@ use crate::names::saved_name;
 pub(super) type Saved<G> = (Body, <G as Game>::Entity, <G as Game>::Owned);
 
 /// The state of the players who have claimed a name and are away.
+///
+/// A clone costs nothing, so a save encodes them on its own thread. A change meanwhile copies only
+/// the pointers to them.
+#[derive(Clone)]
 pub(crate) struct AbsentPlayers<G: Game> {
-    by_name: BTreeMap<String, (Saved<G>, u64)>,
+    by_name: Arc<BTreeMap<Arc<str>, Arc<Absent<G>>>>,
     /// The sum of their hashes, so that hashing a world does not cost all who ever played.
+    hash: u64,
+}
+
+#[derive(Clone)]
+struct Absent<G: Game> {
+    saved: Saved<G>,
     hash: u64,
 }
 
 impl<G: Game> Default for AbsentPlayers<G> {
     fn default() -> Self {
         Self {
-            by_name: BTreeMap::new(),
+            by_name: Arc::default(),
             hash: 0,
         }
     }
@@ -33,7 +44,7 @@ impl<G: Game> AbsentPlayers<G> {
         // State that cannot be encoded is reported when it is saved.
         let hash = encode(&(&key, &saved), &mut bytes).map_or(0, |()| xxh3_64(&bytes));
         self.hash = self.hash.wrapping_add(hash);
-        self.by_name.insert(key, (saved, hash));
+        Arc::make_mut(&mut self.by_name).insert(key.into(), Arc::new(Absent { saved, hash }));
     }
 
     /// Whether it has the player with this [`saved_name`].
@@ -42,13 +53,14 @@ impl<G: Game> AbsentPlayers<G> {
     }
 
     pub(crate) fn take(&mut self, name: &str) -> Option<Saved<G>> {
-        let (saved, hash) = self.by_name.remove(&saved_name(name))?;
+        let absent = Arc::make_mut(&mut self.by_name).remove(&*saved_name(name))?;
+        let Absent { saved, hash } = Arc::unwrap_or_clone(absent);
         self.hash = self.hash.wrapping_sub(hash);
         Some(saved)
     }
 
-    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = (&String, &Saved<G>)> {
-        self.by_name.iter().map(|(key, (saved, _))| (key, saved))
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Saved<G>)> {
+        self.by_name.iter().map(|(key, it)| (&**key, &it.saved))
     }
 
     pub(crate) fn hash(&self) -> u64 {

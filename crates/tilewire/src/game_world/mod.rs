@@ -16,6 +16,7 @@ mod viewpoint;
 mod visibility;
 mod world;
 
+pub(crate) use absent::AbsentPlayers;
 pub use entities::Entities;
 pub(crate) use entity::Origin;
 pub use entity::{Entity, Player};

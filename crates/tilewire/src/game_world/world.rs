@@ -109,7 +109,7 @@ impl<G: Game> World<G> {
         &self,
     ) -> impl Iterator<Item = (&str, &tilewire_collide::Body, &G::Entity, &G::Owned)> {
         let absent = self.absent.iter();
-        absent.map(|(name, (body, state, owned))| (name.as_str(), body, state, owned))
+        absent.map(|(name, (body, state, owned))| (name, body, state, owned))
     }
 
     /// Calls `step` for each entity but the players, in order.

@@ -1,5 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::{IpAddr, Ipv6Addr};
+use std::sync::Arc;
 
 use tilewire_channel::AddressGroup;
 use tilewire_codec::{Decode, DecodeError, Encode, EncodeError, Reader, Varint, Writer};
@@ -11,7 +12,8 @@ use crate::protocol::login::PublicKey;
 #[derive(Clone, Default)]
 pub(crate) struct Accounts {
     /// A name has several claims only if they were made when their spellings counted as different.
-    claims: BTreeMap<NameKey, Vec<Claim>>,
+    /// A save shares them until it has encoded them.
+    claims: Arc<BTreeMap<NameKey, Vec<Claim>>>,
     bans: Vec<Ban>,
 }
 
@@ -85,7 +87,7 @@ impl Accounts {
         let key = NameKey::of(name);
         match self.claim_mut(&key, name) {
             Some(claim) => claim.owner = owner,
-            None => self.claims.entry(key).or_default().push(Claim {
+            None => self.claims_mut().entry(key).or_default().push(Claim {
                 name: name.to_owned(),
                 owner,
                 played_seconds: 0,
@@ -121,7 +123,7 @@ impl Accounts {
             Owner::Host | Owner::Nobody => false,
         };
         let mut names = Vec::new();
-        self.claims.retain(|key, claims| {
+        self.claims_mut().retain(|key, claims| {
             if !playing.contains(key) {
                 names.extend(claims.extract_if(.., is_unused).map(|claim| claim.name));
             }
@@ -157,21 +159,25 @@ impl Accounts {
         self.bans.extract_if(.., |ban| ban.key == key).count() > 0
     }
 
+    fn claims_mut(&mut self) -> &mut BTreeMap<NameKey, Vec<Claim>> {
+        Arc::make_mut(&mut self.claims)
+    }
+
     fn claim_mut(&mut self, key: &NameKey, name: &str) -> Option<&mut Claim> {
         let is_spelt_so =
             |claim: &&mut Claim| claim.name == name || saved_name(&claim.name) == saved_name(name);
-        self.claims.get_mut(key)?.iter_mut().find(is_spelt_so)
+        self.claims_mut().get_mut(key)?.iter_mut().find(is_spelt_so)
     }
 
     /// Keys are never saved, so a change in what counts as the same name loses nobody.
     fn from_lists(claims: Vec<Claim>, bans: Bans) -> Self {
         let mut accounts = Self {
-            claims: BTreeMap::new(),
+            claims: Arc::default(),
             bans: bans.into_iter().map(Ban::new).collect(),
         };
         for claim in claims {
             let key = NameKey::of(&claim.name);
-            accounts.claims.entry(key).or_default().push(claim);
+            accounts.claims_mut().entry(key).or_default().push(claim);
         }
         accounts
     }

@@ -18,7 +18,48 @@ pub(crate) fn maps_of<G: Game>(rooms: &Rooms<G>) -> Maps<G::Tile> {
     rooms.iter().map(entry).collect()
 }
 
-/// All rooms at one moment, cheap to take and safe to hand to another thread.
+/// The tick's part in a [`Snapshot`]: cheap to take, and safe to hand to another thread.
+pub(crate) struct Capture<T> {
+    /// Its state lacks the absent players.
+    snapshot: Snapshot<T>,
+    /// Each room's, with their place in that state.
+    absent: Vec<(usize, WriteAbsent)>,
+}
+
+type WriteAbsent = Box<dyn FnOnce(&mut Vec<u8>) -> Result<(), EncodeError> + Send>;
+
+impl<T: Tile> Capture<T> {
+    pub(crate) fn of<G: Game<Tile = T>>(all: &Rooms<G>) -> Result<Self, EncodeError> {
+        let (mut state, mut rooms, mut absent) = (Vec::new(), Vec::new(), Vec::new());
+        let others = all.iter().filter(|world| world.room() != MAIN_ROOM);
+        for world in std::iter::once(all.main()).chain(others) {
+            let players = world.absent.clone();
+            let write: WriteAbsent = Box::new(move |out| sections::write_absent(&players, out));
+            absent.push((sections::write(world, &mut state)?, write));
+            rooms.push((world.room.clone(), !all.is_awake(world.room())));
+        }
+        let maps = maps_of(all);
+        let snapshot = Snapshot { state, rooms, maps };
+        Ok(Self { snapshot, absent })
+    }
+
+    /// Encodes the absent players, who may be many more than those who play.
+    pub(crate) fn finish(self) -> Result<Snapshot<T>, EncodeError> {
+        let (rest, mut copied) = (&self.snapshot.state, 0);
+        let mut state = Vec::with_capacity(rest.len());
+        for (place, write_absent) in self.absent {
+            state.extend_from_slice(&rest[std::mem::replace(&mut copied, place)..place]);
+            write_absent(&mut state)?;
+        }
+        state.extend_from_slice(&rest[copied..]);
+        Ok(Snapshot {
+            state,
+            ..self.snapshot
+        })
+    }
+}
+
+/// All rooms at one moment.
 pub(crate) struct Snapshot<T> {
     state: Vec<u8>,
     /// In the order of `state`, each with whether it sleeps.
@@ -28,14 +69,7 @@ pub(crate) struct Snapshot<T> {
 
 impl<T: Tile> Snapshot<T> {
     pub(crate) fn of<G: Game<Tile = T>>(all: &Rooms<G>) -> Result<Self, EncodeError> {
-        let (mut state, mut rooms) = (Vec::new(), Vec::new());
-        let others = all.iter().filter(|world| world.room() != MAIN_ROOM);
-        for world in std::iter::once(all.main()).chain(others) {
-            sections::write(world, &mut state)?;
-            rooms.push((world.room.clone(), !all.is_awake(world.room())));
-        }
-        let maps = maps_of(all);
-        Ok(Self { state, rooms, maps })
+        Capture::of(all)?.finish()
     }
 
     /// Compresses the chunks that `bases` lack.

@@ -5,20 +5,22 @@ use tilewire_codec::{DecodeError, Encode, EncodeError, Reader, Writer, encode};
 use super::migration::Loader;
 use crate::clock::Clock;
 use crate::game::Game;
-use crate::game_world::{Entity, Player, Trail, Viewpoint, World};
+use crate::game_world::{AbsentPlayers, Entity, Player, Trail, Viewpoint, World};
 use crate::ids::{EntityId, PlayerId};
 use crate::names::is_unprintable;
 use crate::old_value::StateKind;
 
 type Written = Result<(), EncodeError>;
 
-pub(super) fn write<G: Game>(world: &World<G>, out: &mut Vec<u8>) -> Written {
+/// Leaves out the absent players, and returns where in `out` [they](write_absent) belong.
+pub(super) fn write<G: Game>(world: &World<G>, out: &mut Vec<u8>) -> Result<usize, EncodeError> {
     encode(&(world.clock.epoch, world.clock.tick()), out)?;
     write_entities(world, |trail, out| encode(&trail, out), out)?;
     write_players(world, out)?;
-    write_absent(world, out)?;
+    let absent_at = out.len();
     write_value(&world.global, out)?;
-    write_value(&world.server_only, out)
+    write_value(&world.server_only, out)?;
+    Ok(absent_at)
 }
 
 /// Fills a new world.
@@ -132,16 +134,13 @@ fn read_players<G: Game>(
     Ok(())
 }
 
-fn write_absent<G: Game>(world: &World<G>, out: &mut Vec<u8>) -> Written {
-    Writer::new(out).write_varint(world.absent.iter().len() as u64);
-    world
-        .absent
-        .iter()
-        .try_for_each(|(name, (body, state, owned))| {
-            encode(&(name, body), out)?;
-            write_value(state, out)?;
-            write_value(owned, out)
-        })
+pub(super) fn write_absent<G: Game>(absent: &AbsentPlayers<G>, out: &mut Vec<u8>) -> Written {
+    Writer::new(out).write_varint(absent.iter().len() as u64);
+    absent.iter().try_for_each(|(name, (body, state, owned))| {
+        encode(&(name, body), out)?;
+        write_value(state, out)?;
+        write_value(owned, out)
+    })
 }
 
 fn read_absent<G: Game>(

@@ -12,7 +12,7 @@ use crate::file::{self, FileError, FileErrorKind};
 use crate::game::Game;
 use crate::game_world::Rooms;
 use crate::gate::Accounts;
-use crate::state::Snapshot;
+use crate::state::Capture;
 
 const SAVE_FILE: &str = "world.save";
 const LOCK_FILE: &str = "lock";
@@ -66,8 +66,8 @@ impl Folder {
     /// Replaces the save in one step, once the new one is whole on the disk.
     pub(super) fn store<G: Game>(
         &self,
-        rooms: &Snapshot<G::Tile>,
-        accounts: &Accounts,
+        rooms: Capture<G::Tile>,
+        accounts: Accounts,
         previous: Previous,
     ) -> Result<(), SaveError> {
         let replace = || -> Result<PathBuf, FileErrorKind> {

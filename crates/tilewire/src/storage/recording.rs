@@ -12,7 +12,7 @@ use crate::game::Game;
 use crate::game_world::Rooms;
 use crate::replay::ReplayWriter;
 use crate::settings::Settings;
-use crate::state::{Origin, Snapshot};
+use crate::state::{Capture, Origin, Snapshot};
 
 /// A file's entries gather for this long, which makes them smaller. A killed process loses them.
 const FILE_INTERVAL: Duration = Duration::from_millis(100);
@@ -82,10 +82,10 @@ impl<T: Tile> Recording<T> {
     ) -> Written {
         self.write_entries()?;
         (self.last_keyframe, self.bytes_since_keyframe) = (rooms.clock().time(), 0);
-        let rooms = Snapshot::of(rooms)?;
+        let rooms = Capture::of(rooms)?;
         match &mut self.sink {
             Sink::File(file) => file.send(Part::Keyframe { rooms, max_bytes }),
-            Sink::Writer(writer) => writer.keyframe(&rooms)?,
+            Sink::Writer(writer) => writer.keyframe(&rooms.finish()?)?,
         }
         Ok(())
     }

@@ -11,7 +11,7 @@ use tilewire_world::Tile;
 
 use crate::file::{FileErrorKind, durable};
 use crate::replay::{FORMAT, ReplayWriter};
-use crate::state::{Origin, Snapshot};
+use crate::state::{Capture, Origin, Snapshot};
 
 /// With this many parts not yet written, the tick waits for the disk.
 const MAX_WAITING_PARTS: usize = 600;
@@ -23,7 +23,7 @@ pub(super) enum Part<T> {
     Entries(Vec<u8>),
     /// If the file has grown by `max_bytes`, a new one begins with this keyframe.
     Keyframe {
-        rooms: Snapshot<T>,
+        rooms: Capture<T>,
         max_bytes: u64,
     },
     End,
@@ -76,6 +76,7 @@ fn write_parts<T: Tile>(
         match part {
             Part::Entries(entries) => writer.entries(&entries)?,
             Part::Keyframe { rooms, max_bytes } => {
+                let rooms = rooms.finish()?;
                 writer.keyframe(&rooms)?;
                 if writer.grown_bytes() >= max_bytes {
                     writer.end()?;

@@ -2,13 +2,13 @@
 
 use std::io::Write;
 
-use tilewire_codec::decode;
+use tilewire_codec::{decode, encode};
 
 use crate::file::{FileError, FileErrorKind, Format, RecordWriter, Records};
 use crate::game::Game;
 use crate::game_world::Rooms;
 use crate::gate::Accounts;
-use crate::state::{Keyframe, Loader, Maps, Origin, Snapshot};
+use crate::state::{Capture, Keyframe, Loader, Maps, Origin};
 
 const FORMAT: Format = Format {
     name: "save",
@@ -32,8 +32,8 @@ impl<G: Game> Save<G> {
 
     pub(crate) fn bytes_of(rooms: &Rooms<G>, accounts: &Accounts) -> Result<Vec<u8>, FileError> {
         let mut bytes = Vec::new();
-        let snapshot = Snapshot::of(rooms).map_err(FileErrorKind::from);
-        let written = snapshot.and_then(|it| write::<G>(&it, accounts, &mut bytes));
+        let rooms = Capture::of(rooms).map_err(FileErrorKind::from);
+        let written = rooms.and_then(|rooms| write::<G>(rooms, accounts.clone(), &mut bytes));
         written.map(|()| bytes).map_err(|error| error.at(None))
     }
 }
@@ -61,15 +61,19 @@ pub(super) fn read<G: Game>(bytes: &[u8], game: &G) -> Result<Save<G>, FileError
 }
 
 pub(super) fn write<G: Game>(
-    rooms: &Snapshot<G::Tile>,
-    accounts: &Accounts,
+    rooms: Capture<G::Tile>,
+    accounts: Accounts,
     out: impl Write,
 ) -> Result<(), FileErrorKind> {
+    // The tick has to copy what it changes for as long as these two share it, so they go first.
+    let (rooms, mut encoded_accounts) = (rooms.finish()?, Vec::new());
+    encode(&{ accounts }, &mut encoded_accounts)?;
+
     let mut records = RecordWriter::new(out, &FORMAT)?;
     records.write(Origin::KIND, &Origin::of::<G>())?;
     let no_bases = Maps::new();
     let keyframe = rooms.keyframe(&no_bases);
     records.write_with(WORLD, |out| keyframe.write_to(out))?;
-    records.write(ACCOUNTS, accounts)?;
+    records.write_bytes(ACCOUNTS, &encoded_accounts)?;
     Ok(records.out.flush()?)
 }

@@ -12,7 +12,7 @@ use crate::file::{FileError, FileErrorKind};
 use crate::game::Game;
 use crate::game_world::Rooms;
 use crate::gate::Accounts;
-use crate::state::Snapshot;
+use crate::state::Capture;
 
 pub(super) struct Saver<G: Game> {
     pub(super) path: PathBuf,
@@ -35,7 +35,7 @@ pub(crate) struct Outcomes {
 }
 
 struct Job<G: Game> {
-    snapshot: Snapshot<G::Tile>,
+    rooms: Capture<G::Tile>,
     accounts: Accounts,
     previous: Previous,
     taken_at: Duration,
@@ -60,7 +60,7 @@ impl<G: Game> Saver<G> {
             .name("tilewire-save".into())
             .spawn(move || {
                 for job in queue {
-                    let outcome = folder.store::<G>(&job.snapshot, &job.accounts, job.previous);
+                    let outcome = folder.store::<G>(job.rooms, job.accounts, job.previous);
                     note(&noted, outcome.as_ref().map(|()| job.taken_at));
                     job.outcome.send(outcome).ok();
                 }
@@ -116,12 +116,12 @@ impl<G: Game> Saver<G> {
         accounts: &Accounts,
         previous: Previous,
     ) -> Result<(Job<G>, PendingSave), SaveError> {
-        let snapshot = Snapshot::of(rooms)
+        let rooms = Capture::of(rooms)
             .map_err(|error| SaveError::File(FileErrorKind::from(error).at(&*self.path)))
             .inspect_err(|error| note(&self.outcomes, Err(error)))?;
         let (outcome, pending) = mpsc::sync_channel(1);
         let job = Job {
-            snapshot,
+            rooms,
             accounts: accounts.clone(),
             previous,
             taken_at: self.now,

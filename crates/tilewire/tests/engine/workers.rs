@@ -1,15 +1,17 @@
 //! Ticks on several threads: one outcome whatever their number, and the time that each tick takes.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
+use tilewire::codec::{EncodeError, Writer};
 use tilewire::collide::Position;
 use tilewire::testing::Harness;
 use tilewire::{
-    Aabb, Body, Denied, Entity, Game, MoveOptions, Phase, PlayerContext, Rates, Server, Settings,
-    Shape, TileMap, World,
+    Aabb, Body, Decode, Denied, Encode, Entity, Game, MoveOptions, Phase, PlayerContext, Rates,
+    Replay, Server, Settings, Shape, TileMap, World,
 };
 
 use crate::support::ms;
@@ -23,6 +25,19 @@ struct Carousel {
     rooms: u32,
     fails_on_a_worker: bool,
     threads: Arc<Mutex<BTreeSet<String>>>,
+}
+
+/// It counts how often it is encoded on each thread.
+#[derive(Clone, Decode)]
+struct Purse;
+
+thread_local!(static PURSES_ENCODED: Cell<u32> = const { Cell::new(0) });
+
+impl Encode for Purse {
+    fn encode(&self, _: &mut Writer<'_>) -> Result<(), EncodeError> {
+        PURSES_ENCODED.set(PURSES_ENCODED.get() + 1);
+        Ok(())
+    }
 }
 
 impl Carousel {
@@ -73,7 +88,7 @@ impl Game for Carousel {
     type Event = u32;
     type Entity = u32;
     type View = u32;
-    type Owned = ();
+    type Owned = Purse;
     type Global = u32;
     type ServerOnly = ();
 
@@ -85,8 +100,8 @@ impl Game for Carousel {
         []
     }
 
-    fn new_player(&self, _: &mut World<Self>) -> (Body, u32, ()) {
-        (body_at(30.0), 0, ())
+    fn new_player(&self, _: &mut World<Self>) -> (Body, u32, Purse) {
+        (body_at(30.0), 0, Purse)
     }
 
     fn view(&self, entity: &Entity<Self>) -> u32 {
@@ -227,4 +242,27 @@ fn the_status_lists_the_slowest_rooms_first() {
     assert_eq!(rooms.len(), 5);
     assert!(rooms.is_sorted_by(|a, b| a.total() >= b.total()));
     assert!(rooms[0].simulate >= 20 * ROOM_TIME);
+}
+
+#[test]
+fn absent_players_are_saved_and_recorded_without_being_encoded_on_the_ticks_thread() {
+    let folder = tempfile::tempdir().unwrap();
+    let open = || {
+        let create = |game| World::new(game, TileMap::new([64, 32], 1).unwrap());
+        Server::open(carousel(1), folder.path(), Rates::default(), create).unwrap()
+    };
+    let (mut server, replay) = (open(), folder.path().join("test.replay"));
+    server.record(&replay).unwrap();
+    for name in ["ann", "bob"] {
+        let _client = server.connect_local(name);
+        (0..3).for_each(|_| server.advance(ms(20)));
+    }
+    server.advance(ms(20));
+
+    assert!(PURSES_ENCODED.replace(0) > 0);
+    server.save().unwrap();
+    server.stop().unwrap();
+    assert_eq!(PURSES_ENCODED.get(), 0);
+    assert_eq!(open().world().absent_players().count(), 2);
+    (Replay::open(carousel(1), &replay).unwrap().verify()).unwrap();
 }
