@@ -1,7 +1,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use tilewire_codec::{DecodeError, Format, Reader, Varint, decode};
+use tilewire_codec::{DecodeError, Reader, decode};
 
 use super::places::{Drawn, Place, Places};
 use super::seen::Seen;
@@ -9,7 +9,7 @@ use crate::clock::Clock;
 use crate::game::Game;
 use crate::ids::{EntityId, find_near};
 use crate::protocol::limits::{MAX_ENTITY_WEIGHT, entity_weight};
-use crate::protocol::{Change, Pose};
+use crate::protocol::{Change, Fields, Pose};
 
 /// Up to this many new entities are moved to their places one by one, and more are sorted.
 const FEW_NEWCOMERS: usize = 8;
@@ -183,7 +183,8 @@ impl<G: Game> RemoteEntities<G> {
         let (known, time) = (self.list.len(), self.clock.time());
         let (mut hint, mut id) = (0, EntityId(0));
         while !reader.rest().is_empty() {
-            id.0 = id.0.wrapping_add_signed(Varint::decode(&mut reader)?);
+            let (step, fields) = Fields::read_head(&mut reader)?;
+            id.0 = id.0.wrapping_add_signed(step);
             let index = find_near(&self.list[..known], &mut hint, id, |remote| remote.id);
             let mut newcomer = None;
             let remote = match index {
@@ -192,7 +193,7 @@ impl<G: Game> RemoteEntities<G> {
             };
             remote.serial = self.serial;
             self.weight -= remote.weight();
-            let replaced_weight = remote.change(&mut reader, time);
+            let replaced_weight = remote.change(fields, &mut reader, time);
             self.weight += remote.weight();
             self.old_views += replaced_weight?;
             self.list
@@ -248,9 +249,17 @@ impl<G: Game> Remote<G> {
     }
 
     /// Returns the weight of the look that it has replaced, or 0.
-    fn change(&mut self, reader: &mut Reader<'_>, time: Duration) -> Result<usize, DecodeError> {
+    fn change(
+        &mut self,
+        fields: Fields,
+        reader: &mut Reader<'_>,
+        time: Duration,
+    ) -> Result<usize, DecodeError> {
         let (teleports, old_weight) = (self.pose.teleports, entity_weight(self.view.len()));
-        let shown = match self.pose.read_change(&mut self.view, time, reader)? {
+        let shown = match self
+            .pose
+            .read_change(fields, &mut self.view, time, reader)?
+        {
             // It is said until it is acked.
             Change::Gone if !self.is_present => return Ok(0),
             Change::Gone => {

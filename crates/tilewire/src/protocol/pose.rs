@@ -14,8 +14,8 @@ const ROUND_SIDE_UNITS: u64 = UNITS_PER_TILE as u64 / 32;
 /// Most flights began a whole number of milliseconds ago.
 const ROUND_AGE_MICROS: u64 = 1000;
 
-// The fields of an entity, in the order in which they follow the byte that names them. A position's
-// low 16 bits stand apart, since the rest changes only once in 16 tiles.
+// The fields of an entity, in the order in which they follow its head. A position's low 16
+// bits stand apart, since the rest changes only once in 16 tiles.
 const X_LOW: u8 = 1 << 0;
 const Y_LOW: u8 = 1 << 1;
 const HIGH: u8 = 1 << 2;
@@ -24,6 +24,14 @@ const FLIGHT: u8 = 1 << 4;
 const TELEPORTS: u8 = 1 << 5;
 const VIEW: u8 = 1 << 6;
 const ALL: u8 = (1 << Fields::COUNT) - 1;
+
+/// Marks the head of a change that has no other fields than `X_LOW` and `Y_LOW`. The bits of the
+/// others then hold the start of the step between the ids, and the last says whether more follows.
+const ONLY_MOVES: u8 = 1 << 7;
+const LOW: u8 = X_LOW | Y_LOW;
+const STEP_SHIFT: u32 = 2;
+const STEP_BITS: u32 = 4;
+const STEP_GOES_ON: u8 = 1 << 6;
 
 /// Some of an entity's fields, a bit each.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,6 +47,38 @@ impl Fields {
     #[inline]
     pub(crate) fn has_view(self) -> bool {
         self.0 & VIEW != 0
+    }
+
+    /// Begins a change of these fields, to the entity whose id is `step` above the one before.
+    #[inline(always)]
+    pub(crate) fn write_head(self, step: i64, out: &mut Vec<u8>) {
+        let mut step = (step << 1 ^ step >> 63).cast_unsigned();
+        if self.0 & !LOW == 0 {
+            let start = ONLY_MOVES | self.0 | ((step % (1 << STEP_BITS)) as u8) << STEP_SHIFT;
+            step >>= STEP_BITS;
+            if step == 0 {
+                return out.push(start);
+            }
+            out.push(start | STEP_GOES_ON);
+        } else {
+            out.push(self.0);
+        }
+        Writer::new(out).write_varint(step);
+    }
+
+    /// The step from the id before, and the fields that follow.
+    #[inline]
+    pub(crate) fn read_head(reader: &mut Reader<'_>) -> Result<(i64, Self), DecodeError> {
+        let head: u8 = reader.read()?;
+        let (fields, step) = if head & ONLY_MOVES == 0 {
+            (head, reader.read_varint()?)
+        } else {
+            let rest = (head & STEP_GOES_ON != 0).then(|| reader.read_varint());
+            let start = u64::from(head >> STEP_SHIFT) % (1 << STEP_BITS);
+            (head & LOW, rest.unwrap_or(Ok(0))? << STEP_BITS | start)
+        };
+        let step = (step >> 1).cast_signed() ^ -(step & 1).cast_signed();
+        Ok((step, Self(fields)))
     }
 }
 
@@ -150,7 +190,7 @@ impl Pose {
         )
     }
 
-    /// Writes a change of these fields, up to the delta of the view. Each client has its own count
+    /// Writes these fields, up to the delta of the view. Each client has its own count
     /// of `teleports`.
     #[inline]
     pub(crate) fn write(
@@ -163,8 +203,8 @@ impl Pose {
         let has = |field| fields & field != 0;
         let [x, y] = self.origin.map(i32::to_be_bytes);
         // Which axes have moved cannot be foreseen, so both are written, and kept only if they have.
-        let mut low = [fields, x[2], x[3], 0, 0];
-        let y_at = 1 + 2 * usize::from(has(X_LOW));
+        let mut low = [x[2], x[3], 0, 0];
+        let y_at = 2 * usize::from(has(X_LOW));
         low[y_at..y_at + 2].copy_from_slice(&y[2..]);
         let end = out.len() + y_at + 2 * usize::from(has(Y_LOW));
         out.extend_from_slice(&low);
@@ -195,11 +235,11 @@ impl Pose {
     #[inline]
     pub(crate) fn read_change(
         &mut self,
+        Fields(fields): Fields,
         view: &mut Vec<u8>,
         now: Duration,
         reader: &mut Reader<'_>,
     ) -> Result<Change, DecodeError> {
-        let fields: u8 = reader.read()?;
         let has = |field| fields & field != 0;
         if Fields(fields) == Fields::NONE {
             return Ok(Change::Gone);
@@ -326,7 +366,21 @@ fn a_pose_is_read_as_it_was_written() {
         let (mut bytes, mut read) = (Vec::new(), Pose::default());
         pose.write(Fields(ALL & !VIEW), now, pose.teleports, &mut bytes);
         let reader = &mut Reader::new(&bytes);
-        read.read_change(&mut Vec::new(), now, reader).unwrap();
+        read.read_change(Fields(ALL & !VIEW), &mut Vec::new(), now, reader)
+            .unwrap();
         assert_eq!((read, reader.rest().len()), (pose, 0));
+    }
+}
+
+#[test]
+fn a_head_is_read_as_it_was_written_and_a_move_nearby_takes_one_byte() {
+    let steps = [i64::MIN, -9, -8, 0, 7, 8, 1023, 1024, i64::MAX].into_iter();
+    for (step, fields) in steps.flat_map(|step| (0..=ALL).map(move |fields| (step, fields))) {
+        let mut bytes = Vec::new();
+        Fields(fields).write_head(step, &mut bytes);
+        let mut reader = Reader::new(&bytes);
+        assert!(Fields::read_head(&mut reader) == Ok((step, Fields(fields))));
+        assert!(reader.rest().is_empty());
+        assert_eq!(bytes.len() == 1, (-8..8).contains(&step) && fields <= LOW);
     }
 }

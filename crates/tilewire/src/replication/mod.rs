@@ -20,10 +20,10 @@
 //!
 //! The loss cost the client one position, which it interpolates across.
 //!
-//! An update that outgrows a datagram is split into parts, the most urgent entities first, and each
-//! part is acked alone. What cannot be split takes the stream, as all does on a link without
-//! datagrams. There, written counts as acked: later datagrams name that update, and a client drops
-//! those that overtake it.
+//! An update that outgrows a datagram is split into parts, and each part is acked alone. If changes
+//! were lost or must wait, the most urgent entities go first. What cannot be split takes the stream,
+//! as all does on a link without datagrams. There, written counts as acked: later datagrams name that
+//! update, and a client drops those that overtake it.
 //!
 //! Which entities a client is told of is decided by its [`Sight`](sight::Sight) alone. What it is
 //! then sent of one depends on nothing from before that entity came into sight.

@@ -9,6 +9,9 @@ use super::snapshot::Snapshot;
 use crate::ids::EntityId;
 use crate::protocol::limits::MAX_PARTS;
 
+/// What an entity that moves takes at least.
+const MOVE_BYTES: usize = 3;
+
 /// The bytes that entities may take.
 #[derive(Clone, Copy)]
 pub(super) struct Space {
@@ -26,11 +29,13 @@ pub(super) struct Parts {
     bytes: Vec<u8>,
     /// For each part, its bytes and its share of the replicas that are due.
     parts: Vec<(Range<usize>, Range<usize>)>,
+    newcomers: Vec<u32>,
     sort_keys: Vec<u64>,
 }
 
 impl Parts {
-    /// Writes as many of the changes that are due as there is space for, the most urgent first.
+    /// Writes as many of the changes that are due as there is space for. If some must
+    /// wait, or had to, the most urgent go first.
     pub(super) fn fill(
         &mut self,
         replicas: &mut Replicas,
@@ -39,7 +44,14 @@ impl Parts {
         space: Space,
     ) -> Result<(), TooLarge> {
         // Most often all fit one part, and their order does not matter.
-        if self.write(replicas, snapshot, space, 1).is_ok() && !self.is_cut(replicas) {
+        let write_all = |parts: &mut Self, replicas: &Replicas, max_parts| {
+            parts.write(replicas, snapshot, space, max_parts).is_ok() && !parts.is_cut(replicas)
+        };
+        if replicas.due.len() <= space.first_part / MOVE_BYTES && write_all(self, replicas, 1) {
+            return Ok(());
+        }
+        if replicas.put_newcomers_first(&mut self.newcomers) && write_all(self, replicas, MAX_PARTS)
+        {
             return Ok(());
         }
         replicas.sort_due(snapshot, centre, &mut self.sort_keys);

@@ -1,6 +1,5 @@
 //! Which entities one client has, and how well it knows each.
 
-use tilewire_codec::Writer;
 use tilewire_collide::TilePos;
 
 use super::aged::Span;
@@ -112,6 +111,27 @@ impl Replicas {
         self.list.iter().map(|replica| replica.entry)
     }
 
+    /// Moves the entities that the client may not have to the front of `due`, since notices wait for
+    /// them. It returns false instead if they need [sorting](Self::sort_due): when a change was lost
+    /// or left out, so that the link may be full, or when the client's own entity is new.
+    pub(super) fn put_newcomers_first(&mut self, newcomers: &mut Vec<u32>) -> bool {
+        newcomers.clear();
+        for &index in &self.due {
+            let replica = &self.list[index as usize];
+            let is_new = replica.baseline == 0;
+            if replica.waited(self.round) > 1 || is_new && self.own == Some(replica.id) {
+                return false;
+            } else if is_new {
+                newcomers.push(index);
+            }
+        }
+        if !newcomers.is_empty() {
+            (self.due).retain(|&index| self.list[index as usize].baseline > 0);
+            self.due.splice(..0, newcomers.iter().copied());
+        }
+        true
+    }
+
     /// Sorts `due` by urgency, which grows with the wait and falls with the distance.
     pub(super) fn sort_due(&mut self, snapshot: &Snapshot, centre: TilePos, keys: &mut Vec<u64>) {
         keys.clear();
@@ -124,7 +144,7 @@ impl Replicas {
                     let tile = entry.aabb.center().tile();
                     tile.x.abs_diff(centre.x).max(tile.y.abs_diff(centre.y))
                 });
-            let waited = self.round - replica.sent.max(replica.since - 1);
+            let waited = replica.waited(self.round);
             let weight = if replica.baseline == 0 {
                 NEWCOMER_URGENCY
             } else {
@@ -153,15 +173,14 @@ impl Replicas {
     ) {
         let replica = &self.list[index as usize];
         let step = replica.id.0.wrapping_sub(last.0).cast_signed();
-        Writer::new(out).write_varint((step << 1 ^ step >> 63).cast_unsigned());
         *last = replica.id;
         let own_flight = self.own_flights.get(replica.own_flight as usize);
         match own_flight.or(snapshot.entries.get(replica.entry as usize)) {
             Some(entry) => {
                 let span = Span::since(replica.baseline, self.round);
-                snapshot.write_change(entry, span, replica.teleports, out);
+                snapshot.write_change(entry, step, span, replica.teleports, out);
             }
-            None => out.push(Fields::NONE.0),
+            None => Fields::NONE.write_head(step, out),
         }
     }
 
@@ -298,6 +317,12 @@ impl Replicas {
 }
 
 impl Replica {
+    /// The rounds since the client may last have had news of it.
+    #[inline]
+    fn waited(&self, round: u64) -> u64 {
+        round - self.sent.max(self.since - 1)
+    }
+
     fn unknown(id: EntityId) -> Self {
         Self {
             id,

@@ -88,11 +88,19 @@ impl Snapshot {
     }
 
     /// Writes the fields of an entity that have changed within `span`. There must be one. Its
-    /// count of teleports is given as `teleports`.
+    /// id is `step` above the one before, and its count of teleports is given as `teleports`.
     #[inline]
-    pub(super) fn write_change(&self, entry: &Entry, span: Span, teleports: u8, out: &mut Vec<u8>) {
+    pub(super) fn write_change(
+        &self,
+        entry: &Entry,
+        step: i64,
+        span: Span,
+        teleports: u8,
+        out: &mut Vec<u8>,
+    ) {
         let bits = (0..Fields::COUNT).map(|bit| u8::from(span.covers(entry.ages[bit])) << bit);
         let fields = Fields(bits.sum());
+        fields.write_head(step, out);
         entry.pose.write(fields, self.time, teleports, out);
         if fields.has_view() {
             self.view(entry).write(span, out);

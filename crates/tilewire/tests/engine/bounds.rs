@@ -25,7 +25,7 @@ fn varints(numbers: &[u64]) -> Vec<u8> {
 
 /// Whole entities, with the ids from 1 up.
 fn entities(count: usize) -> Vec<u8> {
-    let (head, size, flight_and_teleports, view) = ([2, 0x7f], [6], [0, 0], [2, 1]);
+    let (head, size, flight_and_teleports, view) = ([0x7f, 2], [6], [0, 0], [2, 1]);
     [&head[..], &[0; 6], &size, &flight_and_teleports, &view]
         .concat()
         .repeat(count)
@@ -132,9 +132,9 @@ fn a_burst_of_costly_updates_is_spread_over_frames() {
 #[test]
 fn one_entity_cannot_change_without_end() {
     let mut server = RawServer::new();
-    let new_view = [0, 0x40, 2, 1].repeat(300_000);
+    let new_view = [0x40, 0, 2, 1].repeat(300_000);
     server.update(0, &entities(1));
-    let peak = peak_megabytes(|| server.update(0, &[&[2], &new_view[1..]].concat()));
+    let peak = peak_megabytes(|| server.update(0, &[&[0x40, 2], &new_view[2..]].concat()));
     server.assert_refused("over and over");
     assert!(peak < 50, "{peak}");
 }

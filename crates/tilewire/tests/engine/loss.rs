@@ -416,13 +416,18 @@ fn a_narrow_link_is_found_out_and_used_again_when_it_widens() {
     for has_datagrams in [true, false] {
         let harness = Harness::new(bouncing_crowd(200)).with_datagrams(has_datagrams);
         let harness = &mut harness
-            .with_conditions(at_100_ms().bytes_per_second(6000))
+            .with_conditions(at_100_ms().bytes_per_second(4500))
             .with_frame_rate(60);
         let ann = joined(harness, "ann");
         harness.run(ms(10_000));
         assert_nearest_most_often_and_none_starves(&news_of_bouncers(harness, ann).0);
-        let behind = harness.server().world().clock().time() - harness.client(ann).render_time();
-        assert!(behind < ms(800), "{behind:?}");
+        // Each try for more bytes fills the link's queue for a moment.
+        let mut behind = [(); 9].map(|()| {
+            harness.run(ms(1000));
+            harness.server().world().clock().time() - harness.client(ann).render_time()
+        });
+        behind.sort();
+        assert!(behind[4] < ms(800), "{behind:?}");
 
         harness.link(ann).set_conditions(at_100_ms());
         harness.run(ms(6000));
