@@ -57,9 +57,9 @@ pub(crate) fn find_near<T>(
     id: EntityId,
     id_of: impl Fn(&T) -> EntityId,
 ) -> Option<usize> {
-    let mut near = list.iter().enumerate().skip(*hint).take(6);
-    let index = match near.find(|(_, item)| id_of(item) == id) {
-        Some((index, _)) => index,
+    let near = list.get(*hint..).unwrap_or_default();
+    let index = match near.iter().take(6).position(|item| id_of(item) == id) {
+        Some(offset) => *hint + offset,
         None => list.binary_search_by_key(&id, id_of).ok()?,
     };
     *hint = index + 1;

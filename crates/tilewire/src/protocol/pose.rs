@@ -201,13 +201,11 @@ impl Pose {
         out: &mut Vec<u8>,
     ) {
         let has = |field| fields & field != 0;
-        let [x, y] = self.origin.map(i32::to_be_bytes);
+        let [x, y] = self.origin.map(i32::cast_unsigned);
         // Which axes have moved cannot be foreseen, so both are written, and kept only if they have.
-        let mut low = [x[2], x[3], 0, 0];
-        let y_at = 2 * usize::from(has(X_LOW));
-        low[y_at..y_at + 2].copy_from_slice(&y[2..]);
-        let end = out.len() + y_at + 2 * usize::from(has(Y_LOW));
-        out.extend_from_slice(&low);
+        let low = (x << 16 | y & 0xffff) << (16 * u32::from(!has(X_LOW)));
+        let end = out.len() + 2 * (usize::from(has(X_LOW)) + usize::from(has(Y_LOW)));
+        out.extend_from_slice(&low.to_be_bytes());
         out.truncate(end);
         if !has(HIGH | SIZE | FLIGHT | TELEPORTS) {
             return;

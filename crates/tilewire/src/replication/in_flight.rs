@@ -38,10 +38,10 @@ pub(super) struct HeadMark {
 }
 
 impl InFlight {
-    /// Adds an entity to the part that is pushed next.
+    /// Adds entities to the part that is pushed next.
     #[inline]
-    pub(super) fn push_entity(&mut self, id: EntityId) {
-        self.ids.push_back(id);
+    pub(super) fn push_entities(&mut self, ids: impl Iterator<Item = EntityId>) {
+        self.ids.extend(ids);
     }
 
     pub(super) fn push(&mut self, part: SentPart) {

@@ -1,8 +1,11 @@
 //! Which entities one client has, and how well it knows each.
 
+use std::ops::Range;
+
 use tilewire_collide::TilePos;
 
 use super::aged::Span;
+use super::in_flight::InFlight;
 use super::sight::Sight;
 use super::snapshot::{Entry, Snapshot};
 use crate::game::Game;
@@ -85,14 +88,18 @@ impl Replicas {
                 self.keep_gone(*passed);
                 old = rest;
             }
-            let replica = match old {
-                [same, rest @ ..] if same.id == entry.id => {
-                    old = rest;
-                    *same
+            let same = old.first().filter(|same| same.id == entry.id);
+            old = &old[usize::from(same.is_some())..];
+            match same {
+                Some(same) if same.is_steady(entry) => {
+                    let span = Span::since(same.baseline, self.round);
+                    self.push_in_sight(same, index, entry, entry.has_changed_within(span));
                 }
-                _ => Replica::unknown(entry.id),
-            };
-            self.keep_in_sight(replica, index, entry, sight, &scratch.own_flights);
+                _ => {
+                    let replica = same.copied().unwrap_or(Replica::unknown(entry.id));
+                    self.keep_in_sight(replica, index, entry, sight, &scratch.own_flights);
+                }
+            }
         }
         old.iter().for_each(|&passed| self.keep_gone(passed));
     }
@@ -194,21 +201,23 @@ impl Replicas {
         unknown.map(|replica| replica.since).min()
     }
 
-    /// Notes that these of `due` were sent, and gives their ids.
-    #[inline]
+    /// Notes that these of `due` were sent, and adds the ids of those that may be lost to `in_flight`.
     pub(super) fn on_sent(
         &mut self,
-        due: std::ops::Range<usize>,
+        due: Range<usize>,
         is_reliable: bool,
-        mut on_id: impl FnMut(EntityId),
+        in_flight: &mut InFlight,
     ) {
-        for &index in &self.due[due] {
-            let replica = &mut self.list[index as usize];
-            (replica.sent, replica.is_told) = (self.round, true);
-            match is_reliable {
-                true => replica.baseline = self.round,
-                false => on_id(replica.id),
+        let (due, list, round) = (&self.due[due], &mut self.list[..], self.round);
+        for &index in due {
+            let replica = &mut list[index as usize];
+            (replica.sent, replica.is_told) = (round, true);
+            if is_reliable {
+                replica.baseline = round;
             }
+        }
+        if !is_reliable {
+            in_flight.push_entities(due.iter().map(|&index| list[index as usize].id));
         }
     }
 
@@ -233,7 +242,7 @@ impl Replicas {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn keep_in_sight<G: Game>(
         &mut self,
         mut replica: Replica,
@@ -264,20 +273,28 @@ impl Replicas {
                 has_own_flight = entry.pose.is_in_flight();
             }
         }
-        replica.entry = index;
         let span = Span::since(replica.baseline, self.round);
         let mut is_due = entry.has_changed_within(span);
         if has_own_flight {
             let old = old_flights.get(replica.own_flight as usize);
             (replica.own_flight, is_due) = self.keep_own_flight(index, old, span, sight);
         }
+        self.push_in_sight(&replica, index, entry, is_due);
+    }
+
+    /// It changes the replica in its new place, since copying one that was just changed stalls a CPU.
+    #[inline(always)]
+    fn push_in_sight(&mut self, replica: &Replica, index: u32, entry: &Entry, is_due: bool) {
+        let place = self.list.len();
+        self.list.push(*replica);
+        let replica = &mut self.list[place];
+        replica.entry = index;
         if is_due {
             replica.teleports = entry.pose.teleports.wrapping_sub(replica.unseen_teleports);
-            self.due.push(self.list.len() as u32);
+            self.due.push(place as u32);
         } else {
             (replica.baseline, replica.sent) = (self.round, self.round);
         }
-        self.list.push(replica);
     }
 
     /// Returns the stand-in's index, unless the shared entry will do from now on, and whether it has
@@ -317,6 +334,14 @@ impl Replicas {
 }
 
 impl Replica {
+    /// Whether it stays in sight as it was, with the shared entry and no more weight.
+    #[inline]
+    fn is_steady(&self, entry: &Entry) -> bool {
+        self.entry != GONE
+            && self.own_flight == SHARED
+            && entity_weight(entry.view_bytes()) <= self.weight as usize
+    }
+
     /// The rounds since the client may last have had news of it.
     #[inline]
     fn waited(&self, round: u64) -> u64 {

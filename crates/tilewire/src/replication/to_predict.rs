@@ -31,30 +31,33 @@ pub(super) fn choose<'a, G: Game>(
         (own.body.aabb().grown(tiles, tiles)).overlaps(entity.body.aabb())
     };
     let mut chosen = Vec::new();
-    for entity in told_of.filter(|entity| entity.id != own.id) {
-        let origin = entity.origin.as_ref().filter(|it| it.player == own.id);
-        let number = origin.and_then(|origin| origin.number);
-        let (role, state) = match entity.player() {
-            Some(_) => (Role::Player, None),
-            None => (
-                number.map_or(Role::Other, Role::Spawned),
-                game.predict(entity, by(origin.is_some())),
-            ),
-        };
-        let collider = game.collider(entity);
-        let is_solid = collider.is_some_and(|it| it.is_solid());
-        let state = state.filter(|_| !is_solid || origin.is_some() || is_within(entity, 0.0));
-        if state.is_some() || collider.is_some() && is_within(entity, PUSHER_MARGIN) {
-            chosen.push(Exact {
-                id: entity.id,
-                role,
-                // The client works a predicted entity's out for itself.
-                collider: collider.filter(|_| state.is_none()),
-                state,
-                body: Some(entity.body),
-            });
-        }
-    }
+    // A `for` over filters is a loop within a loop, which the compiler does not remove.
+    told_of
+        .filter(|entity| entity.id != own.id)
+        .for_each(|entity| {
+            let origin = entity.origin.as_ref().filter(|it| it.player == own.id);
+            let number = origin.and_then(|origin| origin.number);
+            let (role, state) = match entity.player() {
+                Some(_) => (Role::Player, None),
+                None => (
+                    number.map_or(Role::Other, Role::Spawned),
+                    game.predict(entity, by(origin.is_some())),
+                ),
+            };
+            let collider = game.collider(entity);
+            let is_solid = collider.is_some_and(|it| it.is_solid());
+            let state = state.filter(|_| !is_solid || origin.is_some() || is_within(entity, 0.0));
+            if state.is_some() || collider.is_some() && is_within(entity, PUSHER_MARGIN) {
+                chosen.push(Exact {
+                    id: entity.id,
+                    role,
+                    // The client works a predicted entity's out for itself.
+                    collider: collider.filter(|_| state.is_none()),
+                    state,
+                    body: Some(entity.body),
+                });
+            }
+        });
     if chosen.len() > MAX_PREDICTED_ENTITIES {
         chosen.sort_by_key(|it| it.body.map(|body| distance(body.aabb(), own.body.aabb())));
         chosen.truncate(MAX_PREDICTED_ENTITIES);

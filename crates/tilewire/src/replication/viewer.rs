@@ -450,8 +450,7 @@ impl<G: Game> Viewer<G> {
                 entities,
             };
             self.bytes_sent += out.messages.push(&update, is_reliable)? as u64;
-            (self.told.replicas)
-                .on_sent(due, is_reliable, |id| self.told.in_flight.push_entity(id));
+            (self.told.replicas).on_sent(due, is_reliable, &mut self.told.in_flight);
 
             self.told.in_flight.push(SentPart {
                 number: self.number,
