@@ -1,3 +1,5 @@
+use std::ops::RangeInclusive;
+
 use tilewire::{Aabb, Body, Decode, Encode, EntityId, MoveOptions, Terrain, World};
 
 use crate::dice::Dice;
@@ -109,9 +111,24 @@ impl Enemy {
     }
 }
 
+/// The rows from which a player may be in sight. Most of a world lies deeper.
+pub(crate) fn hunting_rows(world: &World<Sandbox>) -> RangeInclusive<i32> {
+    let (players, reach) = (world.entities.players(), SIGHT_TILES[1] as i32 + 1);
+    let rows = players.map(|player| player.body.aabb().center().tile().y);
+    rows.fold(RangeInclusive::new(i32::MAX, i32::MIN), |all, row| {
+        (row - reach).min(*all.start())..=(row + reach).max(*all.end())
+    })
+}
+
 /// Has an enemy choose its way anew.
-pub(crate) fn think(world: &mut World<Sandbox>, id: EntityId) -> Option<()> {
-    let prey = way_to_prey(world, world.entities.get(id)?.body.aabb());
+pub(crate) fn think(
+    world: &mut World<Sandbox>,
+    id: EntityId,
+    hunting_rows: &RangeInclusive<i32>,
+) -> Option<()> {
+    let aabb = world.entities.get(id)?.body.aabb();
+    let may_see_prey = hunting_rows.contains(&aabb.center().tile().y);
+    let prey = may_see_prey.then(|| way_to_prey(world, aabb)).flatten();
     let (now, dice) = (Moment::now(world.clock()), &mut world.server_only.dice);
     let entity = world.entities.get_mut(id)?;
     if let Thing::Enemy(enemy) = &mut entity.state {

@@ -72,8 +72,9 @@ fn tick_things(world: &mut World<Sandbox>) -> u32 {
             Thing::Drop(_) | Thing::Enemy(_) => entity.despawn(),
         }
     }
+    let hunting_rows = enemy::hunting_rows(world);
     for id in thinkers {
-        enemy::think(world, id);
+        enemy::think(world, id, &hunting_rows);
     }
     enemies
 }
