@@ -73,7 +73,6 @@ pub struct Reader<'de> {
     depth_left: u32,
     memory_left: usize,
     finite_floats: bool,
-    pub(crate) has_read_text: bool,
 }
 
 impl<'de> Reader<'de> {
@@ -86,7 +85,6 @@ impl<'de> Reader<'de> {
             depth_left: DEFAULT_MAX_DEPTH,
             memory_left: for_input.saturating_add(ALLOCATED_BYTES),
             finite_floats: false,
-            has_read_text: false,
         }
     }
 
@@ -113,11 +111,6 @@ impl<'de> Reader<'de> {
     pub fn with_finite_floats(mut self) -> Self {
         self.finite_floats = true;
         self
-    }
-
-    /// Whether a string was among all that it has read, however deep in a value.
-    pub fn has_read_text(&self) -> bool {
-        self.has_read_text
     }
 
     /// Reads the next value. After an error, the reader stands somewhere inside it.

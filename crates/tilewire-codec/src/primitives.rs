@@ -146,7 +146,6 @@ impl<'de: 'a, 'a> Decode<'de> for &'a str {
     #[inline]
     fn decode(reader: &mut Reader<'de>) -> Result<Self, DecodeError> {
         let len: u16 = reader.read()?;
-        reader.has_read_text = true;
         str::from_utf8(reader.read_bytes(len.into())?).map_err(|_| DecodeErrorKind::BadUtf8.into())
     }
 }

@@ -8,8 +8,10 @@ use std::net::SocketAddr;
 pub struct Applicant<'a> {
     /// The name asked for, which is valid and its to take.
     pub name: &'a str,
-    /// The peer's address, unless it is local.
+    /// The peer's address, unless it is local or its transport has no addresses.
     pub address: Option<SocketAddr>,
+    /// Whether it is the host's own client, from `connect_local` or `local_channel`.
+    pub is_host: bool,
     /// Whether it comes with no claim to the name. A spectator makes no new claim, so it is a guest
     /// unless it has played under this name.
     pub is_guest: bool,

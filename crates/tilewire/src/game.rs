@@ -110,11 +110,12 @@ pub trait Game: Clone + Send + Sync + 'static {
         false
     }
 
-    /// Whether the player `viewer` is told of another entity that is within its view distance, or
-    /// among its [distant entities](Self::distant_entities). If not, its client gets no byte of that
-    /// entity, and no event [about](crate::Events::about) it. Server only.
+    /// Whether the player `viewer` may be told of another entity. If not, its client gets no byte of
+    /// that entity, and no event [about](crate::Events::about) it. Server only, on any thread.
     ///
-    /// It is asked for each such pair in each update, on any thread.
+    /// In each update it is asked about the entities within the view distance and the
+    /// [distant ones](Self::distant_entities). For an event about an entity it is asked for every
+    /// player in the room, at any distance, and also if the entity has just been despawned.
     fn can_see(&self, world: &World<Self>, viewer: &Entity<Self>, entity: &Entity<Self>) -> bool {
         true
     }
@@ -153,6 +154,12 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// [`on_success`](crate::Context::on_success).
     fn act(&self, ctx: &mut PlayerContext<'_, Self>, action: &Self::Action) -> Result<(), Denied> {
         Err(Denied)
+    }
+
+    /// Whether an action is a line of chat. The server refuses those past
+    /// [a player's limit](crate::Settings::chat_lines_per_minute), so that nobody drowns out the rest.
+    fn is_chat(action: &Self::Action) -> bool {
+        false
     }
 
     /// Moves an entity that is not a player by one physics step. It runs on the server, and on each

@@ -172,9 +172,8 @@ impl Settings {
     /// How many lines a player may say in a minute; at least 1. It may say five at once, or what five
     /// seconds allow if that is more. Default: 60.
     ///
-    /// A line is an action that holds a string, and that has an event sent [to
-    /// all](crate::Events::to_all) or to another player. While a player has no line left, each of its
-    /// actions that holds a string is [refused](crate::ClientEvent::Denied).
+    /// A line is an action that the game [calls chat](crate::Game::is_chat). One past the limit is
+    /// [refused](crate::ClientEvent::Denied).
     #[must_use]
     pub fn chat_lines_per_minute(mut self, count: u32) -> Self {
         self.chat_lines_per_minute = count.max(1);

@@ -80,14 +80,6 @@ impl<Input, Action> TickInput<Input, Action> {
     }
 }
 
-/// What a server has to know of an action that has run.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Outcome {
-    Denied,
-    /// It has had an event sent to all, or to another player.
-    Heard,
-}
-
 /// The rooms, and the rules that move them.
 pub(crate) struct Simulation<G: Game> {
     pub(crate) rooms: Rooms<G>,
@@ -95,8 +87,8 @@ pub(crate) struct Simulation<G: Game> {
     last_failure: Option<RoomError>,
     /// For each of a tick's actions, its player's room and its index; sorted.
     routes: Vec<(RoomName, usize)>,
-    /// Each worker gathers the outcomes of its actions, with their indices.
-    task: Task<Vec<(usize, Outcome)>>,
+    /// Each worker gathers the indices of the actions that were refused.
+    task: Task<Vec<usize>>,
 }
 
 impl<G: Game> Simulation<G> {
@@ -144,12 +136,12 @@ impl<G: Game> Simulation<G> {
         commands
     }
 
-    /// Runs a tick. `on_outcome` gets the index of each action that has one, in order.
+    /// Runs a tick. `on_denied` gets the index of each action that was refused, in order.
     pub(crate) fn tick(
         &mut self,
         input: &TickInputOf<G>,
         workers: &mut Workers,
-        on_outcome: impl FnMut((usize, Outcome)),
+        on_denied: impl FnMut(usize),
     ) {
         for held in &input.inputs {
             if let Some(player) = self.rooms.player_mut(held.player) {
@@ -160,7 +152,7 @@ impl<G: Game> Simulation<G> {
         self.route(input);
         let (actions, routes) = (&input.actions, &self.routes);
         self.rooms
-            .tick_each(workers, &mut self.task, |game, room, outcomes| {
+            .tick_each(workers, &mut self.task, |game, room, denied| {
                 let routes = &routes[routes.partition_point(|(to, _)| *to < room.name)..];
                 let routes = &routes[..routes.partition_point(|(to, _)| *to == room.name)];
                 run_tick(&mut RoomTick {
@@ -168,14 +160,14 @@ impl<G: Game> Simulation<G> {
                     room,
                     actions,
                     routes,
-                    outcomes,
+                    denied,
                 });
                 room.finish_tick();
             });
-        if let [outcomes, others @ ..] = &mut self.task.states[..] {
-            others.iter_mut().for_each(|other| outcomes.append(other));
-            outcomes.sort_unstable();
-            outcomes.drain(..).for_each(on_outcome);
+        if let [denied, others @ ..] = &mut self.task.states[..] {
+            others.iter_mut().for_each(|other| denied.append(other));
+            denied.sort_unstable();
+            denied.drain(..).for_each(on_denied);
         }
         for held in &input.inputs {
             if let Some(player) = self.rooms.player_mut(held.player) {
@@ -237,7 +229,7 @@ struct RoomTick<'a, G: Game> {
     actions: &'a [(PlayerId, G::Action, Option<Viewpoint>)],
     /// Which of them are this room's.
     routes: &'a [(RoomName, usize)],
-    outcomes: &'a mut Vec<(usize, Outcome)>,
+    denied: &'a mut Vec<usize>,
 }
 
 impl<G: Game> Phases for RoomTick<'_, G> {
@@ -256,19 +248,15 @@ impl<G: Game> Phases for RoomTick<'_, G> {
                 let viewpoint = viewpoint_of(world, *player)?;
                 let held = *viewpoint;
                 *viewpoint = own.unwrap_or(held);
-                let events = world.events.queue.len();
-                let result = PlayerContext::on_server(world, *player)?.act(self.game, action);
+                let outcome = PlayerContext::on_server(world, *player)?.act(self.game, action);
                 if let Some(viewpoint) = viewpoint_of(world, *player) {
                     *viewpoint = held;
                 }
-                match result {
-                    Ok(()) => {
-                        (world.events.has_told_others(events, *player)).then_some(Outcome::Heard)
-                    }
-                    Err(_) => Some(Outcome::Denied),
-                }
+                Some(outcome)
             });
-            self.outcomes.extend(outcome.map(|it| (index, it)));
+            if let Some(Err(_)) = outcome {
+                self.denied.push(index);
+            }
         }
     }
 

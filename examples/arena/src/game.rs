@@ -139,6 +139,10 @@ impl Game for Arena {
         Ok(())
     }
 
+    fn is_chat(_: &String) -> bool {
+        true
+    }
+
     fn predict(&self, entity: &Entity<Self>, by: Predictor) -> Option<Thing> {
         let is_shot = matches!(entity.state, Thing::Bullet { .. } | Thing::Spark { .. });
         (is_shot && by.is_own).then_some(entity.state)

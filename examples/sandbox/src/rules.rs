@@ -111,6 +111,10 @@ impl Game for Sandbox {
         miner::step(ctx, input);
     }
 
+    fn is_chat(action: &Action) -> bool {
+        matches!(action, Action::Chat(_))
+    }
+
     fn act(&self, ctx: &mut PlayerContext<'_, Self>, action: &Action) -> Result<(), Denied> {
         action::act(ctx, action)
     }

@@ -4,7 +4,6 @@
 //! spectator is in that of the room which it is shown.
 
 mod channels;
-mod chat;
 mod group;
 mod input_queue;
 mod peer;

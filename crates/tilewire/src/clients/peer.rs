@@ -2,11 +2,10 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use tilewire_channel::{ConnectionId, Disconnect, Hub, SendError};
-use tilewire_codec::{DecodeError, Frame as Message, Reader, decode_finite};
+use tilewire_codec::{DecodeError, Frame as Message, decode_finite};
 use tilewire_tick::Rates;
 
 use super::channels::Channels;
-use super::chat::{ChatAllowance, Verdict};
 use super::input_queue::InputQueue;
 use super::spectator::Spectator;
 use crate::clock::Clock;
@@ -19,6 +18,10 @@ use crate::replication::{Frame, Link, Outbox, Viewer};
 use crate::settings::Settings;
 use crate::simulation::{HeldInput, TickInputOf};
 use crate::stopwatch::Stopwatch;
+
+/// The lines of chat that may be said at once are those of this many seconds, and at least this many.
+const CHAT_BURST_SECONDS: f32 = 5.0;
+const MIN_CHAT_BURST: f32 = 5.0;
 
 /// A client skips updates while it has this many times the chunk queue's size queued.
 const LAG_FACTOR: usize = 4;
@@ -41,10 +44,12 @@ pub(crate) struct Peer<G: Game> {
     has_quit: bool,
 
     inputs: InputQueue<G>,
-    actions: VecDeque<WaitingAction<G>>,
+    /// Each with its tick.
+    actions: VecDeque<(u64, Viewpoint, G::Action)>,
     /// How many actions may run now.
     action_allowance: f32,
-    chat: ChatAllowance,
+    /// How many lines of chat may be said now.
+    chat_allowance: f32,
     receipt: Receipt,
     /// Whether an update has had the receipt's transit.
     is_transit_reported: bool,
@@ -55,13 +60,6 @@ pub(crate) struct Peer<G: Game> {
     update_credit: u32,
     /// How long its part in the latest round took.
     pub(super) send_time: Duration,
-}
-
-struct WaitingAction<G: Game> {
-    tick: u64,
-    viewpoint: Viewpoint,
-    action: G::Action,
-    has_text: bool,
 }
 
 impl<G: Game> Peer<G> {
@@ -76,7 +74,7 @@ impl<G: Game> Peer<G> {
             inputs: InputQueue::new(),
             actions: VecDeque::new(),
             action_allowance: settings.actions_per_second as f32,
-            chat: ChatAllowance::new(),
+            chat_allowance: f32::MAX,
             receipt: Receipt::default(),
             is_transit_reported: true,
             input_buffer: Vec::new(),
@@ -141,31 +139,26 @@ impl<G: Game> Peer<G> {
         let rate = settings.actions_per_second as f32;
         self.action_allowance =
             (self.action_allowance + rate * clock.rates().tick_dt()).clamp(0.0, rate);
-        (self.chat).begin_tick(settings.chat_lines_per_minute, clock.rates().tick_dt());
+        let rate = settings.chat_lines_per_minute as f32 / 60.0;
+        let burst = (rate * CHAT_BURST_SECONDS).clamp(MIN_CHAT_BURST, f32::MAX);
+        self.chat_allowance =
+            (self.chat_allowance + rate * clock.rates().tick_dt()).clamp(0.0, burst);
         while self.action_allowance >= 1.0
-            && (self.actions.front()).is_some_and(|it| it.tick <= clock.tick() || self.has_quit)
-            && let Some(next) = self.actions.pop_front()
+            && (self.actions.front())
+                .is_some_and(|&(tick, ..)| tick <= clock.tick() || self.has_quit)
+            && let Some((tick, viewpoint, action)) = self.actions.pop_front()
         {
-            match next.has_text.then(|| self.chat.judge(due.actions.len())) {
-                Some(Verdict::Wait) => return self.actions.push_front(next),
-                Some(Verdict::Refuse) => refuse(&next.action),
-                Some(Verdict::Run) | None => {
-                    let viewpoint = next.viewpoint.delayed(next.tick, clock);
-                    (due.actions).push((
-                        player,
-                        next.action,
-                        Some(viewpoint.within(G::MAX_REWIND)),
-                    ));
-                }
+            let viewpoint = viewpoint.delayed(tick, clock).within(G::MAX_REWIND);
+            let lines = f32::from(G::is_chat(&action));
+            if lines <= self.chat_allowance {
+                self.chat_allowance -= lines;
+                due.actions.push((player, action, Some(viewpoint)));
+            } else {
+                refuse(&action);
             }
             self.receipt.actions_run += 1;
             self.action_allowance -= 1.0;
         }
-    }
-
-    /// Notes that others are told of the action with this index among the tick's.
-    pub(crate) fn on_heard(&mut self, index: usize) {
-        self.chat.on_heard(index);
     }
 
     /// Takes its part in a round. An error says why its link must end.
@@ -262,16 +255,11 @@ impl<G: Game> Peer<G> {
                 )));
             }
             check_size(timed.action)?;
-            let tick = check_tick(timed.tick, next_tick)?;
-            let mut reader = Reader::new(timed.action).with_finite_floats();
-            let (action, has_text) = (reader.read()?, reader.has_read_text());
-            reader.finish()?;
-            self.actions.push_back(WaitingAction {
-                tick,
-                viewpoint: timed.viewpoint,
-                action,
-                has_text,
-            });
+            let (tick, action) = (
+                check_tick(timed.tick, next_tick)?,
+                decode_finite(timed.action)?,
+            );
+            self.actions.push_back((tick, timed.viewpoint, action));
             Ok(())
         })
     }

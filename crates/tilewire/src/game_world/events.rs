@@ -49,15 +49,6 @@ impl<G: Game> Events<G> {
         self.queue.push((Audience::Seeing(entity), event));
     }
 
-    /// Whether an event after the first `skipped` is addressed to all, or to another than `speaker`.
-    pub(crate) fn has_told_others(&self, skipped: usize, speaker: PlayerId) -> bool {
-        (self.queue.iter().skip(skipped)).any(|(audience, _)| match *audience {
-            Audience::Everyone => true,
-            Audience::Player(player) => player != speaker,
-            _ => false,
-        })
-    }
-
     pub(crate) fn new() -> Self {
         Self {
             queue: Heirloom::default(),

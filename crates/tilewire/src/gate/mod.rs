@@ -273,6 +273,7 @@ impl Gate {
         let applicant = Applicant {
             name: &member.name,
             address: peer.address,
+            is_host: peer.is_host,
             is_guest: !member.is_claimed() || self.is_new_claim(member),
             is_spectator: true,
         };
@@ -320,6 +321,7 @@ impl Gate {
         let applicant = Applicant {
             name,
             address: peer.address,
+            is_host: peer.is_host,
             is_guest: !member.is_claimed(),
             is_spectator: false,
         };

@@ -42,7 +42,7 @@ use crate::names::NameKey;
 use crate::protocol::login::is_login_packet;
 use crate::protocol::{FIRST_GAME_PACKET, check_game_packet};
 use crate::settings::Settings;
-use crate::simulation::{Cause, Outcome, Simulation, TickInput, TickInputOf};
+use crate::simulation::{Cause, Simulation, TickInput, TickInputOf};
 use crate::storage::{PendingSave, Save, SaveError, Storage};
 use crate::workers::Workers;
 
@@ -640,15 +640,10 @@ impl<G: Game> Server<G> {
     fn run_tick(&mut self) {
         let (clock, input) = (self.simulation.rooms.clock(), &mut self.input);
         self.clients.take_due(&clock, &self.settings, input);
-        self.simulation
-            .tick(input, &mut self.workers, |(index, outcome)| {
-                let (player, action, _) = &input.actions[index];
-                if outcome == Outcome::Denied {
-                    self.clients.deny(*player, action);
-                } else if let Some(peer) = self.clients.get_mut(*player) {
-                    peer.on_heard(index);
-                }
-            });
+        self.simulation.tick(input, &mut self.workers, |index| {
+            let (player, action, _) = &input.actions[index];
+            self.clients.deny(*player, action);
+        });
         let has_new_map = self.tell_clients();
         self.profile.charge(Phase::Simulate);
         let rooms = &self.simulation.rooms;

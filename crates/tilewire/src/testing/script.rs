@@ -6,7 +6,7 @@ use crate::commands::CommandError;
 use crate::game::Game;
 use crate::game_world::{MAIN_ROOM, News, Rooms, Viewpoint, World};
 use crate::ids::PlayerId;
-use crate::simulation::{Cause, HeldInput, Outcome, Simulation, TickInput, TickInputOf};
+use crate::simulation::{Cause, HeldInput, Simulation, TickInput, TickInputOf};
 use crate::workers::Workers;
 
 /// Runs a game's rules with no network and no clock, so that a test says what happens in each tick.
@@ -88,13 +88,10 @@ impl<G: Game> Script<G> {
     pub fn tick(&mut self) -> Vec<(PlayerId, G::Action)> {
         let mut denied = Vec::new();
         let input = &self.input;
-        self.simulation
-            .tick(input, &mut Workers::one(), |(index, outcome)| {
-                let (player, action, _) = &input.actions[index];
-                if outcome == Outcome::Denied {
-                    denied.push((*player, action.clone()));
-                }
-            });
+        self.simulation.tick(input, &mut Workers::one(), |index| {
+            let (player, action, _) = &input.actions[index];
+            denied.push((*player, action.clone()));
+        });
         self.input.clear();
         denied
     }

@@ -1,7 +1,7 @@
 //! What clients draw of solid and predicted entities, at 100 ms and 144 frames a second.
 
 use tilewire::testing::{Harness, Seat};
-use tilewire::{EntityId, Identity, Secret, Seen, Server};
+use tilewire::{Client, EntityId, Identity, Secret, Seen, Server};
 
 use crate::game::{
     Action, BULLET_SPEED, CRATE, GROUND, PLAYER, RUN_SPEED, Rules, Thing, View, Yard, edit, ms,
@@ -295,6 +295,36 @@ fn a_coin_that_another_takes_first_is_given_up() {
         [1, 0]
     );
     harness.assert_converged();
+}
+
+#[test]
+fn an_aim_turns_in_every_frame_at_a_loss_and_in_a_replay() {
+    let (mut harness, [ann, bob], []) = online(0.05, [[50.0, GROUND], [60.0, GROUND]], []);
+    let (id, mut live, mut replayed) = (harness.entity(bob).id(), Vec::new(), Vec::new());
+    let note = |client: &Client<Yard>, aims: &mut Vec<f32>| {
+        let aim = |view: &View| match *view {
+            View::Player { aim, .. } => aim.into(),
+            _ => 0.0,
+        };
+        let drawn = client.entity(id).map(|seen| seen.blend(aim));
+        aims.extend(drawn.filter(|aim| (30.0..180.0).contains(aim)));
+    };
+    for aim in 0..=255 {
+        harness.input_mut(bob).aim = aim;
+        harness.frame();
+        note(harness.client(ann), &mut live);
+    }
+    let mut client = Client::replay(&harness.replay());
+    while !client.playback().unwrap().is_finished() {
+        client.update(ms(7), run(0));
+        note(&client, &mut replayed);
+    }
+    for aims in [live, replayed] {
+        assert!(
+            aims.len() > 140 && aims.is_sorted_by(|a, b| a < b),
+            "{aims:?}"
+        );
+    }
 }
 
 #[test]

@@ -46,8 +46,8 @@ fn a_player_says_five_lines_at_once_and_then_one_a_second() {
 #[test]
 fn other_actions_are_no_chat() {
     let (mut harness, [ann]) = seated(["ann"]);
-    let to_self = Action::Say(harness.client(ann).player(), "a note".into());
-    for action in [Action::TellTeam, Action::Enter("main".into()), to_self] {
+    assert!(flood(&mut harness, ann, &Action::Say(None, "hi".into())) > 0);
+    for action in [Action::TellTeam, Action::Enter("main".into())] {
         assert_eq!(flood(&mut harness, ann, &action), 0, "{action:?}");
     }
 }

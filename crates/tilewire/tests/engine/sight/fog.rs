@@ -167,8 +167,12 @@ impl Game for Fog {
         }
     }
 
+    fn is_chat(action: &Action) -> bool {
+        matches!(action, Action::Say(..))
+    }
+
     fn admits_spectator(&self, _: &Rooms<Self>, who: &Applicant<'_>) -> bool {
-        who.name != "snoop" && (who.name != "referee" || !who.is_guest)
+        (who.name != "snoop" || who.is_host) && (who.name != "referee" || !who.is_guest)
     }
 
     fn step_player(&self, ctx: &mut PlayerContext<'_, Self>, input: &[i8; 2]) {

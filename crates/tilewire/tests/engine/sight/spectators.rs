@@ -375,3 +375,19 @@ fn a_replay_opens_on_a_named_player_and_takes_the_same_camera() {
     assert_eq!(after(&|camera| camera.move_to([580.0, 20.0])), (None, true));
     assert_eq!(after(&|camera| camera.follow(ann.unwrap())), (ann, false));
 }
+
+#[test]
+fn the_game_can_tell_the_hosts_own_client_from_one_with_no_address() {
+    let mut server = Fog::server();
+    let snoop = || Identity::guest("snoop").spectating();
+    let (channel, far_end) = tilewire::channel::local_pair();
+    server.add_channel(channel);
+    let far = Client::over(Fog, far_end, snoop());
+    for (mut client, is_admitted) in [(far, false), (server.connect_local(snoop()), true)] {
+        for _ in 0..20 {
+            client.update(ms(10), [0, 0]);
+            server.advance(ms(10));
+        }
+        assert_eq!(client.disconnect_reason().is_none(), is_admitted);
+    }
+}
