@@ -91,14 +91,35 @@ function linkMiniquad() {
   };
 }
 
-function tendCanvas() {
-  // The pixel ratio can change with no change of size, as when the window moves to another screen.
-  const followRatio = () => {
-    dispatchEvent(new Event("resize"));
-    const present = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
-    present.addEventListener("change", followRatio, { once: true });
+// The pixel ratio changes with the zoom, and when the window moves to another screen, but miniquad
+// reads it only once. So the game goes on counting in its first pixels, and WebGL scales to the real ones.
+function followPixelRatio() {
+  const [presentRatio, firstRatio] = [dpi_scale, dpi_scale()];
+  const sizeAt = (ratio) => [canvas.clientWidth, canvas.clientHeight].map((side) => Math.floor(side * ratio));
+  let scale = 1;
+  dpi_scale = () => firstRatio;
+  window.onresize = () => {
+    scale = presentRatio() / firstRatio;
+    [canvas.width, canvas.height] = sizeAt(presentRatio());
+    wasm_exports.resize(...sizeAt(firstRatio));
   };
-  followRatio();
+  for (const name of ["viewport", "scissor"]) {
+    const setBox = gl[name].bind(gl);
+    gl[name] = (...box) => {
+      const isScaled = scale !== 1 && gl.getParameter(gl.FRAMEBUFFER_BINDING) === null;
+      setBox(...(isScaled ? box.map((pixels) => Math.round(pixels * scale)) : box));
+    };
+  }
+  // Another screen may bring another ratio with no change of size.
+  const watch = () => {
+    window.onresize();
+    matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", watch, { once: true });
+  };
+  watch();
+}
+
+function tendCanvas() {
+  followPixelRatio();
   canvas.addEventListener("contextmenu", (event) => event.preventDefault());
   canvas.addEventListener("mousedown", (event) => {
     // The middle button would scroll or paste.
