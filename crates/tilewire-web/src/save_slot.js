@@ -8,6 +8,8 @@ const slots = [];
 const finished = (transaction) =>
   new Promise((resolve, reject) => {
     transaction.oncomplete = resolve;
+    // After `commit`, Firefox gives the cause only with the request that failed.
+    transaction.onerror = ({ target: { error } }) => error.name !== "AbortError" && reject(error);
     transaction.onabort = () => reject(transaction.error ?? new Error("the browser gave the write up"));
   });
 
@@ -15,7 +17,7 @@ const connect = () =>
   new Promise((resolve, reject) => {
     const request = indexedDB.open("tilewire-saves", 1);
     request.onupgradeneeded = () => {
-      for (const store of ["saves", "owners", "fences"]) request.result.createObjectStore(store);
+      request.result.createObjectStore("saves").createIndex("writers", "writer", { unique: true });
     };
     request.onsuccess = () => resolve(request.result);
     request.onerror = () => reject(request.error);
@@ -28,16 +30,17 @@ const lock = (name) =>
     navigator.locks.request(`tilewire-save ${name}`, { signal }, () => new Promise(resolve)).catch(reject);
   });
 
-// A plain-http page has no locks. There the newest tab takes the slot over, and leaves a fence under
-// the token of the tab before it, on which that tab's writes fail. A write cannot read the owner
-// instead: a page that is closing would not live to see the answer.
+// A plain-http page has no locks. There each save names its writer, and no two records may name the same.
+// The newest tab takes the slot over, and leaves a fence that names the tab before it, whose writes then fail.
+// A write must be a single request: a page that is closing would not live to see the answer to a read, and
+// after `commit` Firefox gives up only if the last request fails.
 function takeOver(slot) {
-  slot.token = crypto.getRandomValues(new Uint32Array(4)).join();
-  const transaction = slot.database.transaction(["owners", "fences"], "readwrite");
-  const owners = transaction.objectStore("owners");
-  owners.get(slot.name).onsuccess = ({ target: { result: earlier } }) => {
-    if (earlier) transaction.objectStore("fences").put(true, earlier);
-    owners.put(slot.token, slot.name);
+  slot.writer = crypto.getRandomValues(new Uint32Array(4)).join();
+  const transaction = slot.database.transaction("saves", "readwrite");
+  const saves = transaction.objectStore("saves");
+  saves.get(slot.name).onsuccess = ({ target: { result: earlier } }) => {
+    saves.put({ bytes: earlier?.bytes, writer: slot.writer }, slot.name);
+    if (earlier?.writer) saves.put({ writer: earlier.writer }, ["fence", earlier.writer]);
   };
   return finished(transaction);
 }
@@ -52,7 +55,7 @@ export async function open(name) {
     const transaction = slot.database.transaction("saves");
     const request = transaction.objectStore("saves").get(name);
     await finished(transaction);
-    return [slots.push(slot) - 1, request.result];
+    return [slots.push(slot) - 1, request.result?.bytes];
   } catch (error) {
     slot.unlock?.();
     throw error;
@@ -65,12 +68,8 @@ export function save(index, view) {
   const bytes = view.slice();
   const write = async () => {
     if (slot.refusal) throw slot.refusal;
-    const transaction = slot.database.transaction(["saves", "fences"], "readwrite", { durability: "strict" });
-    if (slot.token) {
-      transaction.objectStore("fences").add(true, slot.token);
-      transaction.objectStore("fences").delete(slot.token);
-    }
-    transaction.objectStore("saves").put(bytes, slot.name);
+    const transaction = slot.database.transaction("saves", "readwrite", { durability: "strict" });
+    transaction.objectStore("saves").put({ bytes, writer: slot.writer }, slot.name);
     // Now, so that the write outlives a page that is closing.
     transaction.commit();
     await finished(transaction);

@@ -48,7 +48,7 @@ impl SlotError {
             Some("TimeoutError" | "ConstraintError") => Self::InUse,
             Some("QuotaExceededError") => Self::Full,
             Some("SecurityError" | "NotAllowedError") => Self::Forbidden,
-            _ => Self::Other(describe(error)),
+            _ => Self::Other(describe(error).trim_end_matches('.').into()),
         }
     }
 }

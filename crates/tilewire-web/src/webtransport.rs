@@ -12,8 +12,8 @@ use crate::link::Link;
 use crate::page::{describe, is_hidden, property};
 
 const ID_BYTES: usize = 2;
-/// How many datagrams the browser keeps while the page is busy with a frame.
-const INCOMING_DATAGRAMS: u32 = 256;
+/// How many datagrams the browser holds in each direction while the page is busy with a frame.
+const BUFFERED_DATAGRAMS: u32 = 256;
 /// One that has waited so many milliseconds for room is dropped in favour of newer ones.
 const OUTGOING_MAX_AGE: u32 = 100;
 
@@ -85,13 +85,12 @@ impl Session {
         JsFuture::from(transport.0.ready()).await?;
         let stream = JsFuture::from(transport.0.open_stream()).await?;
         let datagrams = transport.0.datagrams();
-        // The standard has renamed the first of these to the second.
-        set(&datagrams, "incomingHighWaterMark", INCOMING_DATAGRAMS);
-        set(
-            &datagrams,
-            "incomingMaxBufferedDatagrams",
-            INCOMING_DATAGRAMS,
-        );
+        for way in ["incoming", "outgoing"] {
+            // The standard has renamed the first of these to the second.
+            for name in ["HighWaterMark", "MaxBufferedDatagrams"] {
+                set(&datagrams, &format!("{way}{name}"), BUFFERED_DATAGRAMS);
+            }
+        }
         set(&datagrams, "outgoingMaxAge", OUTGOING_MAX_AGE);
         Ok(Self {
             stream: Ends::of(stream.unchecked_ref())?,
