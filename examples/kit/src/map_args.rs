@@ -1,9 +1,10 @@
 use std::path::{Path, PathBuf};
 
 use tilewire_collide::Size;
+use tilewire_level::Source;
 
 use crate::error::{Cause, MapError};
-use crate::{Level, editor, file, spawns, text};
+use crate::{Level, Levels, editor, file, spawns, text};
 
 /// The flags that choose a level.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -47,6 +48,29 @@ impl MapArgs {
         }
     }
 
+    /// Loads every level of the editor's file at `path`, for a game that plays more than one.
+    ///
+    /// # Errors
+    ///
+    /// As for [`load`](Self::load), for the file and for the level that the flags choose.
+    pub fn load_all(
+        &self,
+        source: &dyn Source,
+        path: &Path,
+        player: Size,
+    ) -> Result<Levels, MapError> {
+        editor::load_all(source, path, self.level.as_deref(), self.choice(player))
+            .map_err(|cause| MapError::new(path.display(), cause))
+    }
+
+    fn choice(&self, player: Size) -> editor::Choice<'_> {
+        editor::Choice {
+            layer: self.layer.as_deref(),
+            solid: &self.solid,
+            player,
+        }
+    }
+
     fn load_file(&self, path: &Path, player: Size) -> Result<Level, Cause> {
         let text = file::read_text(path)?;
         let named_for_editor = path.extension().is_some_and(|end| {
@@ -55,12 +79,7 @@ impl MapArgs {
                 .any(|known| end.eq_ignore_ascii_case(known))
         });
         if named_for_editor || text.trim_start().starts_with(['{', '<']) {
-            let choice = editor::Choice {
-                layer: self.layer.as_deref(),
-                solid: &self.solid,
-                player,
-            };
-            editor::load(path, &text, self.level.as_deref(), choice)
+            editor::load(path, &text, self.level.as_deref(), self.choice(player))
         } else {
             self.load_text(
                 &path.file_stem().unwrap_or_default().to_string_lossy(),

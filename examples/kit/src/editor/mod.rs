@@ -1,16 +1,16 @@
-//! The level that the flags choose from an editor's file.
+//! The levels that the flags choose from an editor's file.
 
 mod names;
 mod walls;
 
 use std::borrow::Cow;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{io, ptr};
 
 use tilewire_collide::YAxis;
 use tilewire_level::{Disk, Editor, LayerKind, Loader, Project, Source};
 
-use crate::error::{Cause, list};
+use crate::error::{Cause, MapError, list};
 use crate::level::Level;
 use crate::spawns;
 pub(crate) use walls::Choice;
@@ -33,17 +33,69 @@ pub(crate) fn load(
         .source(&source)
         .y_axis(YAxis::Down)
         .load(&source.path)?;
-    first_with_room(&project, wanted, choice).map_err(|cause| Cause::WithLayers {
-        cause: cause.into(),
-        layers: layer_names(&project),
+    let first = first_with_room(&project, wanted, choice);
+    Ok(first.map_err(|cause| with_layers(cause, &project))?.1)
+}
+
+/// Every level of an editor's file, as [`MapArgs::load_all`](crate::MapArgs::load_all) gives them.
+#[derive(Debug)]
+pub struct Levels {
+    /// The file, with y growing downwards.
+    pub project: Project,
+    /// The walls of each of its levels, or why that level cannot be played.
+    pub walls: Vec<Result<Level, MapError>>,
+    /// The index of the level that the flags choose. It can be played.
+    pub first: usize,
+}
+
+pub(crate) fn load_all(
+    source: &dyn Source,
+    path: &Path,
+    wanted: Option<&str>,
+    choice: Choice<'_>,
+) -> Result<Levels, Cause> {
+    let loader = Loader::new().source(source).y_axis(YAxis::Down);
+    let project = loader.load(path)?;
+    let (first, _) =
+        first_with_room(&project, wanted, choice).map_err(|cause| with_layers(cause, &project))?;
+    let before = project.levels.iter().take_while(|it| !ptr::eq(*it, first));
+    let walls = project.levels.iter().map(|level| {
+        let no_room = || spawns::no_room(choice.player, list([level.full_name()].into_iter()));
+        walls_of(&project, level, choice)
+            .and_then(|walls| walls.ok_or_else(no_room))
+            .map_err(|cause| MapError::new(path.display(), cause))
+    });
+    Ok(Levels {
+        first: before.count(),
+        walls: walls.collect(),
+        project,
     })
 }
 
-fn first_with_room(
+fn with_layers(cause: Cause, project: &Project) -> Cause {
+    Cause::WithLayers {
+        cause: cause.into(),
+        layers: layer_names(project),
+    }
+}
+
+/// `None` if a player has no room in the level.
+fn walls_of(
     project: &Project,
+    level: &tilewire_level::Level,
+    choice: Choice<'_>,
+) -> Result<Option<Level>, Cause> {
+    match project.editor {
+        Editor::Ldtk => walls::of_ldtk(level, choice, project.missing_project.is_some()),
+        _ => walls::of_tiled(level, choice),
+    }
+}
+
+fn first_with_room<'a>(
+    project: &'a Project,
     wanted: Option<&str>,
     choice: Choice<'_>,
-) -> Result<Level, Cause> {
+) -> Result<(&'a tilewire_level::Level, Level), Cause> {
     let candidates = match wanted {
         Some(wanted) => {
             let numbered = wanted
@@ -59,12 +111,8 @@ fn first_with_room(
         None => project.levels.iter().collect(),
     };
     for &level in &candidates {
-        let walls = match project.editor {
-            Editor::Ldtk => walls::of_ldtk(level, choice, project.missing_project.is_some())?,
-            _ => walls::of_tiled(level, choice)?,
-        };
-        if let Some(walls) = walls {
-            return Ok(walls);
+        if let Some(walls) = walls_of(project, level, choice)? {
+            return Ok((level, walls));
         }
     }
     Err(spawns::no_room(
