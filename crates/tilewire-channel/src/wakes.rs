@@ -45,3 +45,71 @@ pub(crate) fn wake(thread: Waker) {
 fn with_held(change: impl FnOnce(&mut Held)) {
     HELD.try_with(|held| change(&mut held.borrow_mut())).ok();
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+    use std::sync::{Arc, Mutex};
+    use std::time::Duration;
+
+    use tilewire_codec::Frame;
+
+    use super::*;
+    use crate::{Channel, Disconnect, Hub, Limits, SendError, SendOptions, Stats};
+
+    #[derive(Default)]
+    struct Thread {
+        wakes: AtomicUsize,
+        /// How many it had had after each flush.
+        seen: Mutex<Vec<usize>>,
+    }
+
+    impl std::task::Wake for Thread {
+        fn wake(self: Arc<Self>) {
+            self.wakes.fetch_add(1, SeqCst);
+        }
+    }
+
+    /// A channel whose every flush needs that thread.
+    struct Needy(Arc<Thread>);
+
+    impl Channel for Needy {
+        fn flush(&mut self) {
+            wake(Arc::clone(&self.0).into());
+            self.0.seen.lock().unwrap().push(self.0.wakes.load(SeqCst));
+        }
+        fn send_with(&mut self, _: Frame<'_>, _: SendOptions) -> Result<(), SendError> {
+            Ok(())
+        }
+        fn poll(&mut self, _: Duration) {}
+        fn receive(&mut self) -> Result<Option<Frame<'_>>, Disconnect> {
+            Ok(None)
+        }
+        fn queued_bytes(&self) -> usize {
+            0
+        }
+        fn close(&mut self, _: Disconnect) {}
+        fn is_finished(&self) -> bool {
+            true
+        }
+        fn stats(&self) -> Stats {
+            Stats::default()
+        }
+        fn limits(&self) -> Limits {
+            Limits::server()
+        }
+        fn relay_pings(&mut self) {}
+        fn set_waker(&mut self, _: &Waker) {}
+    }
+
+    #[test]
+    fn a_hub_wakes_no_thread_until_it_has_flushed_every_channel() {
+        let (mut hub, thread) = (Hub::new(), Arc::new(Thread::default()));
+        for _ in 0..3 {
+            hub.add_channel(Needy(Arc::clone(&thread)));
+        }
+        hub.flush();
+        assert_eq!(*thread.seen.lock().unwrap(), [0; 3]);
+        assert!(thread.wakes.load(SeqCst) > 0);
+    }
+}
