@@ -12,7 +12,7 @@ use crate::game::Game;
 use crate::game_world::Rooms;
 use crate::replay::ReplayWriter;
 use crate::settings::Settings;
-use crate::state::{Capture, Origin, Snapshot};
+use crate::state::{Capture, Origin};
 
 /// A file's entries gather for this long, which makes them smaller. A killed process loses them.
 const FILE_INTERVAL: Duration = Duration::from_millis(100);
@@ -45,8 +45,8 @@ impl<T: Tile> Recording<T> {
         path: &Path,
         rooms: &Rooms<G>,
     ) -> Result<Self, FileError> {
-        Self::start(Some(path), rooms, |origin, snapshot| {
-            ReplayFile::start(path, origin, snapshot).map(Sink::File)
+        Self::start(Some(path), rooms, |origin, rooms| {
+            ReplayFile::start(path, origin, rooms).map(Sink::File)
         })
     }
 
@@ -54,8 +54,8 @@ impl<T: Tile> Recording<T> {
         out: Box<dyn Write + Send>,
         rooms: &Rooms<G>,
     ) -> Result<Self, FileError> {
-        Self::start(None, rooms, |origin, snapshot| {
-            let writer = ReplayWriter::start(BufWriter::new(out), &origin, &snapshot)?;
+        Self::start(None, rooms, |origin, rooms| {
+            let writer = ReplayWriter::start(BufWriter::new(out), &origin, &rooms.finish()?)?;
             Ok(Sink::Writer(Box::new(writer)))
         })
     }
@@ -126,12 +126,12 @@ impl<T: Tile> Recording<T> {
     fn start<G: Game<Tile = T>>(
         path: Option<&Path>,
         rooms: &Rooms<G>,
-        open: impl FnOnce(Origin, Snapshot<T>) -> Result<Sink<T>, FileErrorKind>,
+        open: impl FnOnce(Origin, Capture<T>) -> Result<Sink<T>, FileErrorKind>,
     ) -> Result<Self, FileError> {
         // Each chunk's first hash is paid for here, and not in the first tick.
         rooms.state_hash().ok();
-        let snapshot = Snapshot::of(rooms).map_err(FileErrorKind::from);
-        let sink = snapshot.and_then(|snapshot| open(Origin::of::<G>(), snapshot));
+        let capture = Capture::of(rooms).map_err(FileErrorKind::from);
+        let sink = capture.and_then(|capture| open(Origin::of::<G>(), capture));
         Ok(Self {
             sink: sink.map_err(|error| error.at(path))?,
             path: path.map(Path::to_owned),

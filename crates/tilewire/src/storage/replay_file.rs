@@ -35,17 +35,20 @@ pub(super) struct ReplayFile<T> {
 }
 
 impl<T: Tile> ReplayFile<T> {
-    /// Writes the first keyframe, and leaves the rest to a thread.
+    /// Takes the file, and leaves all writing to a thread.
     pub(super) fn start(
         path: &Path,
         origin: Origin,
-        rooms: Snapshot<T>,
+        rooms: Capture<T>,
     ) -> Result<Self, FileErrorKind> {
         let path = std::path::absolute(durable::follow_link(path)?)?;
-        let writer = begin(&path, &origin, &rooms)?;
+        let file = take(&path)?;
         let (parts, queue) = mpsc::sync_channel(MAX_WAITING_PARTS);
         let thread = thread::Builder::new().name("tilewire-record".into());
-        let thread = thread.spawn(move || write_parts(writer, &queue, &path, &origin))?;
+        let thread = thread.spawn(move || {
+            let writer = begin(file, &path, &origin, &rooms.finish()?)?;
+            write_parts(writer, &queue, &path, &origin)
+        })?;
         Ok(Self { parts, thread })
     }
 
@@ -82,7 +85,7 @@ fn write_parts<T: Tile>(
                     writer.end()?;
                     sync(&writer)?;
                     drop(writer);
-                    writer = begin(path, origin, &rooms)?;
+                    writer = begin(take(path)?, path, origin, &rooms)?;
                 } else {
                     sync(&writer)?;
                 }
@@ -98,11 +101,12 @@ fn sync<T: Tile>(writer: &Writer<T>) -> Written {
 }
 
 fn begin<T: Tile>(
+    file: File,
     path: &Path,
     origin: &Origin,
     rooms: &Snapshot<T>,
 ) -> Result<Writer<T>, FileErrorKind> {
-    let writer = ReplayWriter::start(BufWriter::new(take(path)?), origin, rooms)?;
+    let writer = ReplayWriter::start(BufWriter::new(file), origin, rooms)?;
     sync(&writer)?;
     durable::sync_name(path)?;
     Ok(writer)

@@ -66,8 +66,9 @@ pub(super) fn write<G: Game>(
     out: impl Write,
 ) -> Result<(), FileErrorKind> {
     // The tick has to copy what it changes for as long as these two share it, so they go first.
-    let (rooms, mut encoded_accounts) = (rooms.finish()?, Vec::new());
+    let mut encoded_accounts = Vec::new();
     encode(&{ accounts }, &mut encoded_accounts)?;
+    let rooms = rooms.finish()?;
 
     let mut records = RecordWriter::new(out, &FORMAT)?;
     records.write(Origin::KIND, &Origin::of::<G>())?;

@@ -342,16 +342,16 @@ fn under_changed_rules_each_keyframe_is_exact_and_verify_names_the_spans_and_the
 
 #[test]
 fn a_keyframe_holds_only_the_chunks_that_changed() {
-    let size_with = |interval| {
+    let size_with = |interval, rounds| {
         let file = tempfile::NamedTempFile::new().unwrap();
-        let mut server = server().with_settings(Settings::new().keyframe_interval(interval));
+        let mut server = server().with_settings(Settings::new().keyframe_interval(ms(interval)));
         server.record(file.path()).unwrap();
-        let first = file.as_file().metadata().unwrap().len();
-        (0..10).for_each(|_| server.advance(ms(100)));
+        (0..rounds).for_each(|_| server.advance(ms(100)));
         server.stop_recording().unwrap();
-        (first, file.as_file().metadata().unwrap().len())
+        file.as_file().metadata().unwrap().len()
     };
-    let ((first, without), (_, with_ten)) = (size_with(ms(9000)), size_with(ms(100)));
+    let [first, without, with_ten] =
+        [(9000, 0), (9000, 10), (100, 10)].map(|it| size_with(it.0, it.1));
     assert!(
         with_ten > without && (with_ten - without) / 10 < first / 10,
         "{first} {without} {with_ten}"

@@ -261,6 +261,7 @@ fn absent_players_are_saved_and_recorded_without_being_encoded_on_the_ticks_thre
 
     assert!(PURSES_ENCODED.replace(0) > 0);
     server.save().unwrap();
+    server.record(folder.path().join("later.replay")).unwrap();
     server.stop().unwrap();
     assert_eq!(PURSES_ENCODED.get(), 0);
     assert_eq!(open().world().absent_players().count(), 2);
