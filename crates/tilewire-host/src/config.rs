@@ -17,6 +17,8 @@ pub(crate) struct ConfigFile {
     pub(crate) max_players: Option<NonZeroUsize>,
     #[serde(alias = "max-spectators")]
     pub(crate) max_spectators: Option<usize>,
+    #[serde(alias = "max-per-address")]
+    pub(crate) max_per_address: Option<NonZeroUsize>,
     #[serde(default, deserialize_with = "password")]
     pub(crate) password: Option<String>,
     pub(crate) record: Option<PathBuf>,

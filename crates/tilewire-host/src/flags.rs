@@ -21,6 +21,10 @@ pub(crate) struct Flags {
     #[arg(long, value_name = "N")]
     max_spectators: Option<usize>,
 
+    /// How many connections one address may have, loopback aside [default: 16]
+    #[arg(long, value_name = "N")]
+    max_per_address: Option<NonZeroUsize>,
+
     /// What players must give to join
     #[arg(long)]
     password: Option<String>,
@@ -61,6 +65,7 @@ impl Flags {
         Options {
             bind: self.bind.or(options.bind),
             max_players: self.max_players.or(options.max_players),
+            max_per_address: self.max_per_address.or(options.max_per_address),
             max_spectators: self.max_spectators.or(options.max_spectators),
             password: self.password.or(options.password),
             record: self.record.or(options.record),
@@ -116,11 +121,12 @@ fn a_game_flattens_the_options_into_its_own_flags() {
     let line =
         "game --bind here --max-players 3 --max-spectators 0 --password word --record a --config b";
     let mut game = Game::parse_from(line.split(' '));
-    game.update_from(["game", "--bind", "there"]);
+    game.update_from(["game", "--bind", "there", "--max-per-address", "9"]);
     let options = game.options;
     assert_eq!(options.bind.as_deref(), Some("there"));
     assert_eq!(options.max_players, NonZeroUsize::new(3));
     assert_eq!(options.max_spectators, Some(0));
+    assert_eq!(options.max_per_address, NonZeroUsize::new(9));
     assert_eq!(options.password.as_deref(), Some("word"));
     assert_eq!(options.record, Some("a".into()));
     assert_eq!(options.config, Some("b".into()));

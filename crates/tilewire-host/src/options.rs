@@ -24,6 +24,8 @@ pub struct Options {
     /// How many may watch at once, if the game admits spectators. Default: what the server's
     /// settings say.
     pub max_spectators: Option<usize>,
+    /// How many connections one address may have. Default: what the server's settings say.
+    pub max_per_address: Option<NonZeroUsize>,
     /// What players must give to join.
     pub password: Option<String>,
     /// The file to record a replay in. An earlier replay there is kept under another name.
@@ -54,6 +56,7 @@ impl fmt::Debug for Options {
             .field("bind", &self.bind)
             .field("max_players", &self.max_players)
             .field("max_spectators", &self.max_spectators)
+            .field("max_per_address", &self.max_per_address)
             .field("record", &self.record)
             .field("key", &self.key)
             .field("metrics", &self.metrics)
@@ -81,6 +84,7 @@ impl Options {
         let options = Self {
             bind: self.bind.or(file.bind),
             max_players: self.max_players.or(file.max_players),
+            max_per_address: self.max_per_address.or(file.max_per_address),
             max_spectators: self.max_spectators.or(file.max_spectators),
             password: self.password.or(file.password),
             record: self.record.or(file.record).map(expand_home).transpose()?,
@@ -115,6 +119,9 @@ impl Options {
     pub fn settings(&self, mut settings: Settings) -> Settings {
         if let Some(count) = self.max_players {
             settings = settings.max_players(count.get());
+        }
+        if let Some(count) = self.max_per_address {
+            settings = settings.max_per_address(count.get());
         }
         if let Some(count) = self.max_spectators {
             settings = settings.max_spectators(count);

@@ -21,6 +21,8 @@ pub struct Settings {
     pub(crate) login_timeout: Duration,
     #[cfg(native)]
     pub(crate) listen_options: Option<ListenOptions>,
+    #[cfg(native)]
+    pub(crate) max_per_address: Option<usize>,
     #[cfg(net)]
     pub(crate) key: Option<ServerKey>,
     #[cfg(all(net, feature = "browsers"))]
@@ -52,6 +54,8 @@ impl Settings {
             login_timeout: Duration::from_secs(5),
             #[cfg(native)]
             listen_options: None,
+            #[cfg(native)]
+            max_per_address: None,
             #[cfg(net)]
             key: None,
             #[cfg(all(net, feature = "browsers"))]
@@ -131,6 +135,15 @@ impl Settings {
     #[must_use]
     pub fn listen_options(mut self, options: ListenOptions) -> Self {
         self.listen_options = Some(options);
+        self
+    }
+
+    /// How many connections one address may have, loopback aside. Raise it for a load test, or for
+    /// a crowd behind one router. Default: what the [listen options](Self::listen_options) say, 16.
+    #[cfg(native)]
+    #[must_use]
+    pub fn max_per_address(mut self, count: usize) -> Self {
+        self.max_per_address = Some(count);
         self
     }
 

@@ -203,7 +203,8 @@ impl<G: Game> Server<G> {
     ///
     /// Missing folders are created. A replay that is at `path` already is kept beside the new one:
     /// `last.replay` becomes `last.1.replay`, and so on. Any other file is refused, and so is a
-    /// replay that is being written.
+    /// replay that is being written. A thread writes the file, and a failure there shows in the log
+    /// and the [status](Self::status).
     pub fn record(&mut self, path: impl AsRef<Path>) -> Result<(), FileError> {
         self.storage.record(path.as_ref(), &self.simulation.rooms)
     }
@@ -291,11 +292,14 @@ impl<G: Game> Server<G> {
         let clients = (self.settings.max_players).saturating_add(self.settings.max_spectators);
         let connections = clients.saturating_add(SPARE_CONNECTIONS);
         let default = tilewire_channel::ListenOptions::new().max_connections(connections);
-        let options = self
+        let mut options = self
             .settings
             .listen_options
             .unwrap_or(default)
             .probation(true);
+        if let Some(count) = self.settings.max_per_address {
+            options = options.max_per_address(count);
+        }
         #[cfg(all(net, feature = "browsers"))]
         let listener = {
             let key = self.key().clone();
@@ -455,10 +459,12 @@ impl<G: Game> Server<G> {
 
     fn slowest_rooms(&self) -> Vec<RoomTime> {
         let awake = self.rooms().awake().filter(|_| self.profile.is_on());
+        let rates = self.rooms().clock().rates();
         let times = awake.map(|room| RoomTime {
             name: room.world.room().into(),
             simulate: room.tick_time.get(),
-            send: self.clients.round_time(room.world.room()),
+            send: self.clients.round_time(room.world.room()) * rates.update_rate()
+                / rates.tickrate(),
         });
         let mut times: Vec<_> = times.collect();
         times.sort_by_key(|time| Reverse(time.total()));
