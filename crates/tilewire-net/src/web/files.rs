@@ -15,6 +15,8 @@ pub(crate) struct FileRequest {
     /// The values of `Accept-Encoding` and `If-None-Match`.
     pub(super) encodings: String,
     pub(super) known_tag: String,
+    /// The pages that may show the file in a frame, as `frame-ancestors` lists them.
+    pub(super) framers: String,
 }
 
 pub(crate) struct Reply {
@@ -86,7 +88,9 @@ impl FileRequest {
         Some(Reply {
             status,
             headers: format!(
-                "Content-Type: {kind}\r\n{encoding}ETag: {tag}\r\nVary: Accept-Encoding\r\n"
+                "Content-Type: {kind}\r\n{encoding}ETag: {tag}\r\nVary: Accept-Encoding\r\n\
+                 Content-Security-Policy: frame-ancestors {}\r\n",
+                self.framers
             ),
             body,
             body_bytes: metadata.len(),

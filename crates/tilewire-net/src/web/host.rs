@@ -61,6 +61,13 @@ impl fmt::Display for Host {
     }
 }
 
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}://{}", self.scheme, self.host)?;
+        self.port.map_or(Ok(()), |port| write!(f, ":{port}"))
+    }
+}
+
 impl Origin {
     /// The origin of any URL.
     pub(crate) fn parse(url: &str) -> Option<Self> {

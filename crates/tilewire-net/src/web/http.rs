@@ -142,6 +142,7 @@ impl Http {
                 wants_body: method == "GET",
                 encodings: headers.get("accept-encoding").unwrap_or_default().into(),
                 known_tag: headers.get("if-none-match").unwrap_or_default().into(),
+                framers: self.site.framers(),
             };
             (self.site.check_host(authority)).map(|()| Outcome::File(request, visitor))
         };

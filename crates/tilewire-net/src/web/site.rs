@@ -120,6 +120,15 @@ impl Site {
         }
     }
 
+    /// A page that may not join could otherwise get in by framing the server's own page.
+    pub(super) fn framers(&self) -> String {
+        if self.options.allows_any_origin {
+            return "*".into();
+        }
+        let others = self.options.origins.iter().map(|it| format!(" {it}"));
+        format!("'self'{}", String::from_iter(others))
+    }
+
     /// Tells the operator, since a browser hides the reason from its page.
     pub(super) fn log_refusal(&self, visitor: IpAddr, cause: &str) {
         let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
