@@ -42,11 +42,12 @@ const fillStorage = {
   // It has no quota for one origin, so this ends each write as one over the quota ends.
   async firefox(page) {
     await page.evaluateOnNewDocument(() => {
-      const { commit } = IDBTransaction.prototype;
-      window.makeRoom = () => void (IDBTransaction.prototype.commit = commit);
-      IDBTransaction.prototype.commit = function () {
-        Object.defineProperty(this, "error", { value: new DOMException("", "QuotaExceededError") });
-        this.abort();
+      const { put } = IDBObjectStore.prototype;
+      window.makeRoom = () => void (IDBObjectStore.prototype.put = put);
+      IDBObjectStore.prototype.put = function () {
+        Object.defineProperty(this.transaction, "error", { value: new DOMException("", "QuotaExceededError") });
+        this.transaction.commit = () => {};
+        this.transaction.abort();
       };
     });
     return () => page.evaluate(() => makeRoom());
@@ -96,7 +97,8 @@ export const aloneTests = {
   },
 
   async "full storage is said on screen until a save works"(test, browser) {
-    const url = await hostSandbox(test, "127.0.0.1");
+    // A plain page must also take the slot over, which fails at first.
+    const url = await hostSandbox(test, LAN);
     const page = await browser.open(test, "about:blank");
     const makeRoom = await fillStorage[browser.name](page, new URL(url));
     await page.goto(url);

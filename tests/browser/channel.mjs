@@ -84,7 +84,7 @@ for (const name of ["WebTransport with hashes", "wss"]) {
   const { flags, prepare } = LINKS[name];
 
   channelTests[`a hidden tab with no timers and a full inbox stays on ${name}`] = async (test, browser) => {
-    const server = await serveEcho(test, [...flags, "--timeout", "4"]);
+    const server = await serveEcho(test, [...flags, "--timeout", "8"]);
     const page = await connect(test, browser, server.link, { prepare });
     await echo(page, 2000, true);
     await browser.hide(page, async () => {
@@ -95,7 +95,7 @@ for (const name of ["WebTransport with hashes", "wss"]) {
         window.release = () => held.forEach((callback) => (window.setTimeout = setTimer)(callback));
         for (let count = 0; count < 30; count++) link.send(new Uint8Array(50_000), true);
       });
-      await sleep(7000);
+      await sleep(11_000);
       await page.evaluate(() => release());
     });
     await echo(page, 3000, true);
@@ -134,13 +134,35 @@ Object.assign(channelTests, {
   },
 
   async "a page from elsewhere gets in only when its origin is allowed"(test, browser) {
-    const origin = await hostFiles(test, built("echo"), ELSEWHERE);
-    const closed = await serveEcho(test, ["--bind", `${LAN}:0`]);
-    const refusal = await reason(await connect(test, browser, origin + closed.fragment));
-    assert.ok(refusal.includes(`--web-origin ${origin}`), refusal);
+    for (const [scheme, kind] of [["http", "websocket"], ["https", "webtransport"]]) {
+      const origin = await hostFiles(test, built("echo"), ELSEWHERE, {}, scheme);
+      const closed = await serveEcho(test, ["--bind", `${LAN}:0`]);
+      const refusal = await reason(await connect(test, browser, origin + closed.fragment));
+      assert.ok(refusal.includes(`--web-origin ${origin}`), refusal);
 
+      const open = await serveEcho(test, ["--bind", `${LAN}:0`, "--origin", origin]);
+      const page = await connect(test, browser, origin + open.fragment);
+      await echo(page, 2000, true);
+      assert.equal(await page.evaluate(() => link.kind()), kind);
+    }
+  },
+
+  async "a page from elsewhere may frame the server's page only when its origin is allowed"(test, browser) {
+    const origin = await hostFiles(test, built("echo"), ELSEWHERE, { "/index.html": (response) => response.end("<body>") });
+    const closed = await serveEcho(test, ["--bind", `${LAN}:0`]);
     const open = await serveEcho(test, ["--bind", `${LAN}:0`, "--origin", origin]);
-    await echo(await connect(test, browser, origin + open.fragment), 2000, true);
+    const page = await browser.open(test, origin);
+    await page.evaluate((links) => {
+      for (const src of links) document.body.append(Object.assign(document.createElement("iframe"), { src }));
+    }, [closed.link, open.link]);
+    const started = async () => {
+      const look = (frame) => frame.evaluate(() => "connect" in window && location.href).catch(() => false);
+      const frames = page.frames().map((frame) => Promise.race([look(frame), sleep(2000)]));
+      return (await Promise.all(frames)).filter(Boolean);
+    };
+    await until("the allowed frame", started, (links) => links.includes(open.link));
+    await sleep(1000);
+    assert.ok(!(await started()).includes(closed.link));
   },
 
   async "the pinned replay verifies in a page"(test, browser) {

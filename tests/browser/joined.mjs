@@ -13,6 +13,7 @@ import { until } from "./support/until.mjs";
 
 const BOTS = 3;
 const PEACEFUL_WORLD = ["--size", "300x120", "--enemies", "0"];
+const TICKS_PER_SECOND = 40;
 const WORLD_MIDDLE = 150;
 const LINKS = {
   WebTransport: { flags: [], prepare: withoutWebSocket, kind: "webtransport" },
@@ -74,7 +75,7 @@ for (const [name, { flags, prepare, kind }] of Object.entries(LINKS)) {
     await server.ask("list", new RegExp(`^ann \\(.*${kind}`, "m"));
 
     // Alone, she runs and jumps exactly as the page has predicted. A busy machine may make an input
-    // late, which is a correction too, so one clean run is enough: a wrong prediction spoils them all.
+    // late, which is a correction too, so she goes on until two runs in a row are clean.
     let moved = await atRest(server);
     const correctionsInRun = async () => {
       const [start, before] = [moved, (await status(page)).corrections];
@@ -83,7 +84,8 @@ for (const [name, { flags, prepare, kind }] of Object.entries(LINKS)) {
       moved = await atRest(server);
       return (await status(page)).corrections - before;
     };
-    await until("a run with no corrections", correctionsInRun, (count) => count === 0);
+    const inTwoRuns = async () => (await correctionsInRun()) || correctionsInRun();
+    await until("two runs with no corrections", inTwoRuns, (count) => count === 0);
 
     // She starts with nothing, so what she carries is what she has dug from under her feet.
     assert.equal(moved.items, "nothing");
@@ -116,7 +118,7 @@ for (const [name, { flags, prepare, kind }] of Object.entries(LINKS)) {
     // It was the secret in the browser's storage that brought her back.
     await page.evaluate(() => localStorage.clear());
     await page.reload();
-    await notice(page, /belongs to someone else/);
+    await notice(page, /name is taken|has that name/);
   };
 }
 
@@ -129,7 +131,16 @@ Object.assign(joinedTests, {
     await notice(page, /nothing is saved/i);
 
     const start = await atRest(server);
-    await browser.hide(page, () => sleep(3000));
+    // It keeps up while it is hidden, so it has nothing to make up for afterwards.
+    let last;
+    await browser.hide(page, async () => {
+      const { tick } = await status(page);
+      await seeOnPage(page, "ticks in a hidden tab", (it) => it.tick > tick + 3 * TICKS_PER_SECOND);
+      last = { time: Date.now(), ...(await status(page)) };
+    });
+    const { tick } = await seeOnPage(page, "more ticks", (it) => it.tick > last.tick + TICKS_PER_SECOND / 2);
+    const surplusSeconds = (tick - last.tick) / TICKS_PER_SECOND - (Date.now() - last.time) / 1000;
+    assert.ok(surplusSeconds < 2, `it rushed through ${surplusSeconds} s`);
     await holding(page, ["d", " "], () => seeOnServer(server, "ann run", (ann) => ann.x > start.x + 2));
     assert.equal((await status(page)).player, player);
   },

@@ -57,5 +57,7 @@ export const loaderTests = {
     // Some hosts label a .gz file so.
     const page = await open((response, bytes) => response.setHeader("content-encoding", "gzip").end(bytes), "/?bots=99");
     await notice(page, /Cannot start\nIn the page's address: .*bots/);
+    await page.goto(page.url().replace("bots=99", "password=sesame"));
+    await notice(page, /Put it after the #/);
   },
 };

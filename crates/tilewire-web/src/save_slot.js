@@ -35,27 +35,43 @@ const lock = (name) =>
 // A write must be a single request: a page that is closing would not live to see the answer to a read, and
 // after `commit` Firefox gives up only if the last request fails.
 function takeOver(slot) {
-  slot.writer = crypto.getRandomValues(new Uint32Array(4)).join();
   const transaction = slot.database.transaction("saves", "readwrite");
   const saves = transaction.objectStore("saves");
+  let isStale = false;
   saves.get(slot.name).onsuccess = ({ target: { result: earlier } }) => {
+    // A later try must not replace what another tab has saved since this one read the slot.
+    isStale = slot.read && indexedDB.cmp(slot.read, earlier?.bytes ?? []) !== 0;
+    if (isStale) return;
     saves.put({ bytes: earlier?.bytes, writer: slot.writer }, slot.name);
     if (earlier?.writer) saves.put({ writer: earlier.writer }, ["fence", earlier.writer]);
   };
-  return finished(transaction);
+  return finished(transaction).then(() => {
+    if (isStale) throw new DOMException("another tab has saved", "ConstraintError");
+    slot.isOwn = true;
+  });
 }
 
 export async function open(name) {
+  // Otherwise a forgotten tab would take the slot while the one in front reloads.
+  while (document.hidden) await new Promise((next) => document.addEventListener("visibilitychange", next, { once: true }));
   const slot = { name, listeners: new AbortController() };
   slot.unlock = navigator.locks && (await lock(name));
+  slot.isOwn = Boolean(slot.unlock);
   try {
     slot.database = await connect();
-    // Storage that is full can still be read.
-    if (!slot.unlock) await takeOver(slot).catch((error) => (slot.failure = slot.refusal = error));
+    if (!slot.isOwn) {
+      slot.writer = crypto.getRandomValues(new Uint32Array(4)).join();
+      // Storage that is full can still be read.
+      await takeOver(slot).catch((error) => (slot.failure = error));
+    }
     const transaction = slot.database.transaction("saves");
     const request = transaction.objectStore("saves").get(name);
     await finished(transaction);
-    return [slots.push(slot) - 1, request.result?.bytes];
+    const bytes = request.result?.bytes;
+    if (!slot.isOwn) slot.read = bytes ?? [];
+    // Unless it agrees to this, a browser may delete the saves when it is short of room.
+    navigator.storage?.persist().catch(() => {});
+    return [slots.push(slot) - 1, bytes];
   } catch (error) {
     slot.unlock?.();
     throw error;
@@ -67,7 +83,7 @@ export function save(index, view) {
   // Stored as it is, the view would bring the module's whole memory along.
   const bytes = view.slice();
   const write = async () => {
-    if (slot.refusal) throw slot.refusal;
+    if (!slot.isOwn) await takeOver(slot);
     const transaction = slot.database.transaction("saves", "readwrite", { durability: "strict" });
     transaction.objectStore("saves").put({ bytes, writer: slot.writer }, slot.name);
     // Now, so that the write outlives a page that is closing.

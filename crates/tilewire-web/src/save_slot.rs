@@ -64,7 +64,8 @@ pub struct SaveSlot {
 }
 
 impl SaveSlot {
-    /// Takes the slot and reads it. All pages of an origin share the names, so put the game's in.
+    /// Takes the slot and reads it, once the tab is visible. All pages of an origin share the names,
+    /// so put the game's in.
     pub async fn open(name: &str) -> Result<Self, SlotError> {
         let opened = open(name).await.map_err(|error| SlotError::of(&error))?;
         let opened = Array::from(&opened);

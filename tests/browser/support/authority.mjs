@@ -1,10 +1,10 @@
-// A certificate authority that only these tests' browsers trust, and its certificate for localhost.
+// A certificate authority that only these tests' browsers trust, and the one certificate that it signs.
 
 import { execFileSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 
-import { newFolder } from "./places.mjs";
+import { ELSEWHERE, newFolder } from "./places.mjs";
 
 const cwd = newFolder();
 const run = (program, ...flags) => execFileSync(program, flags, { cwd, stdio: "pipe" });
@@ -13,7 +13,7 @@ const make = "req -x509 -days 30 -noenc -newkey ec -pkeyopt ec_paramgen_curve:P-
 run("openssl", ...make, "-subj", "/CN=Test authority", "-keyout", "ca.key", "-out", "ca.pem");
 run("openssl", ...make, "-subj", "/CN=localhost", "-keyout", "key.pem", "-out", "chain.pem",
   "-CA", "ca.pem", "-CAkey", "ca.key",
-  "-addext", "subjectAltName=DNS:localhost", "-addext", "basicConstraints=CA:FALSE");
+  "-addext", `subjectAltName=DNS:localhost,IP:${ELSEWHERE}`, "-addext", "basicConstraints=CA:FALSE");
 
 export const [CHAIN, KEY] = ["chain.pem", "key.pem"].map((name) => join(cwd, name));
 

@@ -37,6 +37,9 @@ const SETTINGS = {
       extraPrefsFirefox: {
         "browser.download.dir": downloads,
         "browser.download.folderList": 2,
+        // The question whether to keep a site's storage is answered with no.
+        "dom.storageManager.prompt.testing": true,
+        "dom.storageManager.prompt.testing.allow": false,
         "webgl.force-enabled": true,
         "network.http.http3.disable_when_third_party_roots_found": false,
       },

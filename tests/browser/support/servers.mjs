@@ -67,7 +67,7 @@ export async function behindNginx(test, port, address) {
  * Serves a folder as any host would, and returns its origin. `localhost` gets https.
  * `special` has answers of the test's own, by path, which get the response and the file's bytes.
  */
-export async function hostFiles(test, folder, host, special = {}) {
+export async function hostFiles(test, folder, host, special = {}, scheme = host === "localhost" ? "https" : "http") {
   const types = { ".html": "text/html", ".js": "text/javascript" };
   const answer = async (request, response) => {
     const name = new URL(request.url, "http://any").pathname.replace(/\/$/, "/index.html");
@@ -78,11 +78,10 @@ export async function hostFiles(test, folder, host, special = {}) {
     if (special[name]) special[name](response, bytes);
     else response.writeHead(bytes ? 200 : 404).end(bytes);
   };
-  const isHttps = host === "localhost";
-  const server = isHttps
+  const server = scheme === "https"
     ? https.createServer({ cert: readFileSync(CHAIN), key: readFileSync(KEY) }, answer)
     : http.createServer(answer);
-  await once(server.listen(0, isHttps ? "127.0.0.1" : host), "listening");
+  await once(server.listen(0, host === "localhost" ? "127.0.0.1" : host), "listening");
   test.after(() => server.close().closeAllConnections());
-  return `${isHttps ? "https" : "http"}://${host}:${server.address().port}`;
+  return `${scheme}://${host}:${server.address().port}`;
 }

@@ -155,7 +155,8 @@ impl Gate {
         match pending.receive::<G>(frame)? {
             Next::Wait => Ok(None),
             _ if settings.password.is_some() && !peer.privacy.is_private() => Err(Why::Password.saying(
-                "this server has a password, so it takes only encrypted links and not plain TCP",
+                "this server has a password, so it takes only encrypted links and not plain TCP. \
+                 In a browser, use an https page or else the native game",
             )),
             Next::Challenge { name } => {
                 let challenge = Challenge {

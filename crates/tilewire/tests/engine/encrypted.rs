@@ -145,7 +145,7 @@ fn a_plain_client_is_told_why_a_server_with_a_password_refuses_it() {
     play_until(&mut [&mut client], |it| it.disconnect_reason().is_some());
     let reason = client.disconnect_reason().unwrap().to_string();
     assert!(
-        reason.ends_with("only encrypted links and not plain TCP"),
+        reason.contains("only encrypted links and not plain TCP"),
         "{reason}"
     );
 }

@@ -127,7 +127,7 @@ fn neither_end_lets_credentials_onto_a_link_that_is_not_private() {
         let locked = &mut server().with_settings(Settings::new().password("sesame"));
         let error = visit(locked, pair(open, IP), guest).err().unwrap();
         assert!(
-            error.ends_with("only encrypted links and not plain TCP"),
+            error.contains("only encrypted links and not plain TCP"),
             "{error}"
         );
     }

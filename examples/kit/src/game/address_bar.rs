@@ -36,6 +36,7 @@ pub fn main<A: App>() -> ExitCode {
     let mut conf = window::conf(A::NAME);
     conf.miniquad_conf.high_dpi = true;
     macroquad::Window::from_config(conf, async {
+        refuse_password_in_query::<A>().await;
         platform::report_to_console();
         let flags = PageFlags::<A>::from_address();
         let window = Window::new(Exit, flags.as_ref().is_ok_and(|flags| flags.overlay));
@@ -135,6 +136,17 @@ async fn wait_for_home<A: App>(path: &Path) -> Home {
                 show::<A>("Waiting", &[advice]).await;
             }
             Poll::Pending => show::<A>("Opening the world", &[]).await,
+        }
+    }
+}
+
+/// A browser sends the query to the page's host, whose log keeps it. The fragment stays here.
+async fn refuse_password_in_query<A: App>() {
+    let mut names = platform::parameters().into_iter().step_by(2);
+    if names.any(|name| name == "password") && tilewire::web::page_field("password").is_none() {
+        let advice = "The page's host sees a password after the ?. Put it after the # instead.";
+        loop {
+            show::<A>("Cannot start", &[advice]).await;
         }
     }
 }
