@@ -1,7 +1,7 @@
 //! A server's memory is flat once its world's content is.
 
 use tilewire::channel::local_pair;
-use tilewire::{Client, Identity, Rates, Server, TileMap, World};
+use tilewire::{Client, Identity, Rates, Server, Settings, TileMap, World};
 
 use crate::game::{Action, Input, Mine};
 use crate::support::*;
@@ -36,7 +36,9 @@ fn shift(server: &mut Server<Mine>, staying: &mut Client<Mine>, number: u32) {
 
 #[test]
 fn players_who_come_and_go_leave_not_a_byte_behind() {
-    let mut server = Server::new(Mine::default().world(), Rates::new(20, 20, 20).unwrap());
+    let server = Server::new(Mine::default().world(), Rates::new(20, 20, 20).unwrap());
+    // On a busy machine it would start workers, and only this thread's bytes are counted.
+    let mut server = server.with_settings(Settings::new().max_workers(1));
     let mut staying = server.connect_local("stays");
     let mut shifts = |numbers: std::ops::Range<u32>| {
         let run = || numbers.for_each(|number| shift(&mut server, &mut staying, number));
