@@ -9,6 +9,7 @@ use std::time::Duration;
 use macroquad::prelude::*;
 use tilewire::{Aabb, Body, Client, Decode, Denied, Encode, Entity, Game, MoveOptions};
 use tilewire::{PlayerContext, Rates, Server, Shape, TileMap, World};
+use tilewire_keys::is_key_down; // By position, so that A and D work on every layout.
 
 const AIR: u8 = 0;
 const DIRT: u8 = 1;

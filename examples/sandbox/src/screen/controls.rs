@@ -1,5 +1,6 @@
 use macroquad::prelude::*;
 use tilewire::Client;
+use tilewire_keys::{is_key_down, is_key_pressed};
 use tilewire_kit::game::Viewport;
 use tilewire_sandbox::{Action, HOTBAR_SLOTS, Input, Inventory, Item, Sandbox, can_place};
 

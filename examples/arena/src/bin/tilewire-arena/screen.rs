@@ -5,6 +5,7 @@ use std::time::Duration;
 use macroquad::prelude::*;
 use tilewire::{Client, ClientEvent};
 use tilewire_arena::{Aim, Arena, Event, Input};
+use tilewire_keys::{is_key_down, is_key_pressed};
 use tilewire_kit::game::{Chat, Screen, Viewport};
 
 use crate::effects::Effects;
