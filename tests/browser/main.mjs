@@ -6,10 +6,11 @@ import { aloneTests } from "./alone.mjs";
 import { channelTests } from "./channel.mjs";
 import { joinedTests } from "./joined.mjs";
 import { loaderTests } from "./loader.mjs";
+import { menuTests } from "./menu.mjs";
 import { Browser } from "./support/browsers.mjs";
 
 const chosen = new RegExp(process.argv[2] ?? "");
-const tests = Object.entries({ ...channelTests, ...joinedTests, ...aloneTests, ...loaderTests });
+const tests = Object.entries({ ...channelTests, ...joinedTests, ...aloneTests, ...menuTests, ...loaderTests });
 const testsOf = (name) => tests.filter(([title]) => chosen.test(`${name} ${title}`));
 const browsers = ["chromium", "firefox"].filter((name) => testsOf(name).length > 0);
 if (browsers.length === 0) throw new Error(`no test matches ${chosen}`);

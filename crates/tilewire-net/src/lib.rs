@@ -42,7 +42,6 @@ pub use data_folder::data_folder;
 pub use key::ServerKey;
 pub use listener::SecureListener;
 pub use options::ConnectOptions;
-pub use trust::is_changed_key;
 #[cfg(feature = "browsers")]
 pub use web::options::WebOptions;
 

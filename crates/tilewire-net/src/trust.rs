@@ -10,13 +10,6 @@ use crate::data_folder::data_folder;
 use crate::known_servers;
 use crate::options::ConnectOptions;
 
-/// Whether a [`SecureChannel`](crate::SecureChannel) ended because the server's key is not the
-/// remembered one, so that a game can offer
-/// [`accept_changed_key`](ConnectOptions::accept_changed_key).
-pub fn is_changed_key(reason: &Disconnect) -> bool {
-    matches!(reason, Disconnect::ChangedKey(_))
-}
-
 /// `HOST:PORT`, and the fingerprint that may follow it behind a `#`.
 #[derive(Debug)]
 pub(crate) struct Target {

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use tilewire::Server;
 use tilewire_coop::{Action, Bot, Coop};
-use tilewire_kit::game::{self, App, Failure, Loader};
+use tilewire_kit::game::{self, App, Failure, Loader, MenuFlag};
 use tilewire_kit::{MapArgs, RateArgs};
 
 #[derive(clap::Args)]
@@ -43,6 +43,11 @@ impl App for Flags {
         ("S", "climb down, dive, drop through a plank"),
         ("X", "throw a ball; with W, throw it high"),
         ("R", "go back to the entrance, and put the crates back"),
+    ];
+    const MENU: &[MenuFlag] = &[
+        MenuFlag::map("map", "Map"),
+        MenuFlag::text_for_file("level", "Level"),
+        MenuFlag::world("world", "Progress", ""),
     ];
 
     type Game = Coop;

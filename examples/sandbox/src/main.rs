@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use tilewire::{Server, Settings};
 use tilewire_kit::RateArgs;
-use tilewire_kit::game::{self, App, Failure, Loader};
+use tilewire_kit::game::{self, App, Failure, Loader, MenuFlag};
 use tilewire_sandbox::{Action, Bot, MAX_ENEMIES, Sandbox, WorldSize, generate};
 
 #[derive(clap::Args)]
@@ -47,6 +47,11 @@ impl App for Flags {
     const NAME: &'static str = "tilewire-sandbox";
     const ABOUT: &'static str = "Dig, build and craft, alone or together";
     const KEYS: &'static [(&'static str, &'static str)] = screen::KEYS;
+    const MENU: &'static [MenuFlag] = &[
+        MenuFlag::text("seed", "Seed"),
+        MenuFlag::text("size", "Size"),
+        MenuFlag::world("world", "Saved world", "sandbox"),
+    ];
 
     type Game = Sandbox;
     type Screen = screen::Screen;

@@ -3,7 +3,7 @@ use std::process::Command;
 use std::{env, fs, thread};
 
 use tilewire_channel::{Channel, Disconnect, Ending, Listener};
-use tilewire_net::{ConnectOptions, SecureChannel, SecureListener, ServerKey, is_changed_key};
+use tilewire_net::{ConnectOptions, SecureChannel, SecureListener, ServerKey};
 
 use crate::harness::{accept, patient, receive, send};
 
@@ -168,7 +168,8 @@ fn a_changed_key_is_refused_before_anything_is_sent_until_it_is_accepted() {
         drop(listener);
         let mut listener = SecureListener::bind(address, &keys[1]).unwrap();
         let reason = visit(&mut listener, "", options()).unwrap_err();
-        assert!(is_changed_key(&reason) && reason.to_string().contains("posing as the server"));
+        assert!(matches!(reason, Disconnect::ChangedKey(_)));
+        assert!(reason.to_string().contains("posing as the server"));
         visit(&mut listener, "", options().accept_changed_key(true)).unwrap();
         visit(&mut listener, "", options()).unwrap();
 
@@ -199,9 +200,8 @@ fn a_damaged_line_trusts_nobody_and_an_edited_file_still_works() {
     let reason = visit(&mut listener, "", options()).unwrap_err().to_string();
     assert!(reason.contains("known-servers: line 2"), "{reason}");
     fs::write(&path, format!("\u{feff}{address}\t{}\r\n", "0".repeat(64))).unwrap();
-    assert!(is_changed_key(
-        &visit(&mut listener, "", options()).unwrap_err()
-    ));
+    let reason = visit(&mut listener, "", options()).unwrap_err();
+    assert!(matches!(reason, Disconnect::ChangedKey(_)));
     fs::write(&path, "# mine").unwrap();
     visit(&mut listener, "", options()).unwrap();
     assert_eq!(

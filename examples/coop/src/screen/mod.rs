@@ -12,6 +12,7 @@ use std::time::Duration;
 use macroquad::prelude::*;
 use tilewire::{Client, ClientEvent};
 use tilewire_coop::{Action, Coop, Event, Input};
+use tilewire_keys::{is_key_down, is_key_pressed};
 use tilewire_kit::game::{Chat, Screen, Viewport};
 
 use self::backdrop::Backdrop;

@@ -1,4 +1,5 @@
-//! The address, from which a page starts: it names a server or none, and carries the flags.
+//! The address, from which a page starts: it names a server or none, and carries the flags. With
+//! neither, the page opens the menu.
 
 use std::path::Path;
 use std::pin::pin;
@@ -10,9 +11,13 @@ use macroquad::prelude::*;
 use tilewire::web::{download, page_address};
 use tilewire::{Client, Game, Identity, Secret};
 
+use super::menu::{JoinOrder, PlayOrder};
 use super::platform::{self, Exit, Home, LocalServer};
+use super::window::shell::{Entry, Launcher, Shell};
 use super::window::{self, Role, Window, panel};
 use super::{App, Failure, Loader};
+
+const WAY_OUT: &str = "Esc opens the menu";
 
 #[derive(Parser)]
 #[command(
@@ -38,20 +43,33 @@ pub fn main<A: App>() -> ExitCode {
     macroquad::Window::from_config(conf, async {
         refuse_password_in_query::<A>().await;
         platform::report_to_console();
-        let flags = PageFlags::<A>::from_address();
-        let window = Window::new(Exit, flags.as_ref().is_ok_and(|flags| flags.overlay));
-        if let Err(error) = async { flags?.run(window).await }.await {
-            loop {
-                show::<A>("Cannot start", &[&error.to_string()]).await;
+        let arguments = PageFlags::<A>::arguments_in_address();
+        let flags = PageFlags::<A>::from_arguments(&arguments);
+        let given = flags.as_ref().ok();
+        let window = Window {
+            exit: Exit,
+            shows_overlay: given.is_some_and(|flags| flags.overlay),
+        };
+        let name = given.and_then(|flags| flags.name.clone());
+        let mut shell = Shell::<A, _>::new(window, Browser, name);
+        match (flags, page_address()) {
+            (Err(error), _) => shell.enter(Err(error)),
+            (Ok(flags), Some(address)) => shell.join(&address, flags.password.as_deref()).await,
+            (Ok(_), None) if arguments.is_empty() => {}
+            (Ok(flags), None) => {
+                let entry = host(flags.app, shell.menu.name().into()).await;
+                shell.enter(entry);
             }
         }
+        // It would return only if a page could close itself.
+        shell.run().await.ok();
     });
     ExitCode::SUCCESS
 }
 
 impl<A: App> PageFlags<A> {
     /// `?seed=2&overlay` is `--seed=2 --overlay`. Hosts add names of their own, which are skipped.
-    fn from_address() -> Result<Self, Failure> {
+    fn arguments_in_address() -> Vec<String> {
         let (known, parameters) = (Self::command(), platform::parameters());
         let flag = |[name, value]: &[String; 2]| {
             let mut flags = known.get_arguments();
@@ -61,63 +79,94 @@ impl<A: App> PageFlags<A> {
                 false => (!matches!(&**value, "0" | "false")).then(|| format!("--{name}")),
             }
         };
-        Self::try_parse_from(parameters.as_chunks().0.iter().filter_map(flag)).map_err(|error| {
+        parameters.as_chunks().0.iter().filter_map(flag).collect()
+    }
+
+    fn from_arguments(arguments: &[String]) -> Result<Self, Failure> {
+        Self::try_parse_from(arguments).map_err(|error| {
             let error = error.to_string();
             let cause = error.lines().next().unwrap_or_default();
             cause.replace("error: ", "In the page's address: ").into()
         })
     }
+}
 
-    async fn run(self, window: Window) -> Result<(), Failure> {
-        let (client, role) = match page_address() {
-            Some(address) => self.join(&address),
-            None => self.host().await?,
-        };
-        window.play::<A>(client, role).await
+struct Browser;
+
+impl<A: App> Launcher<A> for Browser {
+    async fn play(
+        &mut self,
+        _: &Window,
+        order: PlayOrder,
+    ) -> Result<Option<Entry<A::Game>>, Failure> {
+        let flags = PageFlags::<A>::from_arguments(&order.arguments)?;
+        host(flags.app, order.name).await
     }
 
-    fn join(self, address: &str) -> (Client<A::Game>, Role<A::Game>) {
-        let name = self.name.unwrap_or_else(platform::remembered_name);
+    fn join(
+        &mut self,
+        order: JoinOrder,
+        earlier: Option<Identity>,
+    ) -> Result<Entry<A::Game>, Failure> {
         let no_secret = Secret::load_default().err();
         let note = no_secret.map(|cause| format!("You are a guest, and nothing is saved: {cause}"));
         let mut identity = match note {
-            Some(_) => Identity::guest(name),
-            None => Identity::new(name),
+            Some(_) => Identity::guest(order.name),
+            None => Identity::new(order.name),
         };
-        if let Some(password) = self.password {
+        if let Some(password) = order.password {
             identity = identity.with_password(password);
         }
-        let client = Client::connect(A::Game::default(), address, identity);
-        (client, Role::Guest { note })
+        // Only so does a guest get its player back.
+        let identity = earlier.unwrap_or(identity);
+        let client = Client::connect(A::Game::default(), order.address, identity);
+        Ok((client, Role::Guest { note }))
     }
 
-    async fn host(self) -> Result<(Client<A::Game>, Role<A::Game>), Failure> {
-        let home = match self.app.world_path()? {
-            Some(path) => wait_for_home::<A>(&path).await,
-            None => Home::default(),
-        };
-        // The page stands still while the world is made, so this frame stays.
-        panel::progress("Making the world", 0.0);
-        next_frame().await;
-        let settings = self.app.settings();
-        let mut server = match (self.app.server(&Loader::new(&home, &|_| ())), home.saved()) {
-            (Ok(server), _) => server.with_settings(settings),
-            (Err(error), None) => return Err(error),
-            (Err(error), Some(saved)) => loop {
+    fn pick_replay(&mut self) {
+        platform::pick_file();
+    }
+
+    fn picked_replay(&mut self) -> Option<Vec<u8>> {
+        platform::take_picked_file()
+    }
+}
+
+/// `None` if the player goes to the menu instead.
+async fn host<A: App>(app: A, name: String) -> Result<Option<Entry<A::Game>>, Failure> {
+    let home = match app.world_path()? {
+        Some(path) => wait_for_home::<A>(&path).await,
+        None => Some(Home::default()),
+    };
+    let Some(home) = home else {
+        return Ok(None);
+    };
+    // The page stands still while the world is made, so this frame stays.
+    panel::progress("Making the world", 0.0);
+    next_frame().await;
+    let settings = app.settings();
+    let mut server = match (app.server(&Loader::new(&home, &|_| ())), home.saved()) {
+        (Ok(server), _) => server.with_settings(settings),
+        (Err(error), None) => return Err(error),
+        (Err(error), Some(saved)) => {
+            while !is_key_pressed(KeyCode::Escape) {
                 if is_key_pressed(KeyCode::F2) {
                     download(&format!("{}.save", A::Game::NAME), saved);
                 }
                 let advice = "The saved world is as it was. F2 downloads it.";
-                show::<A>("Cannot start", &[&error.to_string(), advice]).await;
-            },
-        };
-        let name = self.name.unwrap_or("player".into());
-        let client = server.connect_local(name.as_str());
-        Ok((client, Role::Host(LocalServer::new(server, home, name))))
-    }
+                show::<A>("Cannot start", &[&error.to_string(), advice, WAY_OUT]).await;
+            }
+            return Ok(None);
+        }
+    };
+    let client = server.connect_local(name.as_str());
+    Ok(Some((
+        client,
+        Role::Host(LocalServer::new(server, home, name)),
+    )))
 }
 
-async fn wait_for_home<A: App>(path: &Path) -> Home {
+async fn wait_for_home<A: App>(path: &Path) -> Option<Home> {
     let mut is_in_use = false;
     let mut attempt = pin!(Home::take(path));
     loop {
@@ -126,14 +175,15 @@ async fn wait_for_home<A: App>(path: &Path) -> Home {
             .as_mut()
             .poll(&mut Context::from_waker(Waker::noop()))
         {
-            Poll::Ready(Ok(home)) => return home,
+            Poll::Ready(Ok(home)) => return Some(home),
             Poll::Ready(Err(_)) => {
                 is_in_use = true;
                 attempt.set(Home::take(path));
             }
+            Poll::Pending if is_in_use && is_key_pressed(KeyCode::Escape) => return None,
             Poll::Pending if is_in_use => {
                 let advice = "This world is open in another tab. Close that one to play here.";
-                show::<A>("Waiting", &[advice]).await;
+                show::<A>("Waiting", &[advice, WAY_OUT]).await;
             }
             Poll::Pending => show::<A>("Opening the world", &[]).await,
         }
@@ -155,6 +205,7 @@ async fn refuse_password_in_query<A: App>() {
 async fn show<A: App>(title: &str, paragraphs: &[&str]) {
     clear_background(panel::BACKDROP);
     panel::notice(title, paragraphs);
-    platform::publish::<A::Game>(None, &[&[title], paragraphs].concat());
+    let said = [&title].into_iter().chain(paragraphs).map(|&it| it.into());
+    platform::publish::<A::Game>(None, &Vec::from_iter(said));
     next_frame().await;
 }

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use tilewire::{Client, ClientEvent, Game, Server, Settings};
 
-use super::{Chat, Loader, Viewport};
+use super::{Chat, Loader, MenuFlag, Viewport};
 
 /// Why a program ends with exit code 1. Any error converts into it with `?`, and so does a string.
 pub type Failure = Box<dyn std::error::Error + Send + Sync>;
@@ -17,9 +17,11 @@ pub trait App: clap::Args + Send + 'static {
     const NAME: &'static str;
     /// One line for `--help`.
     const ABOUT: &'static str;
-    /// The game's own keys and what they do, for the help that F1 shows. Enter, P and F1 to F6
-    /// are the shell's.
+    /// The game's own keys and what they do, for the help that F1 shows. Enter, Esc, P and F1 to
+    /// F6 are the shell's.
     const KEYS: &'static [(&'static str, &'static str)];
+    /// Those of the game's flags that the menu offers before a game starts.
+    const MENU: &'static [MenuFlag] = &[];
     /// A console command that runs once a player has entered a game on its own server.
     const HOST_COMMAND: Option<&'static str> = None;
 
@@ -59,9 +61,16 @@ pub trait Screen<G: Game> {
 
     /// Turns keys and mouse into the held input, and into [actions](Client::act).
     ///
-    /// It runs only while the player is in the game and can play. While the player types, in a
-    /// pause and in a replay the input is the default one.
+    /// It runs only while the player is in the game and can play. While the player types, in the
+    /// menu, in a pause and in a replay the input is the default one. Read the keys with
+    /// `tilewire_keys`, so that they work on every layout.
     fn input(&mut self, client: &mut Client<G>) -> G::Input;
+
+    /// Closes whatever the game has open, such as a bag, and says whether anything was. Esc calls
+    /// it, and otherwise opens the menu.
+    fn close(&mut self) -> bool {
+        false
+    }
 
     /// Takes an event. The shell itself shows joins, leaves, `say` and disconnects.
     fn event(&mut self, event: ClientEvent<G>, client: &Client<G>, chat: &mut Chat);

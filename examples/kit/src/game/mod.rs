@@ -1,4 +1,4 @@
-//! The shell around an example game: its command line, window, bots and replays.
+//! The shell around an example game: its command line, menu, window, bots and replays.
 //!
 //! A game implements [`App`], with a [`Screen`] and a [`Bot`], and its `main` calls [`main`].
 //!
@@ -16,7 +16,9 @@ mod app;
 #[cfg(not(target_os = "unknown"))]
 mod cli;
 mod loader;
+mod menu;
 mod platform;
+mod typing;
 mod window;
 
 #[cfg(target_os = "unknown")]
@@ -25,5 +27,6 @@ pub use app::{App, Bot, Failure, Screen};
 #[cfg(not(target_os = "unknown"))]
 pub use cli::main;
 pub use loader::Loader;
+pub use menu::MenuFlag;
 pub use platform::{data_path, path_parser};
 pub use window::{Chat, MAX_CHAT_CHARS, Viewport, text};

@@ -74,7 +74,6 @@ impl Controls {
 
     fn read_menu_keys(&mut self) {
         self.is_bag_open ^= is_key_pressed(KeyCode::E);
-        self.is_bag_open &= !is_key_pressed(KeyCode::Escape);
         self.lifted = self.lifted.filter(|_| self.is_bag_open);
         if let Some(digit) = DIGITS.into_iter().position(is_key_pressed) {
             self.slot = digit as u8;

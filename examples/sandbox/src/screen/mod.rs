@@ -71,6 +71,11 @@ impl game::Screen<Sandbox> for Screen {
         self.controls.read(client, self.camera.viewport())
     }
 
+    fn close(&mut self) -> bool {
+        self.controls.lifted = None;
+        std::mem::take(&mut self.controls.is_bag_open)
+    }
+
     fn event(&mut self, event: ClientEvent<Sandbox>, client: &Client<Sandbox>, chat: &mut Chat) {
         let ClientEvent::Game(event) = event else {
             return;

@@ -21,7 +21,7 @@ use std::time::Duration;
 use tilewire::{Server, Settings};
 use tilewire_arena::{Arena, Bot, FRAGS_TO_WIN, MATCH_SIZE, MAX_FRAG_LIMIT};
 use tilewire_kit::RateArgs;
-use tilewire_kit::game::{self, App, Failure, Loader};
+use tilewire_kit::game::{self, App, Failure, Loader, MenuFlag};
 
 use crate::house_bots::HouseBots;
 use crate::maps::Maps;
@@ -66,6 +66,12 @@ impl App for Flags {
         ("Q, middle button", "grenade"),
         ("R", "respawn at once"),
         ("Tab", "scoreboard"),
+    ];
+    const MENU: &[MenuFlag] = &[
+        MenuFlag::map("map", "Map"),
+        MenuFlag::text_for_file("level", "Level"),
+        MenuFlag::text("bots", "Opponents"),
+        MenuFlag::text("frag-limit", "Frag limit"),
     ];
     const HOST_COMMAND: Option<&str> = Some("bots");
 

@@ -11,7 +11,7 @@ const MAX_MILLIS: i64 = 1000;
 const MAX_LOSS_PERCENT: f64 = 50.0;
 
 /// The flag that says which server to believe.
-#[derive(Clone, Copy, clap::Args)]
+#[derive(Clone, Copy, Default, clap::Args)]
 #[command(about = None, long_about = None)]
 pub(super) struct TrustArgs {
     /// Accepts a key that is not the one that the server had before, and remembers it. Ask the
@@ -33,7 +33,7 @@ impl TrustArgs {
 }
 
 /// The flags that make a link worse than it is.
-#[derive(Clone, Copy, clap::Args)]
+#[derive(Clone, Copy, Default, clap::Args)]
 #[command(next_help_heading = "Simulated link", about = None, long_about = None)]
 pub(super) struct LinkArgs {
     /// Milliseconds of delay in each direction

@@ -1,5 +1,6 @@
 //! The command line, from which a native program starts.
 
+mod desktop;
 mod link;
 mod play;
 mod replay;
@@ -28,7 +29,8 @@ struct Cli<A: App> {
 
 #[derive(Subcommand)]
 enum Command<A: App> {
-    /// Plays alone, until F2 opens the game to the LAN (the default)
+    /// Plays alone, until F2 opens the game to the LAN. Its flags alone do the same, and with no
+    /// argument at all the game opens its menu
     Play(Play<A>),
     /// Plays on a server
     Join(Join),
@@ -45,6 +47,10 @@ pub fn main<A: App>() -> ExitCode {
     let definition = Cli::<A>::command().name(A::NAME).about(A::ABOUT);
     let cli = Cli::<A>::from_arg_matches(&definition.get_matches());
     let cli = cli.unwrap_or_else(|error| error.exit());
+    if std::env::args_os().len() <= 1 {
+        tilewire_host::init_logging("warn");
+        return tilewire_host::exit_code(cli.play.open_menu());
+    }
     tilewire_host::exit_code(cli.command.unwrap_or(Command::Play(cli.play)).run())
 }
 

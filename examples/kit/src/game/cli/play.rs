@@ -1,16 +1,17 @@
 //! The two ways to play in a window: on a server in this process, or on another.
 
-use std::env;
 use std::path::PathBuf;
 
-use tilewire::{Identity, Secret, Server, Settings};
+use tilewire::Disconnect;
 use tilewire_host::Options;
 
-use super::link::{self, LinkArgs, TrustArgs};
-use super::window::{WindowArgs, load};
-use crate::game::platform::{Home, LocalServer, path_parser};
+use super::desktop::Desktop;
+use super::link::{LinkArgs, TrustArgs};
+use super::window::WindowArgs;
+use crate::game::platform::{explain, path_parser};
 use crate::game::window::Role;
-use crate::game::{App, Failure, Loader};
+use crate::game::window::shell::Shell;
+use crate::game::{App, Failure};
 
 #[derive(clap::Args)]
 pub(super) struct Play<A: App> {
@@ -60,7 +61,7 @@ pub(super) struct Join {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Player")]
 struct PlayerArgs {
-    /// Your name in the game [default: your user name]
+    /// Your name in the game [default: the one from the menu, or your user name]
     #[arg(long)]
     name: Option<String>,
 
@@ -71,28 +72,28 @@ struct PlayerArgs {
 }
 
 impl<A: App> Play<A> {
+    pub(super) fn open_menu(self) -> Result<(), Failure> {
+        self.window.open::<A>(async |window| {
+            let shell = Shell::<A, _>::new(window, Desktop::default(), None);
+            shell.run().await.map(drop)
+        })
+    }
+
     pub(super) fn run(self) -> Result<(), Failure> {
         let options = self.options.with_config_file()?;
-        let addresses = options.addresses()?;
+        options.addresses()?;
         self.window.open::<A>(async move |window| {
-            let identity = self.player.identity(None)?;
-            let settings = options.settings(self.app.settings());
-            let settings = options
-                .load_key()?
-                .into_iter()
-                .fold(settings, Settings::key);
-            let home = Home::new(self.app.world_path()?);
-            let server = load(&window, move |bar| {
-                self.app.server(&Loader::new(&home, bar))
-            });
-            let Some(server) = server.await else {
-                return Ok(());
-            };
-            let mut server: Server<_> = server?.with_settings(settings);
-            options.start_recording(&mut server)?;
-            let client = self.link.connect_local(server.local_channel(), identity);
-            let server = LocalServer::new(server.spawn(), addresses, &window.exit);
-            window.play::<A>(client, Role::Host(server)).await
+            let desktop = Desktop::new(self.player.secret, self.link);
+            let mut shell = Shell::<A, _>::new(window, desktop, self.player.name);
+            let (window, name) = (&shell.window, shell.menu.name().into());
+            let started = shell
+                .launcher
+                .start(window, self.app, options, name)
+                .await?;
+            shell.enter(Ok(
+                started.map(|(client, server)| (client, Role::Host(server)))
+            ));
+            fail_if_refused(shell.run().await?)
         })
     }
 }
@@ -100,25 +101,16 @@ impl<A: App> Play<A> {
 impl Join {
     pub(super) fn run<A: App>(self) -> Result<(), Failure> {
         self.window.open::<A>(async move |window| {
-            let identity = self.player.identity(self.password.as_deref())?;
-            let channel = self.trust.connect(&self.address);
-            let mut client = self.link.log_in(channel, identity, 0);
-            if let Some(rate) = self.update_rate {
-                // A link that has failed already says why on the screen.
-                client.limit_update_rate(rate.get()).ok();
-            }
-            window.play::<A>(client, Role::Guest { note: None }).await
+            let desktop = Desktop::new(self.player.secret, self.link);
+            let desktop = desktop.joining(self.trust, self.update_rate);
+            let mut shell = Shell::<A, _>::new(window, desktop, self.player.name);
+            shell.join(&self.address, self.password.as_deref()).await;
+            fail_if_refused(shell.run().await?)
         })
     }
 }
 
-impl PlayerArgs {
-    fn identity(self, password: Option<&str>) -> Result<Identity, Failure> {
-        let user = || env::var("USER").or_else(|_| env::var("USERNAME")).ok();
-        let name = self.name.or_else(user).unwrap_or_else(|| "player".into());
-        let secret = self
-            .secret
-            .map_or_else(Secret::load_default, Secret::load_or_create)?;
-        Ok(link::identity(name, password).with_secret(secret))
-    }
+/// A command that never got its player into a game has failed.
+fn fail_if_refused(refusal: Option<Disconnect>) -> Result<(), Failure> {
+    refusal.map_or(Ok(()), |reason| Err(explain(&reason).into()))
 }

@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 
-use tilewire::{Client, Replay};
+use tilewire::Replay;
 
+use super::desktop::Desktop;
 use super::window::WindowArgs;
-use crate::game::window::{Role, Spectator};
+use crate::game::window::shell::{Shell, watch};
 use crate::game::{App, Failure};
 
 #[derive(clap::Subcommand)]
@@ -28,8 +29,9 @@ impl ReplayCommand {
             Self::Play { file, window } => {
                 let replay = Replay::open(game, file)?;
                 window.open::<A>(async move |window| {
-                    let role = Role::Spectator(Spectator::new(&replay)?);
-                    window.play::<A>(Client::replay(&replay), role).await
+                    let mut shell = Shell::<A, _>::new(window, Desktop::default(), None);
+                    shell.enter(Ok(watch(&replay)?));
+                    shell.run().await.map(drop)
                 })
             }
         }

@@ -38,7 +38,13 @@ impl WindowArgs {
             // The close button must leave time to save.
             prevent_quit();
             finish
-                .send(body(Window::new(exit, self.overlay)).await)
+                .send(
+                    body(Window {
+                        exit,
+                        shows_overlay: self.overlay,
+                    })
+                    .await,
+                )
                 .ok();
         });
         opened.map_err(|cause| {

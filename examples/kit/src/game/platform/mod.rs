@@ -4,9 +4,10 @@
 //! |---|---|---|
 //! | `Home`, `data_path`, `path_parser` | a world's folder | its slot in the browser's storage |
 //! | `LocalServer` | runs on a thread; F2 opens it to the LAN | runs between frames; F2 downloads it |
-//! | `Exit` | the close button, or a signal | a reload |
+//! | `Exit` | the close button, a signal, or the menu | none |
+//! | `Notes`, `default_name` | files in the data folder; the user name | the browser's storage; a made-up name |
 //! | `publish` | nothing | `window.tilewire.status` |
-//! | `now`, `explain`, `F2`, `KEYS` | | |
+//! | `now`, `take_pasted`, `IS_DESKTOP`, `F2`, `KEYS` | | |
 
 #[cfg(not(target_os = "unknown"))]
 mod native;

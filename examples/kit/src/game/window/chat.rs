@@ -1,12 +1,11 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use macroquad::input::utils::{register_input_subscriber, repeat_all_miniquad_input};
-use macroquad::miniquad::{EventHandler, KeyMods};
 use macroquad::prelude::*;
 
 use super::panel::{ACCENT, BOTTOM, MARGIN, SHADE};
 use super::text::{self, LINE_HEIGHT};
+use crate::game::typing::{Key, edit};
 
 /// The most characters that a player can type in a line.
 pub const MAX_CHAT_CHARS: usize = 200;
@@ -23,8 +22,7 @@ pub struct Chat {
     /// How many of the newest the player has scrolled past.
     scrolled: usize,
     editor: Editor,
-    /// `None` if nobody can type.
-    subscriber: Option<usize>,
+    can_type: bool,
 }
 
 struct Line {
@@ -35,13 +33,11 @@ struct Line {
     is_continued: bool,
 }
 
-/// Takes keys and characters in the order in which they came, however long the frame was.
+/// The line that is being typed, and those that have been finished.
 #[derive(Default)]
 struct Editor {
     draft: Option<String>,
     entered: Vec<String>,
-    /// Whether a line was open at any time in this frame.
-    has_keyboard: bool,
 }
 
 impl Chat {
@@ -67,7 +63,7 @@ impl Chat {
             lines: VecDeque::new(),
             scrolled: 0,
             editor: Editor::default(),
-            subscriber: can_type.then(register_input_subscriber),
+            can_type,
         }
     }
 
@@ -76,13 +72,14 @@ impl Chat {
         self.show(text, ACCENT);
     }
 
-    /// Reads this frame's typing, and returns the lines that were finished.
+    /// Says whether the key was meant for the chat.
+    pub(super) fn take_key(&mut self, key: &Key) -> bool {
+        self.can_type && self.editor.take_key(key)
+    }
+
+    /// Returns the lines that were finished in this frame.
     pub(super) fn update(&mut self, elapsed: Duration) -> Vec<String> {
         self.lines.iter_mut().for_each(|line| line.age += elapsed);
-        self.editor.has_keyboard = self.editor.draft.is_some();
-        if let Some(subscriber) = self.subscriber {
-            repeat_all_miniquad_input(&mut self.editor, subscriber);
-        }
         let (page, pressed) = (rows().saturating_sub(2), |key| {
             usize::from(is_key_pressed(key))
         });
@@ -95,9 +92,8 @@ impl Chat {
         std::mem::take(&mut self.editor.entered)
     }
 
-    /// Whether this frame's keys were meant for the chat.
-    pub(super) fn has_keyboard(&self) -> bool {
-        self.editor.has_keyboard
+    pub(super) fn is_typing(&self) -> bool {
+        self.editor.draft.is_some()
     }
 
     pub(super) fn draw(&self) {
@@ -151,38 +147,20 @@ fn draw_draft(draft: &str, at: Vec2, lines_above: usize) {
     text::draw(&prompt, at - vec2(overflow, 0.0), 1.0, WHITE);
 }
 
-impl EventHandler for Editor {
-    fn update(&mut self) {}
-
-    fn draw(&mut self) {}
-
-    fn key_down_event(&mut self, key: KeyCode, _: KeyMods, is_repeat: bool) {
+impl Editor {
+    fn take_key(&mut self, key: &Key) -> bool {
         match (key, &mut self.draft) {
-            (KeyCode::Enter | KeyCode::KpEnter, _) if is_repeat => {}
-            (KeyCode::Enter | KeyCode::KpEnter, None) => {
-                self.draft = Some(String::new());
-                self.has_keyboard = true;
-            }
-            (KeyCode::Enter | KeyCode::KpEnter, Some(draft)) => {
+            (Key::Enter, None) => self.draft = Some(String::new()),
+            (_, None) => return false,
+            (Key::Enter, Some(draft)) => {
                 let line = Some(draft.trim().to_owned());
                 self.entered.extend(line.filter(|line| !line.is_empty()));
                 self.draft = None;
             }
-            (KeyCode::Backspace, Some(draft)) => drop(draft.pop()),
-            (KeyCode::Escape, _) => self.draft = None,
-            _ => {}
+            (Key::Escape, Some(_)) => self.draft = None,
+            (key, Some(draft)) => edit(draft, &mut 0, key, MAX_CHAT_CHARS),
         }
-    }
-
-    fn char_event(&mut self, c: char, _: KeyMods, _: bool) {
-        // macOS reports its arrow and function keys as characters of the private use area.
-        let is_text = !c.is_control() && !('\u{e000}'..='\u{f8ff}').contains(&c);
-        if let Some(draft) = &mut self.draft
-            && is_text
-            && draft.chars().count() < MAX_CHAT_CHARS
-        {
-            draft.push(c);
-        }
+        true
     }
 }
 
@@ -191,14 +169,12 @@ fn a_line_is_typed_between_two_enters() {
     let mut editor = Editor::default();
     let long = "я".repeat(MAX_CHAT_CHARS + 1);
     for c in format!("ad\r hiя\x08!\r\r \r\rgone\x1b\r{long}\r").chars() {
-        let key = match c {
-            '\r' => KeyCode::Enter,
-            '\x08' => KeyCode::Backspace,
-            '\x1b' => KeyCode::Escape,
-            _ => KeyCode::Unknown,
-        };
-        editor.key_down_event(key, KeyMods::default(), false);
-        editor.char_event(c, KeyMods::default(), false);
+        editor.take_key(&match c {
+            '\r' => Key::Enter,
+            '\x08' => Key::Backspace,
+            '\x1b' => Key::Escape,
+            _ => Key::Text(c.into()),
+        });
     }
     assert_eq!(editor.entered, ["hi!", &"я".repeat(MAX_CHAT_CHARS)]);
 }

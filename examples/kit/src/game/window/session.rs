@@ -3,11 +3,13 @@ use std::time::Duration;
 use macroquad::prelude::*;
 use tilewire::channel::Privacy;
 use tilewire::{ActError, Client, ClientEvent, Encode, Game};
+use tilewire_keys::is_key_pressed;
 
 use super::overlay::Overlay;
 use super::spectator::{self, Spectator};
 use super::{Chat, panel};
-use crate::game::platform::{self, Exit, LocalServer, explain};
+use crate::game::platform::{self, Exit, LocalServer};
+use crate::game::typing::Key;
 use crate::game::{App, Failure, Screen};
 
 const OPEN_LINK: &str = "You are a guest, and nothing is saved: this link is not private.";
@@ -18,6 +20,7 @@ const HOST_KEYS: &[(&str, &str)] = &[
     ("F2", platform::F2),
 ];
 const WINDOW_KEYS: &[(&str, &str)] = &[
+    ("Esc", "close what is open, or the menu"),
     ("F1", "this help"),
     ("F3", "overlay"),
     ("F4, F5, F6", "prediction, interpolation, collision boxes"),
@@ -30,10 +33,6 @@ pub(in crate::game) enum Role<G: Game> {
         /// Why the server will not keep this player, if that is known beforehand.
         note: Option<String>,
     },
-    #[cfg_attr(
-        target_os = "unknown",
-        expect(dead_code, reason = "a page plays no replay")
-    )]
     Spectator(Spectator),
 }
 
@@ -47,12 +46,22 @@ pub(super) struct Session<A: App> {
     said: Option<Vec<u8>>,
     overlay: Overlay,
     shows_help: bool,
+    /// Whether the chat or the menu has had the keyboard at any time in this frame.
+    are_keys_taken: bool,
+    is_under_menu: bool,
+    /// Whether it was the menu that paused the game, which then goes on when the menu closes.
+    is_paused_by_menu: bool,
+    /// How much time the last update was for.
+    elapsed: Duration,
 }
 
 impl<A: App> Session<A> {
     pub(super) fn new(client: Client<A::Game>, role: Role<A::Game>, shows_overlay: bool) -> Self {
         let mut chat = Chat::new(!matches!(role, Role::Spectator(_)));
-        chat.announce("F1 shows the keys");
+        chat.announce("F1 shows the keys, and Esc the menu");
+        if let Some(opening) = role.host().and_then(LocalServer::opening) {
+            chat.announce(opening);
+        }
         Self {
             client,
             role,
@@ -61,27 +70,64 @@ impl<A: App> Session<A> {
             said: None,
             overlay: Overlay::new(shows_overlay),
             shows_help: false,
+            are_keys_taken: false,
+            is_under_menu: false,
+            is_paused_by_menu: false,
+            elapsed: Duration::ZERO,
         }
     }
 
-    pub(super) fn run_frame(&mut self, elapsed: Duration) {
+    pub(super) fn client(&self) -> &Client<A::Game> {
+        &self.client
+    }
+
+    /// Comes before the frame's keys.
+    pub(super) fn begin_frame(&mut self, is_menu_open: bool) {
+        self.are_keys_taken = is_menu_open || self.chat.is_typing();
+    }
+
+    /// Says whether the key went to the chat, or closed something.
+    pub(super) fn take_key(&mut self, key: &Key) -> bool {
+        if self.chat.take_key(key) {
+            self.are_keys_taken = true;
+            return true;
+        }
+        *key == Key::Escape && (std::mem::take(&mut self.shows_help) || self.screen.close())
+    }
+
+    pub(super) fn update(&mut self, elapsed: Duration, is_menu_open: bool) {
         for line in self.chat.update(elapsed) {
             self.enter(line);
         }
-        if !self.chat.has_keyboard() {
+        self.follow_menu(is_menu_open);
+        if !self.are_keys_taken {
             self.control();
         }
-        let elapsed = match &mut self.role {
+        self.elapsed = match &mut self.role {
             Role::Host(server) => server.keep_up(elapsed),
             Role::Guest { .. } | Role::Spectator(_) => elapsed,
         };
-        self.update(elapsed);
-        self.draw(elapsed);
+        self.update_client(self.elapsed);
     }
 
-    /// Whether the user has read why the link ended.
-    pub(super) fn is_dismissed(&self) -> bool {
-        self.client.disconnect_reason().is_some() && is_key_pressed(KeyCode::Escape)
+    pub(super) fn show_keys(&mut self) {
+        self.shows_help = true;
+    }
+
+    /// What [`Self::share`] would do, if the player is the host.
+    pub(super) fn share_label(&self) -> Option<&'static str> {
+        self.role.host()?.share_label()
+    }
+
+    pub(super) fn share(&mut self) {
+        if let Role::Host(server) = &mut self.role {
+            self.chat.announce(&server.share());
+        }
+    }
+
+    /// Says why leaving would lose something, if it would.
+    pub(super) fn save_to_leave(&self) -> Result<(), String> {
+        self.role.host().map_or(Ok(()), LocalServer::save_to_leave)
     }
 
     /// Whether a window that is asked to close may do so: not while its world cannot be saved.
@@ -92,14 +138,31 @@ impl<A: App> Session<A> {
         }
     }
 
-    /// Stops the own server, if there is one. Never having got into the game is a failure too.
-    pub(super) fn finish(self) -> Result<(), Failure> {
-        if let Role::Host(server) = self.role {
-            server.stop()?;
+    /// Stops the own server, or tells another that the player has left.
+    pub(super) fn finish(mut self) -> Result<(), Failure> {
+        match self.role {
+            Role::Host(server) => server.stop()?,
+            Role::Guest { .. } => self.client.quit(),
+            Role::Spectator(_) => {}
         }
-        match self.client.disconnect_reason() {
-            Some(reason) if self.client.player().is_none() => Err(explain(reason).into()),
-            _ => Ok(()),
+        Ok(())
+    }
+
+    /// Under the menu a replay stands still, and so does a game that nobody else can be in.
+    fn follow_menu(&mut self, is_open: bool) {
+        self.are_keys_taken |= is_open;
+        if std::mem::replace(&mut self.is_under_menu, is_open) == is_open {
+            return;
+        }
+        if let Some(playback) = self.client.playback() {
+            // The replay's controls set it again once they have the keys.
+            playback.set_speed(0.0);
+        }
+        if let Some(server) = self.role.host() {
+            let pauses = is_open && !server.has_been_shared() && !self.client.is_paused();
+            if std::mem::replace(&mut self.is_paused_by_menu, pauses) != pauses {
+                server.set_paused(pauses);
+            }
         }
     }
 
@@ -145,7 +208,7 @@ impl<A: App> Session<A> {
         }
     }
 
-    fn update(&mut self, elapsed: Duration) {
+    fn update_client(&mut self, elapsed: Duration) {
         let input = if self.can_play() {
             self.screen.input(&mut self.client)
         } else {
@@ -169,7 +232,7 @@ impl<A: App> Session<A> {
 
     fn can_play(&self) -> bool {
         let is_in_game = self.client.body().is_some() && self.client.disconnect_reason().is_none();
-        let is_busy = self.chat.has_keyboard() || self.client.is_paused();
+        let is_busy = self.are_keys_taken || self.client.is_paused();
         is_in_game && !is_busy && !matches!(self.role, Role::Spectator(_))
     }
 
@@ -183,6 +246,8 @@ impl<A: App> Session<A> {
             ClientEvent::Denied(action) if encoded(action) == self.said => {
                 self.chat.announce("Not sent: too many lines at once");
             }
+            // The own player joins each room that it enters.
+            ClientEvent::Joined(player) if Some(player.id) == self.client.player() => {}
             ClientEvent::Joined(player) => self.chat.announce(&format!("{} joined", player.name)),
             ClientEvent::Left(player) => self.chat.announce(&format!("{} left", player.name)),
             ClientEvent::Said(text) => self.chat.announce(&format!("[server] {text}")),
@@ -191,14 +256,15 @@ impl<A: App> Session<A> {
         }
     }
 
-    fn draw(&mut self, elapsed: Duration) {
+    /// Returns the words of the notices that it has drawn.
+    pub(super) fn draw(&mut self) -> Vec<String> {
         clear_background(panel::BACKDROP);
         if self.client.clock().is_some() {
-            let viewport = self.screen.draw(&self.client, elapsed);
+            let viewport = self.screen.draw(&self.client, self.elapsed);
             set_default_camera();
             self.overlay.draw_boxes(&self.client, viewport);
         }
-        self.draw_notices();
+        let said = self.draw_notices();
         if let (Role::Spectator(spectator), Some(playback)) = (&self.role, self.client.playback()) {
             spectator.draw(playback);
         }
@@ -212,18 +278,25 @@ impl<A: App> Session<A> {
             };
             panel::table(&[&keys, platform::KEYS].concat(), vec2(0.5, 0.5));
         }
+        said
     }
 
     /// The title and the paragraphs that cover the game, if anything stands in its way.
     fn notice(&self) -> Option<(&'static str, Vec<String>)> {
         let host = self.role.host();
-        if let Some(reason) = self.client.disconnect_reason() {
-            Some(("Disconnected", vec![explain(reason), Exit::HINT.into()]))
+        if self.is_under_menu {
+            None
         } else if let Some(error) = host.and_then(LocalServer::why_not_stopped) {
             let advice = "The window closes as soon as a save works. Close it again to lose the unsaved play.";
             Some(("Not saved", vec![error.into(), advice.into()]))
         } else if self.client.clock().is_none() {
             Some(("Connecting", vec![]))
+        } else if let Some(silence) = self.client.server_silence() {
+            let wait = format!("Waiting for it: {} s", silence.as_secs_f32().round());
+            Some((
+                "The server is silent",
+                vec![wait, "Esc opens the menu".into()],
+            ))
         } else if self.client.is_paused() {
             let hint = host.map_or("by the server", |_| "P resumes");
             Some(("Paused", vec![hint.into()]))
@@ -243,19 +316,21 @@ impl<A: App> Session<A> {
         }
     }
 
-    fn draw_notices(&self) {
-        let (notice, warning) = (self.notice(), self.warning());
-        let mut shown = Vec::new();
-        if let Some((title, paragraphs)) = &notice {
-            shown.push(*title);
-            shown.extend(paragraphs.iter().map(String::as_str));
-            panel::notice(title, &shown[1..]);
+    fn draw_notices(&self) -> Vec<String> {
+        let mut said = Vec::new();
+        if let Some((title, paragraphs)) = self.notice() {
+            panel::notice(
+                title,
+                &Vec::from_iter(paragraphs.iter().map(String::as_str)),
+            );
+            said.push(title.into());
+            said.extend(paragraphs);
         }
-        if let Some(warning) = &warning {
-            shown.push(warning);
-            panel::banner(warning);
+        if let Some(warning) = self.warning() {
+            panel::banner(&warning);
+            said.push(warning);
         }
-        platform::publish(Some(&self.client), &shown);
+        said
     }
 }
 

@@ -1,12 +1,8 @@
-#![cfg_attr(
-    target_os = "unknown",
-    allow(dead_code, reason = "a page has no file to take a replay from")
-)]
-
 use std::time::Duration;
 
 use macroquad::prelude::*;
 use tilewire::{Entity, FileError, Game, Playback, Player, Replay};
+use tilewire_keys::is_key_pressed;
 
 use super::panel::{self, MARGIN, SHADE};
 use super::text::{self, LINE_HEIGHT};

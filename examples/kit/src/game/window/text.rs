@@ -1,32 +1,32 @@
 //! Text on the screen, safe for whatever players write.
 //!
-//! The font is macroquad's own: Latin-1, and of fixed width. Other scripts are drawn in their
-//! nearest Latin spelling. One size is rasterised and then scaled, so the glyph atlas never grows,
-//! and all text that is drawn in a row takes one draw call. Whole scales look best.
+//! The font is DejaVu Sans Mono, which has Latin, Greek and Cyrillic, all of one width. Other scripts
+//! are drawn in their nearest Latin spelling. All text that is drawn in a row takes one draw call.
 
+use std::cell::RefCell;
+
+use icu_normalizer::DecomposingNormalizer;
 use macroquad::prelude::*;
-use macroquad::text::get_default_font;
+
+use super::glyphs::{Atlas, FONT, MAX_SIZE};
 
 /// The height of a line at scale 1, in pixels.
 pub const LINE_HEIGHT: f32 = 16.0;
 pub(super) const CHAR_WIDTH: f32 = 7.0;
-const FONT_SIZE: u16 = 16;
+const FONT_SIZE: f32 = 12.0;
 const BASELINE: f32 = 12.0;
+/// No alphabet stacks more on a letter, and a taller pile would cover other lines.
+const MAX_MARKS: usize = 3;
+
+thread_local! {
+    static ATLAS: RefCell<Atlas> = RefCell::new(Atlas::new());
+}
 
 /// Draws one line with a shadow. `at` is its top left corner, in pixels of the default camera.
 pub fn draw(text: &str, at: Vec2, scale: f32, color: Color) {
-    let text = spell(text);
-    let start = (at + vec2(0.0, BASELINE * scale)).round();
     let shadow = Color::new(0.0, 0.0, 0.0, 0.8 * color.a);
-    for (start, color) in [(start + scale.round(), shadow), (start, color)] {
-        let params = TextParams {
-            font_size: FONT_SIZE,
-            font_scale: scale,
-            color,
-            ..Default::default()
-        };
-        draw_text_ex(&text, start.x, start.y, params);
-    }
+    draw_flat(text, at + scale.sqrt().round(), scale, shadow);
+    draw_flat(text, at, scale, color);
 }
 
 /// As [`draw`], with `at` in the middle of the line's top edge.
@@ -36,15 +36,36 @@ pub fn draw_centered(text: &str, at: Vec2, scale: f32, color: Color) {
 
 /// How many pixels wide [`draw`] makes a line.
 pub fn width(text: &str, scale: f32) -> f32 {
-    spell(text).chars().count() as f32 * CHAR_WIDTH * scale
+    spell(text).chars().filter(|&c| !is_mark(c)).count() as f32 * CHAR_WIDTH * scale
 }
 
-/// Fills the atlas, which would otherwise be uploaded again for each new letter.
-pub(super) fn prepare() {
-    let mut font = get_default_font();
-    font.set_filter(FilterMode::Nearest);
-    let glyphs: Vec<_> = ('\0'..='ÿ').filter(|&c| has_glyph(c)).collect();
-    font.populate_font_cache(&glyphs, FONT_SIZE);
+/// As [`draw`], with no shadow.
+pub(super) fn draw_flat(text: &str, at: Vec2, scale: f32, color: Color) {
+    let density = screen_dpi_scale();
+    let size = (FONT_SIZE * scale * density).round().clamp(1.0, MAX_SIZE) as u16;
+    let start = ((at + vec2(0.0, BASELINE * scale)) * density).round();
+    let (mut column, mut top) = (-1.0, 0.0);
+    ATLAS.with_borrow_mut(|atlas| {
+        for c in spell(text).chars() {
+            let mut glyph = atlas.glyph(c, size);
+            let height = glyph.source.h;
+            if !is_mark(c) {
+                (column, top) = (column + 1.0, glyph.offset.y);
+            } else if glyph.offset.y + height < 0.0 {
+                // A mark above goes over a capital, and over the mark before it.
+                glyph.offset.y = glyph.offset.y.min(top - height);
+                top = glyph.offset.y;
+            }
+            let pen = start + vec2((column * CHAR_WIDTH * scale * density).round(), 0.0);
+            let corner = (pen + glyph.offset) / density;
+            let params = DrawTextureParams {
+                dest_size: Some(glyph.source.size() / density),
+                source: Some(glyph.source),
+                ..Default::default()
+            };
+            draw_texture_ex(&atlas.texture, corner.x, corner.y, color, params);
+        }
+    });
 }
 
 /// Breaks text into lines that are at most `pixels` wide at scale 1.
@@ -54,32 +75,62 @@ pub(super) fn wrap(text: &str, pixels: f32) -> Vec<String> {
     lines.into_iter().map(String::from).collect()
 }
 
-fn has_glyph(c: char) -> bool {
-    matches!(c, ' '..='~' | '¡'..='ÿ')
+/// Cuts a line to at most `pixels` at scale 1, and shows that it was cut.
+pub(super) fn clip(text: &str, pixels: f32) -> String {
+    if width(text, 1.0) <= pixels {
+        return text.into();
+    }
+    let kept = ((pixels / CHAR_WIDTH) as usize).saturating_sub(1);
+    spell(text).chars().take(kept).chain(['…']).collect()
 }
 
-/// `text` in the letters that the font has.
+fn has_glyph(c: char) -> bool {
+    // From Hebrew to Tibetan, letters run backwards or join, which needs more than a row of glyphs.
+    let needs_shaping = ('\u{590}'..='\u{fff}').contains(&c);
+    !c.is_control() && !needs_shaping && FONT.has_glyph(c)
+}
+
+/// Whether it is an accent that goes on the letter before it.
+fn is_mark(c: char) -> bool {
+    ('\u{300}'..='\u{36f}').contains(&c)
+}
+
+/// `text` in the letters and marks that the font has.
 fn spell(text: &str) -> String {
-    let mut spelt = String::with_capacity(text.len());
+    let (mut spelt, mut marks) = (String::with_capacity(text.len()), MAX_MARKS);
+    let mut push = |c: char| {
+        marks = if is_mark(c) { marks + 1 } else { 0 };
+        spelt.extend(Some(c).filter(|_| marks <= MAX_MARKS));
+    };
     for c in text.chars() {
+        // The font has most Vietnamese letters only as a base and its marks.
+        let parts = || DecomposingNormalizer::new_nfd().normalize_iter([c].into_iter());
         if has_glyph(c) {
-            spelt.push(c);
+            push(c);
+        } else if parts().all(has_glyph) {
+            parts().for_each(&mut push);
         } else {
             let latin = deunicode::deunicode_char(c).unwrap_or("?");
-            spelt.extend(latin.chars().filter(|&c| has_glyph(c)));
+            latin.chars().filter(|&c| has_glyph(c)).for_each(&mut push);
         }
     }
     spelt
 }
 
 #[test]
-fn every_character_is_spelt_in_the_fonts_letters() {
-    assert_eq!(spell("Zoë: Привет\x1b\n"), "Zoë: Privet");
-    let everything: String = ('\0'..=char::MAX).collect();
+fn latin_greek_and_cyrillic_stay_as_typed_and_the_rest_is_spelt_in_the_fonts_letters() {
+    let typed = "Zoë Erdős Łódź Şișli Ελλάδα ᾠδή привет Їжак Ђорђе Қазақ";
+    assert_eq!(spell(&format!("{typed}\x1b\n")), typed);
+    assert_eq!(spell("Tiếng 北"), "Tie\u{302}\u{301}ng Bei ");
+    assert_eq!(width("Tiếng", 1.0), 5.0 * CHAR_WIDTH);
+    let pile = format!("\u{301}a{}", "\u{301}".repeat(50));
+    assert_eq!(spell(&pile), "a\u{301}\u{301}\u{301}");
+    let everything: String = ('\0'..='\u{1ffff}').collect();
     assert!(spell(&everything).chars().all(has_glyph));
 }
 
 #[test]
-fn a_long_word_is_broken_too() {
+fn a_long_word_is_broken_or_cut() {
     assert_eq!(wrap("to ééééééé", 4.5 * CHAR_WIDTH), ["to", "éééé", "ééé"]);
+    assert_eq!(clip("привет", 4.5 * CHAR_WIDTH), "при…");
 }

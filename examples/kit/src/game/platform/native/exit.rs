@@ -3,14 +3,12 @@ use tilewire_host::StopSignal;
 
 use crate::game::Failure;
 
-/// The wish to end the program: the close button, a signal, or Esc after a disconnect.
+/// The wish to end the program: the close button, a signal, or Quit in the menu.
 pub(in crate::game) struct Exit {
     pub(super) signal: StopSignal,
 }
 
 impl Exit {
-    pub(in crate::game) const HINT: &str = "Esc closes the window";
-
     pub(in crate::game) fn install() -> Result<Self, Failure> {
         let signal = StopSignal::install()?;
         Ok(Self { signal })

@@ -1,3 +1,4 @@
+use std::io;
 use std::net::SocketAddr;
 use std::rc::Rc;
 use std::time::Duration;
@@ -12,7 +13,9 @@ pub(in crate::game) struct LocalServer<G: Game> {
     host: Rc<Host<G>>,
     /// Where it listens when it is opened to the LAN.
     addresses: Vec<SocketAddr>,
-    bound: Option<SocketAddr>,
+    /// While it is open, the words that say where.
+    opening: Option<String>,
+    has_been_shared: bool,
     why_not_stopped: Option<String>,
 }
 
@@ -23,7 +26,8 @@ impl<G: Game> LocalServer<G> {
         Self {
             host,
             addresses,
-            bound: None,
+            opening: None,
+            has_been_shared: false,
             why_not_stopped: None,
         }
     }
@@ -62,23 +66,52 @@ impl<G: Game> LocalServer<G> {
         self.why_not_stopped.as_deref()
     }
 
+    /// Saves and stops the server. If the save fails, the game goes on.
+    pub(in crate::game) fn save_to_leave(&self) -> Result<(), String> {
+        match self.host.command("stop") {
+            Err(error) if self.host.with(|it| it.is_stopped()) == Ok(false) => {
+                let cause = self.host.status().ok().and_then(|it| it.save_error);
+                Err(cause.unwrap_or_else(|| error.to_string()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether others may be in the game.
+    pub(in crate::game) fn has_been_shared(&self) -> bool {
+        self.has_been_shared
+    }
+
+    pub(in crate::game) fn opening(&self) -> Option<&str> {
+        self.opening.as_deref()
+    }
+
+    pub(in crate::game) fn share_label(&self) -> Option<&'static str> {
+        Some(match self.opening {
+            Some(_) => "Close to the LAN",
+            None => "Open to the LAN",
+        })
+    }
+
     /// Opens the game to the LAN, or closes it to newcomers, and says what came of it.
     pub(in crate::game) fn share(&mut self) -> String {
-        if self.bound.take().is_some() {
+        if self.opening.take().is_some() {
             // A server that has stopped has no port either.
             self.host.unbind().ok();
             return "Closed to the LAN; those who have joined stay".into();
         }
-        match (self.host.bind(&self.addresses[..]), self.host.fingerprint()) {
-            (Ok(bound), Ok(fingerprint)) => {
-                self.bound = Some(bound);
-                tilewire_host::print_fingerprint(fingerprint);
-                tilewire_host::print_listening(bound);
-                format!("Open to the LAN on {bound}\nFingerprint {fingerprint}")
-            }
-            (Err(error), _) => format!("Not open to the LAN: {error}"),
-            (_, Err(stopped)) => format!("Not open to the LAN: {stopped}"),
-        }
+        (self.open()).unwrap_or_else(|error| format!("Not open to the LAN: {error}"))
+    }
+
+    /// Opens the game to the LAN, and says where.
+    pub(in crate::game) fn open(&mut self) -> io::Result<String> {
+        let fingerprint = self.host.fingerprint().map_err(io::Error::other)?;
+        let bound = self.host.bind(&self.addresses[..])?;
+        self.has_been_shared = true;
+        tilewire_host::print_fingerprint(fingerprint);
+        tilewire_host::print_listening(bound);
+        let words = format!("Open to the LAN on {bound}\nFingerprint {fingerprint}");
+        Ok(self.opening.insert(words).clone())
     }
 
     pub(in crate::game) fn stop(self) -> Result<(), SaveError> {

@@ -5,19 +5,33 @@ use tilewire::channel::Privacy;
 use tilewire::{Client, Game};
 use wasm_bindgen::prelude::*;
 
+use crate::game::menu::Memory;
+
 #[wasm_bindgen(module = "/src/game/platform/page/browser.js")]
 extern "C" {
     #[wasm_bindgen(js_name = isHidden)]
     pub(super) fn is_hidden() -> bool;
 
-    fn reload();
-
     /// The names and values in the address, in turn: the query's, then the fragment's.
     pub(in crate::game) fn parameters() -> Vec<String>;
 
     /// A name that is unlikely to be taken, and the same at the next visit.
-    #[wasm_bindgen(js_name = rememberedName)]
-    pub(in crate::game) fn remembered_name() -> String;
+    #[wasm_bindgen(js_name = defaultName)]
+    pub(in crate::game) fn default_name() -> String;
+
+    fn recall(key: &str) -> Option<String>;
+
+    fn remember(key: &str, text: &str);
+
+    /// Opens the browser's own dialog, which it allows only just after a key or a click.
+    #[wasm_bindgen(js_name = pickFile)]
+    pub(in crate::game) fn pick_file();
+
+    #[wasm_bindgen(js_name = takePasted)]
+    pub(in crate::game) fn take_pasted() -> Option<String>;
+
+    #[wasm_bindgen(js_name = takePickedFile)]
+    pub(in crate::game) fn take_picked_file() -> Option<Vec<u8>>;
 
     #[wasm_bindgen(js_name = publish)]
     fn set_status(status: &Object);
@@ -27,15 +41,24 @@ extern "C" {
     fn error(text: &str);
 }
 
-/// A page cannot close itself, so it starts again.
+/// The menu's memory, in the browser's storage.
+pub(in crate::game) struct Notes;
+
+impl Memory for Notes {
+    fn recall(&self, key: &str) -> Option<String> {
+        recall(key)
+    }
+
+    fn remember(&self, key: &str, text: &str) {
+        remember(key, text);
+    }
+}
+
+/// A page cannot close itself.
 pub(in crate::game) struct Exit;
 
 impl Exit {
-    pub(in crate::game) const HINT: &str = "Esc tries again";
-
-    pub(in crate::game) fn request(&self) {
-        reload();
-    }
+    pub(in crate::game) fn request(&self) {}
 
     pub(in crate::game) fn is_wanted(&self) -> bool {
         false
@@ -43,7 +66,7 @@ impl Exit {
 }
 
 /// Puts what the canvas shows where scripts can read it, as `window.tilewire.status`.
-pub(in crate::game) fn publish<G: Game>(client: Option<&Client<G>>, notice: &[&str]) {
+pub(in crate::game) fn publish<G: Game>(client: Option<&Client<G>>, notice: &[String]) {
     let status = Object::new();
     let set = |key: &str, value: JsValue| Reflect::set(&status, &key.into(), &value).ok();
     set("notice", notice.join("\n").into());

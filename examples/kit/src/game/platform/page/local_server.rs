@@ -37,8 +37,9 @@ impl<G: Game> LocalServer<G> {
             encoding_error: RefCell::default(),
         });
         if let Some(Ok(slot)) = &world.slot {
-            let world = Rc::clone(&world);
-            slot.on_leave(move || world.save());
+            // The slot must close when the player goes back to the menu.
+            let world = Rc::downgrade(&world);
+            slot.on_leave(move || world.upgrade().iter().for_each(|world| world.save()));
         }
         Self {
             world,
@@ -80,6 +81,24 @@ impl<G: Game> LocalServer<G> {
         };
         let cause = cause.or_else(|| self.world.encoding_error.borrow().clone())?;
         Some(format!("Not saved: {cause}. F2 downloads the world."))
+    }
+
+    /// A page learns only later whether a save has worked, so this goes by the last one.
+    pub(in crate::game) fn save_to_leave(&self) -> Result<(), String> {
+        self.world.save();
+        self.warning().map_or(Ok(()), Err)
+    }
+
+    pub(in crate::game) fn has_been_shared(&self) -> bool {
+        false
+    }
+
+    pub(in crate::game) fn opening(&self) -> Option<&str> {
+        None
+    }
+
+    pub(in crate::game) fn share_label(&self) -> Option<&'static str> {
+        self.world.slot.as_ref().map(|_| "Download the world")
     }
 
     /// Downloads the world, and says how to open it.
