@@ -122,6 +122,13 @@ export const aloneTests = {
     assert.equal(await page.evaluate(() => scrollY), 0);
   },
 
+  async "the co-op game's progress outlasts a reload"(test, browser) {
+    const page = await browser.open(test, `${await hostFiles(test, built("coop"), "127.0.0.1")}/?name=ann`);
+    const place = await runRight(page);
+    await page.reload();
+    assert.deepEqual(await atRest(page), place);
+  },
+
   async "the arena stands still in a hidden tab, and comes back without a rush"(test, browser) {
     const page = await browser.open(test, `${await hostFiles(test, built("arena"), "127.0.0.1")}/?bots=3`);
     await joined(page);

@@ -163,6 +163,15 @@ Object.assign(joinedTests, {
     assert.deepEqual(await atRest(server), moved);
   },
 
+  async "the co-op game draws the art that its server sends"(test, browser) {
+    const server = await serveGame(test, "coop", ["--no-save"]);
+    const page = await browser.open(test, `${server.link}&name=ann`);
+    const [start] = (await joined(page)).position;
+    await holding(page, ["d"], () => seeOnPage(page, "a run", (it) => it.position[0] > start + 3));
+    const picture = await screenshot(page, `coop-${browser.name}`);
+    assert.ok(share(picture, isSky) > 0.2 && share(picture, isEarth) > 0.1, "the meadow is not drawn");
+  },
+
   async "a pasted link joins the arena, beside bots"(test, browser) {
     const server = await serveGame(test, "arena", []);
     await addBots(test, server, "arena");
