@@ -9,11 +9,9 @@ use tilewire_kit::game::Failure;
 use tilewire_kit::{Level as Walls, Levels, MapArgs};
 use tilewire_level::{Direction, Disk, Files, Level, Object, ObjectRef, Source};
 
+use super::{Rooms, TILES_PNG};
 use crate::rules::{Coop, HERO_SIZE, Thing, falling, tile};
 use crate::scenery::Scenery;
-
-/// The sheet of the built-in levels. It also has the players and the things, for every level.
-pub const TILES_PNG: &[u8] = include_bytes!("../levels/tiles.png");
 
 /// A player who comes this close to a level's border crosses it.
 const EDGE_TILES: f64 = 0.0625;
@@ -32,19 +30,14 @@ enum Role {
     Flag,
 }
 
-/// The world to give to a server: the chosen level, which brings the others along as rooms.
-///
-/// # Errors
-///
-/// If the file cannot be read or understood, has no room for a player, or has an object that is
-/// out of range or refers to nothing.
-pub fn load(map: &MapArgs) -> Result<World<Coop>, Failure> {
+/// Reads the file that the flags name, or else the built-in one.
+pub(super) fn rooms(map: &MapArgs) -> Result<Rooms, Failure> {
     let built_in = Files::new()
-        .with("coop.ldtk", include_bytes!("../levels/coop.ldtk"))
+        .with("coop.ldtk", include_bytes!("../../levels/coop.ldtk"))
         .with("tiles.png", TILES_PNG)
-        .with("meadow.png", include_bytes!("../levels/meadow.png"))
-        .with("grotto.png", include_bytes!("../levels/grotto.png"))
-        .with("keep.png", include_bytes!("../levels/keep.png"));
+        .with("meadow.png", include_bytes!("../../levels/meadow.png"))
+        .with("grotto.png", include_bytes!("../../levels/grotto.png"))
+        .with("keep.png", include_bytes!("../../levels/keep.png"));
     let (source, path): (&dyn Source, _) = match &map.map {
         Some(path) => (&Disk, path.as_path()),
         None => (&built_in, Path::new("coop.ldtk")),
@@ -62,9 +55,7 @@ pub fn load(map: &MapArgs) -> Result<World<Coop>, Failure> {
             Err(cause) => log::warn!("level {name:?} is left out: {cause}"),
         }
     }
-    let mut main = rooms.remove(MAIN_ROOM).expect("the first level has walls");
-    main.with_rooms(|all| (rooms.into_iter()).try_for_each(|(name, world)| all.add(&name, world)));
-    Ok(main)
+    Ok(rooms)
 }
 
 fn hero_size() -> Size {
