@@ -31,7 +31,7 @@ export const menuTests = {
     await page.keyboard.type("300x120\n");
     const { name, position: start } = await joined(page);
     assert.equal(name, "who?");
-    await holding(page, ["d", "Space"], () => seeOnPage(page, "a run", (it) => it.position[0] > start[0] + 3));
+    await holding(page, ["d", " "], () => seeOnPage(page, "a run", (it) => it.position[0] > start[0] + 3));
 
     await go(page, "Escape", /^Menu/);
     await go(page, "ArrowUp Enter", /^Tilewire Sandbox/);

@@ -7,7 +7,7 @@
 //! | `Exit` | the close button, a signal, or the menu | none |
 //! | `Notes`, `default_name` | files in the data folder; the user name | the browser's storage; a made-up name |
 //! | `publish` | nothing | `window.tilewire.status` |
-//! | `now`, `take_pasted`, `IS_DESKTOP`, `F2`, `KEYS` | | |
+//! | `now`, `stand_in`, `take_pasted`, `IS_DESKTOP`, `F2`, `KEYS` | | |
 
 #[cfg(not(target_os = "unknown"))]
 mod native;

@@ -1,7 +1,8 @@
 //! Text on the screen, safe for whatever players write.
 //!
 //! The font is DejaVu Sans Mono, which has Latin, Greek and Cyrillic, all of one width. Other scripts
-//! are drawn in their nearest Latin spelling. All text that is drawn in a row takes one draw call.
+//! are drawn in their nearest Latin spelling, or in a page as question marks. All text that is drawn
+//! in a row takes one draw call.
 
 use std::cell::RefCell;
 
@@ -9,6 +10,7 @@ use icu_normalizer::DecomposingNormalizer;
 use macroquad::prelude::*;
 
 use super::glyphs::{Atlas, FONT, MAX_SIZE};
+use crate::game::platform;
 
 /// The height of a line at scale 1, in pixels.
 pub const LINE_HEIGHT: f32 = 16.0;
@@ -110,7 +112,7 @@ fn spell(text: &str) -> String {
         } else if parts().all(has_glyph) {
             parts().for_each(&mut push);
         } else {
-            let latin = deunicode::deunicode_char(c).unwrap_or("?");
+            let latin = platform::stand_in(c);
             latin.chars().filter(|&c| has_glyph(c)).for_each(&mut push);
         }
     }

@@ -30,6 +30,11 @@ pub(in crate::game) fn default_name() -> String {
     user.unwrap_or_else(|_| "player".into())
 }
 
+/// What is drawn for a character that the font lacks: its nearest Latin spelling.
+pub(in crate::game) fn stand_in(c: char) -> &'static str {
+    deunicode::deunicode_char(c).unwrap_or("?")
+}
+
 /// Only a browser hands the clipboard over unasked.
 pub(in crate::game) fn take_pasted() -> Option<String> {
     None

@@ -14,3 +14,9 @@ pub(in crate::game) use tilewire::web::now;
 pub(in crate::game) const IS_DESKTOP: bool = false;
 pub(in crate::game) const F2: &str = "download the world";
 pub(in crate::game) const KEYS: &[(&str, &str)] = &[("paste a link", "join that server")];
+
+/// What is drawn for a character that the font lacks. A table of spellings would add an eighth to
+/// the download.
+pub(in crate::game) fn stand_in(c: char) -> &'static str {
+    if c.is_control() { "" } else { "?" }
+}
