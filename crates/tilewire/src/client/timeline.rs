@@ -79,7 +79,7 @@ impl Timeline {
             return;
         }
         // The first second's were timed by a guess.
-        if receipt.late_inputs > before.late_inputs && before.inputs > rates.tickrate().into() {
+        if receipt.late_inputs > before.late_inputs && before.inputs > u64::from(rates.tickrate()) {
             self.caution = (self.caution + CAUTION_STEP).min(MAX_CAUTION);
         }
         let margin = (rates.duration_of(1) / 3).clamp(MARGIN[0], MARGIN[1]);
