@@ -1,16 +1,19 @@
 //! A whole tick of the real server at 60/60/60: receiving, simulating bodies that run and jump in
-//! the cave, and sending each of four local clients its update.
+//! the cave, and sending each local client its update. The clients' own work is not timed.
 
-use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+#![expect(clippy::disallowed_methods, reason = "a benchmark reads the clock")]
+
+use std::time::{Duration, Instant};
+
+use criterion::{Bencher, BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use fastrand::Rng;
 use tilewire::channel::{Channel, LocalChannel};
 use tilewire::codec::Login;
 use tilewire::{
-    Aabb, Body, Entity, Game, MoveOptions, PlayerContext, Rates, Server, Shape, TileMap, World,
+    Aabb, Body, Entity, Game, MAIN_ROOM, MoveOptions, PlayerContext, Rates, Rooms, Server,
+    Settings, Shape, TileMap, World,
 };
 use tilewire_benches::Cave;
-
-const CLIENTS: usize = 4;
 
 #[derive(Clone)]
 struct Runners;
@@ -68,11 +71,21 @@ impl Game for Runners {
         }
         world.server_only = rng.get_seed();
     }
+
+    fn choose_room(&self, rooms: &mut Rooms<Self>, name: &str, _: Option<&str>) -> String {
+        if rooms.contains(name) {
+            name
+        } else {
+            MAIN_ROOM
+        }
+        .into()
+    }
 }
 
 fn new_runner(world: &mut World<Runners>) -> (Body, f32) {
     let mut rng = Rng::with_seed(world.server_only);
-    let places = std::iter::repeat_with(|| [rng.i32(0..Cave::WIDTH), rng.i32(0..Cave::HEIGHT)]);
+    let size = world.terrain.tiles().size();
+    let places = std::iter::repeat_with(|| size.map(|side| rng.i32(0..side)));
     let is_free = |&[x, y]: &[i32; 2]| (y..y + 2).all(|y| world.terrain.tile([x, y]) == Some(0));
     let [x, y] = { places }
         .find(is_free)
@@ -84,90 +97,163 @@ fn new_runner(world: &mut World<Runners>) -> (Body, f32) {
     (Body::new(aabb).with_acceleration([0.0, -90.0]), speed)
 }
 
+/// A piece of the cave, with runners in it.
+fn new_world(cave: &Cave, [left, width, height]: [i32; 3], runners: usize) -> World<Runners> {
+    let mut tiles = TileMap::new([width, height], 1).expect("a valid size");
+    for [x, y] in Cave::tiles().filter(|&[x, y]| x < width && y < height) {
+        let tile = cave.is_solid(left + x, y).into();
+        tiles.set([x, y], tile).expect("a tile in the map");
+    }
+    let mut world = World::new(Runners, tiles);
+    for _ in 0..runners {
+        let (body, speed) = new_runner(&mut world);
+        world.entities.spawn(body, speed);
+    }
+    world
+}
+
+/// What a server holds. Players count among the bodies.
+#[derive(Clone, Copy)]
+enum Load {
+    /// The whole cave, beside rooms of 10 bodies that sleep.
+    Cave {
+        bodies: usize,
+        clients: usize,
+        sleeping_rooms: usize,
+    },
+    /// Pieces of 128 by 64 tiles, each with one client.
+    Rooms { count: usize, bodies_each: usize },
+}
+
+impl Load {
+    fn cave(bodies: usize, clients: usize) -> Self {
+        Self::Cave {
+            bodies,
+            clients,
+            sleeping_rooms: 0,
+        }
+    }
+}
+
 struct Match {
     server: Server<Runners>,
     clients: Vec<LocalChannel>,
 }
 
 impl Match {
-    fn new(cave: &Cave, bodies: usize, sleeping_rooms: usize) -> Self {
-        let mut tiles = TileMap::new([Cave::WIDTH, Cave::HEIGHT], 1).expect("a valid size");
-        for [x, y] in Cave::tiles() {
-            tiles
-                .set([x, y], cave.is_solid(x, y).into())
-                .expect("a tile in the map");
-        }
-        let mut world = World::new(Runners, tiles);
-        for _ in CLIENTS..bodies {
-            let (body, speed) = new_runner(&mut world);
-            world.entities.spawn(body, speed);
-        }
-        let mut server = Server::new(world, Rates::default());
-        for number in 0..sleeping_rooms {
-            let tiles = TileMap::new([64, 32], 1).expect("a valid size");
-            let mut room = World::new(Runners, tiles);
-            for x in 0..10 {
-                let aabb = Aabb::from_tiles(f64::from(x), 0.0, 0.75, 1.75).expect("a valid box");
-                room.entities.spawn(Body::new(aabb), 5.0);
+    fn new(load: Load, workers: usize) -> Self {
+        let cave = Cave::generate();
+        let piece = |number: usize, runners| {
+            new_world(&cave, [4 * (number % 200) as i32, 128, 64], runners)
+        };
+        let (main, others, clients): (_, Vec<_>, _) = match load {
+            Load::Cave {
+                bodies,
+                clients,
+                sleeping_rooms,
+            } => {
+                let whole = new_world(&cave, [0, Cave::WIDTH, Cave::HEIGHT], bodies - clients);
+                let others = (0..sleeping_rooms).map(|it| (format!("level {it}"), piece(it, 10)));
+                (whole, others.collect(), clients)
             }
-            let added = server.edit(|rooms| rooms.add(&format!("level {number}"), room));
-            added.expect("a new name");
+            Load::Rooms { count, bodies_each } => {
+                let others = (1..count).map(|it| (it.to_string(), piece(it, bodies_each - 1)));
+                (piece(0, bodies_each - 1), others.collect(), count)
+            }
+        };
+        let settings = Settings::new().max_players(clients).max_workers(workers);
+        let mut server = Server::new(main, Rates::default()).with_settings(settings);
+        for (name, world) in others {
+            (server.edit(|rooms| rooms.add(&name, world))).expect("a new name");
         }
+        let runners = server.status().entities;
         let log_in = |number: usize| {
             let (mut channel, username) = (server.local_channel(), &number.to_string());
-            channel
-                .send_packet(&Login {
-                    protocol: 1,
-                    username,
-                })
-                .expect("an open link");
+            let login = Login {
+                protocol: 1,
+                username,
+            };
+            channel.send_packet(&login).expect("an open link");
             channel.flush();
             channel
         };
-        let clients = (0..CLIENTS).map(log_in).collect();
-        let mut running = Self { server, clients };
+        let channels = (0..clients).map(log_in).collect();
+        let mut running = Self {
+            server,
+            clients: channels,
+        };
 
         // Until the bodies have landed and the chunks are sent.
-        (0..120).for_each(|_| running.tick());
+        for _ in 0..120 {
+            running.tick();
+        }
         let status = running.server.status();
         assert_eq!(
             (status.tick, status.players, status.entities),
-            (120, CLIENTS, bodies + 10 * sleeping_rooms)
+            (120, clients, runners + clients)
         );
         running
     }
 
-    fn tick(&mut self) {
+    /// Returns the server's time.
+    fn tick(&mut self) -> Duration {
+        let start = Instant::now();
         self.server.advance(Rates::default().duration_of(1));
+        let time = start.elapsed();
         for client in &mut self.clients {
             while client.receive().expect("an open link").is_some() {}
         }
+        time
+    }
+}
+
+/// The match is set up only if the benchmark is run.
+fn ticks_of(load: Load, workers: usize) -> impl FnMut(&mut Bencher<'_>) {
+    let mut running = None;
+    move |bencher| {
+        let running = running.get_or_insert_with(|| Match::new(load, workers));
+        bencher.iter_custom(|ticks| (0..ticks).map(|_| running.tick()).sum());
     }
 }
 
 fn tick(criterion: &mut Criterion) {
-    let cave = Cave::generate();
     let mut group = criterion.benchmark_group("tick");
     for bodies in [100, 1_000, 10_000] {
-        let mut running = Match::new(&cave, bodies, 0);
         group.throughput(Throughput::Elements(bodies as u64));
-        group.bench_function(BenchmarkId::new("tilewire", bodies), |bencher| {
-            bencher.iter(|| running.tick())
-        });
+        let id = BenchmarkId::new("tilewire", bodies);
+        group.bench_function(id, ticks_of(Load::cave(bodies, 4), 2));
     }
     group.finish();
 }
 
 /// The smallest of those ticks, alone and beside 1,000 sleeping rooms.
 fn sleeping(criterion: &mut Criterion) {
-    let cave = Cave::generate();
     let mut group = criterion.benchmark_group("sleeping");
-    for (name, rooms) in [("tilewire", 1_000), ("one_room", 0)] {
-        let mut running = Match::new(&cave, 100, rooms);
-        group.bench_function(name, |bencher| bencher.iter(|| running.tick()));
+    for (name, sleeping_rooms) in [("tilewire", 1_000), ("one_room", 0)] {
+        let load = Load::Cave {
+            bodies: 100,
+            clients: 4,
+            sleeping_rooms,
+        };
+        group.bench_function(name, ticks_of(load, 2));
     }
     group.finish();
 }
 
-criterion_group!(benches, tick, sleeping);
+/// Two workers against one.
+fn workers(criterion: &mut Criterion) {
+    let rooms = Load::Rooms {
+        count: 200,
+        bodies_each: 250,
+    };
+    for (name, load) in [("parallel", Load::cave(10_000, 500)), ("rooms", rooms)] {
+        let mut group = criterion.benchmark_group(name);
+        group.sample_size(20);
+        group.bench_function("tilewire", ticks_of(load, 2));
+        group.bench_function("one_worker", ticks_of(load, 1));
+        group.finish();
+    }
+}
+
+criterion_group!(benches, tick, sleeping, workers);
 criterion_main!(benches);

@@ -13,7 +13,7 @@ use std::path::Path;
 use std::{env, fs};
 
 /// A group, the peers of which the fastest counts, and the least ratio of its time to ours that we aim for.
-const COMPARISONS: [(&str, &[&str], f64); 15] = [
+const COMPARISONS: [(&str, &[&str], f64); 18] = [
     ("body", &["rapier", "rapier_cuboids"], 25.0),
     ("body", &["naive"], 1.0 / 4.0),
     ("rest", &["naive"], 1.0),
@@ -27,6 +27,9 @@ const COMPARISONS: [(&str, &[&str], f64); 15] = [
     ("broadcast", &["tokio"], 1.0),
     ("broadcast", &["tokio_worker"], 1.0),
     ("link", &["renet"], 1.25),
+    ("replicate", &["replicon"], 5.0),
+    ("parallel", &["one_worker"], 1.4),
+    ("rooms", &["one_worker"], 1.7),
     ("light", &["sweeps"], 2.0),
     ("relight", &["full"], 10.0),
 ];
