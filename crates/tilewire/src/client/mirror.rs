@@ -221,10 +221,7 @@ impl<G: Game> Mirror<G> {
                 return Ok(());
             }
             Notice::Pings(pings) => {
-                for (id, millis) in pings {
-                    self.players
-                        .set_ping(id, Duration::from_millis(millis.into()));
-                }
+                self.players.set_pings(&pings);
                 return Ok(());
             }
         };

@@ -44,9 +44,16 @@ impl Players {
         }
     }
 
-    pub(super) fn set_ping(&mut self, id: PlayerId, ping: Duration) {
-        if let Some(Ok(index)) = self.entity_of(id).map(|entity| self.index_of(entity)) {
-            self.list[index].ping = Some(ping);
+    /// Takes round trips in milliseconds. They mostly come in the list's order, which saves a search.
+    pub(super) fn set_pings(&mut self, pings: &[(PlayerId, u16)]) {
+        let (mut next, is_each_listed_once) = (0, self.list.len() == self.entities.len());
+        for &(id, millis) in pings {
+            let is_next = is_each_listed_once && self.list.get(next).is_some_and(|it| it.id == id);
+            let search = || self.index_of(self.entity_of(id)?).ok();
+            if let Some(index) = is_next.then_some(next).or_else(search) {
+                self.list[index].ping = Some(Duration::from_millis(millis.into()));
+                next = index + 1;
+            }
         }
     }
 
