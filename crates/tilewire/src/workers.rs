@@ -1,9 +1,11 @@
 //! Shares the independent parts of a tick among threads, once they take long enough for that to pay.
 //!
-//! The tick's own thread is one of the workers, and the others sleep between tasks. Each takes the
-//! next part when it is done with the last, so one that wakes late, or meets a large part, takes fewer.
+//! The tick's own thread is one of the workers, and the others sleep between tasks. Each gets the
+//! same share of the parts as in the tick before, which its cache may still hold. One that is done
+//! takes from the far end of the others' shares, so one that wakes late, or meets a large part, does fewer.
 
-use std::sync::{Mutex, PoisonError};
+use std::collections::VecDeque;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use crate::stopwatch::Stopwatch;
@@ -77,11 +79,11 @@ impl Workers {
     }
 
     /// Calls `work` for each of `count` parts, on as many threads as that is worth.
-    pub(crate) fn run<S: Default + Send, T>(
+    pub(crate) fn run<S: Default + Send, T: Send>(
         &mut self,
         task: &mut Task<S>,
         count: usize,
-        parts: impl Iterator<Item = T> + Send,
+        parts: impl Iterator<Item = T>,
         work: impl Fn(T, &mut S) + Sync,
     ) {
         match self.crew(task, count) {
@@ -109,24 +111,36 @@ impl Workers {
 
 impl Crew<'_> {
     /// Calls `work` for each part, and returns when all are done. A panic is passed on then.
-    pub(crate) fn run<S: Default + Send, T>(
+    pub(crate) fn run<S: Default + Send, T: Send>(
         self,
         task: &mut Task<S>,
-        parts: impl Iterator<Item = T> + Send,
+        parts: impl Iterator<Item = T>,
         work: impl Fn(T, &mut S) + Sync,
     ) {
-        let shared = Mutex::new((parts.fuse(), Duration::ZERO));
-        let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
-        let next = || lock().0.next();
-        self.pool.run_each(task.states_for(self.size), |state| {
+        let mut rest: VecDeque<_> = parts.collect();
+        let (count, size) = (rest.len(), self.size);
+        let starts = (0..size).rev().map(|worker| worker * count / size);
+        let shares: Vec<_> = starts.map(|at| Mutex::new(rest.split_off(at))).collect();
+        let time = Mutex::new(Duration::ZERO);
+        self.pool.run_each(task.states_for(size), |worker, state| {
             // States that lie side by side would share a cache line.
             let (mut stopwatch, mut own) = (Stopwatch::start(), std::mem::take(state));
-            std::iter::from_fn(&next).for_each(|part| work(part, &mut own));
+            for share in (worker..size).chain(0..worker) {
+                let next = || match share == worker {
+                    true => lock(&shares[share]).pop_front(),
+                    false => lock(&shares[share]).pop_back(),
+                };
+                std::iter::from_fn(next).for_each(|part| work(part, &mut own));
+            }
             *state = own;
-            lock().1 += stopwatch.lap();
+            *lock(&time) += stopwatch.lap();
         });
-        task.note(lock().1);
+        task.note(*lock(&time));
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(native)]
@@ -142,14 +156,14 @@ impl Pool {
             .map(Self)
     }
 
-    /// Gives the first state to this thread, and each other to one of the pool.
-    fn run_each<S: Send>(&self, states: &mut [S], work: impl Fn(&mut S) + Sync) {
-        let (own, others) = states.split_at_mut(1);
+    /// Gives the first state to this thread, and each other to one of the pool, with its index.
+    fn run_each<S: Send>(&self, states: &mut [S], work: impl Fn(usize, &mut S) + Sync) {
+        let ((own, others), work) = (states.split_at_mut(1), &work);
         self.0.in_place_scope(|scope| {
-            for state in others {
-                scope.spawn(|_| work(state));
+            for (index, state) in (1..).zip(others) {
+                scope.spawn(move |_| work(index, state));
             }
-            work(&mut own[0]);
+            work(0, &mut own[0]);
         });
     }
 }
@@ -164,7 +178,7 @@ impl Pool {
         None
     }
 
-    fn run_each<S>(&self, _: &mut [S], _: impl Fn(&mut S)) {
+    fn run_each<S>(&self, _: &mut [S], _: impl Fn(usize, &mut S)) {
         match *self {}
     }
 }

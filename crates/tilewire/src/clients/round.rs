@@ -18,8 +18,9 @@ use crate::replication::Outbox;
 use crate::settings::Settings;
 use crate::workers::{Task, Workers};
 
-/// One worker writes a room that has at most one in so many of the clients.
+/// One worker writes a room that has at most one in so many of the clients, or at most a few.
 const SMALL_SHARE: usize = 32;
+const FEW_CLIENTS: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Round {
@@ -54,7 +55,7 @@ impl Round {
             desk.failed.extend(sent.err().map(|why| (player, why)));
         };
         let sizes = groups.values().map(|group| group.peers.len());
-        let most_in_small = (sizes.clone().sum::<usize>() / SMALL_SHARE).max(1);
+        let most_in_small = (sizes.clone().sum::<usize>() / SMALL_SHARE).max(FEW_CLIENTS);
         let in_large = sizes.filter(|&size| size > most_in_small).sum();
 
         let (count, parts) = (groups.len(), groups.iter_mut());

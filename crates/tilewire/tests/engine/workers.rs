@@ -61,6 +61,10 @@ impl Carousel {
         Server::new(main, Rates::new(20, 20, 20).unwrap()).with_settings(settings)
     }
 
+    fn note_thread(&self) {
+        (self.threads.lock().unwrap()).insert(format!("{:?}", thread::current().id()));
+    }
+
     fn room_named(&self, number: u32) -> String {
         match number % self.rooms {
             0 => "main".into(),
@@ -136,7 +140,7 @@ impl Game for Carousel {
     fn tick(&self, world: &mut World<Self>) {
         let thread = thread::current();
         assert!(!(self.fails_on_a_worker && thread.name() == Some("tilewire-worker")));
-        (self.threads.lock().unwrap()).insert(format!("{:?}", thread.id()));
+        self.note_thread();
         thread::sleep(ROOM_TIME * if world.room() == "3" { 20 } else { 1 });
 
         let number = stir(&mut world.global, 1);
@@ -150,6 +154,15 @@ impl Game for Carousel {
                 rooms.move_entity(&from, id, &to, at).map(drop)
             });
         }
+    }
+
+    /// It is asked while a client's update is written.
+    fn can_see(&self, _: &World<Self>, _: &Entity<Self>, entity: &Entity<Self>) -> bool {
+        if self.rooms == 1 && entity.player().is_some_and(|it| it.name() == "p0") {
+            self.note_thread();
+            thread::sleep(ROOM_TIME / 3);
+        }
+        true
     }
 
     fn stays_awake(&self, world: &World<Self>) -> bool {
@@ -166,8 +179,17 @@ fn carousel(rooms: u32) -> Carousel {
 
 #[test]
 fn one_two_and_eight_workers_give_the_same_states_and_tell_clients_the_same() {
+    assert_workers_change_nothing(12);
+}
+
+#[test]
+fn the_clients_of_one_room_are_written_on_several_threads_and_told_the_same() {
+    assert_workers_change_nothing(1);
+}
+
+fn assert_workers_change_nothing(rooms: u32) {
     let play = |workers| {
-        let rules = carousel(12);
+        let rules = carousel(rooms);
         let mut game = Harness::new(rules.server(workers)).with_frame_rate(20);
         let seats: Vec<_> = (0..40).map(|n| game.join(format!("p{n}"))).collect();
         let mut story = Vec::new();
