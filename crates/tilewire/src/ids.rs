@@ -57,6 +57,11 @@ pub(crate) fn find_near<T>(
     id: EntityId,
     id_of: impl Fn(&T) -> EntityId,
 ) -> Option<usize> {
+    // As a branch of its own, this lets a CPU read ahead through a run of neighbours.
+    if list.get(*hint).is_some_and(|item| id_of(item) == id) {
+        *hint += 1;
+        return Some(*hint - 1);
+    }
     let near = list.get(*hint..).unwrap_or_default();
     let index = match near.iter().take(6).position(|item| id_of(item) == id) {
         Some(offset) => *hint + offset,

@@ -39,6 +39,8 @@ pub(crate) struct Fields(pub(crate) u8);
 
 impl Fields {
     pub(crate) const COUNT: usize = 7;
+    /// So many of the first fields are all that a plain move changes.
+    pub(crate) const MOVE_COUNT: usize = LOW.count_ones() as usize;
     /// A change of no field says that the entity is gone.
     pub(crate) const NONE: Self = Self(0);
     /// The index of the view's bit.
@@ -190,6 +192,18 @@ impl Pose {
         )
     }
 
+    /// Writes those of these fields that a plain move changes.
+    #[inline(always)]
+    pub(crate) fn write_move(&self, Fields(fields): Fields, out: &mut Vec<u8>) {
+        let has = |field| fields & field != 0;
+        let [x, y] = self.origin.map(i32::cast_unsigned);
+        // Which axes have moved cannot be foreseen, so both are written, and kept only if they have.
+        let low = (x << 16 | y & 0xffff) << (16 * u32::from(!has(X_LOW)));
+        let end = out.len() + 2 * (usize::from(has(X_LOW)) + usize::from(has(Y_LOW)));
+        out.extend_from_slice(&low.to_be_bytes());
+        out.truncate(end);
+    }
+
     /// Writes these fields, up to the delta of the view. Each client has its own count
     /// of `teleports`.
     #[inline]
@@ -201,12 +215,7 @@ impl Pose {
         out: &mut Vec<u8>,
     ) {
         let has = |field| fields & field != 0;
-        let [x, y] = self.origin.map(i32::cast_unsigned);
-        // Which axes have moved cannot be foreseen, so both are written, and kept only if they have.
-        let low = (x << 16 | y & 0xffff) << (16 * u32::from(!has(X_LOW)));
-        let end = out.len() + 2 * (usize::from(has(X_LOW)) + usize::from(has(Y_LOW)));
-        out.extend_from_slice(&low.to_be_bytes());
-        out.truncate(end);
+        self.write_move(Fields(fields), out);
         if !has(HIGH | SIZE | FLIGHT | TELEPORTS) {
             return;
         }

@@ -27,6 +27,8 @@ pub(super) struct Replicas {
     list: Vec<Replica>,
     /// The indices of those of which the client may lack a change.
     pub(super) due: Vec<u32>,
+    /// Whether any of those is new, is gone, or has had to wait.
+    has_urgent: bool,
     /// Stand-ins for the snapshot's entries of the entities that came into sight in mid-flight. The
     /// flight that others were told would give away where such an entity has been.
     own_flights: Vec<Entry>,
@@ -78,6 +80,7 @@ impl Replicas {
         scratch.own_flights.append(&mut self.own_flights);
         self.list.clear();
         self.due.clear();
+        self.has_urgent = false;
         (self.round, self.own) = (sight.frame.round, sight.own.map(Entity::id));
         let (mut old, entries) = (&scratch.list[..], &sight.frame.snapshot.entries[..]);
         for index in sight.entities(&mut scratch.in_sight) {
@@ -122,6 +125,9 @@ impl Replicas {
     /// them. It returns false instead if they need [sorting](Self::sort_due): when a change was lost
     /// or left out, so that the link may be full, or when the client's own entity is new.
     pub(super) fn put_newcomers_first(&mut self, newcomers: &mut Vec<u32>) -> bool {
+        if !self.has_urgent {
+            return true;
+        }
         newcomers.clear();
         for &index in &self.due {
             let replica = &self.list[index as usize];
@@ -194,6 +200,9 @@ impl Replicas {
     /// The round in which the first entity came that the client may lack, if it gets only the first
     /// `count` of `due`.
     pub(super) fn first_arrival_after(&self, count: usize) -> Option<u64> {
+        if !self.has_urgent {
+            return None;
+        }
         let left = self.due[count..]
             .iter()
             .map(|&index| &self.list[index as usize]);
@@ -287,13 +296,14 @@ impl Replicas {
     fn push_in_sight(&mut self, replica: &Replica, index: u32, entry: &Entry, is_due: bool) {
         let place = self.list.len();
         self.list.push(*replica);
-        let replica = &mut self.list[place];
-        replica.entry = index;
+        let kept = &mut self.list[place];
+        kept.entry = index;
         if is_due {
-            replica.teleports = entry.pose.teleports.wrapping_sub(replica.unseen_teleports);
+            kept.teleports = entry.pose.teleports.wrapping_sub(replica.unseen_teleports);
+            self.has_urgent |= (replica.baseline == 0) | (replica.sent + 1 < self.round);
             self.due.push(place as u32);
         } else {
-            (replica.baseline, replica.sent) = (self.round, self.round);
+            (kept.baseline, kept.sent) = (self.round, self.round);
         }
     }
 
@@ -325,6 +335,7 @@ impl Replicas {
             (replica.entry, replica.since, replica.baseline) = (GONE, self.round, 0);
         }
         if replica.is_told && replica.baseline == 0 {
+            self.has_urgent = true;
             self.due.push(self.list.len() as u32);
             self.list.push(replica);
         } else {

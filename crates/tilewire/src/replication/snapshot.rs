@@ -38,8 +38,8 @@ pub(super) struct Entry {
     pub(super) aabb: Aabb,
     /// For each of its fields.
     ages: [u8; Fields::COUNT],
-    /// The least of them.
-    youngest: u8,
+    /// The least of them, but for those of a [plain move](Fields::MOVE_COUNT).
+    youngest_other: u8,
     view: Range<u32>,
     pub(super) pose: Pose,
 }
@@ -98,8 +98,25 @@ impl Snapshot {
         teleports: u8,
         out: &mut Vec<u8>,
     ) {
-        let bits = (0..Fields::COUNT).map(|bit| u8::from(span.covers(entry.ages[bit])) << bit);
-        let fields = Fields(bits.sum());
+        if span.covers(entry.youngest_other) {
+            return self.write_any_change(entry, step, span, teleports, out);
+        }
+        let fields = entry.changed_fields(Fields::MOVE_COUNT, span);
+        fields.write_head(step, out);
+        entry.pose.write_move(fields, out);
+    }
+
+    /// It stands apart so that the loop over plain moves stays small.
+    #[inline(never)]
+    fn write_any_change(
+        &self,
+        entry: &Entry,
+        step: i64,
+        span: Span,
+        teleports: u8,
+        out: &mut Vec<u8>,
+    ) {
+        let fields = entry.changed_fields(Fields::COUNT, span);
         fields.write_head(step, out);
         entry.pose.write(fields, self.time, teleports, out);
         if fields.has_view() {
@@ -121,7 +138,7 @@ impl Snapshot {
             entry.pose = Pose::of(body, shared.pose.teleports).in_flight(body, self.time, earlier);
         }
         let is_view_new = shared.ages[Fields::VIEW_INDEX] == 0;
-        (entry.ages, entry.youngest) = ages_after(old, &entry.pose, is_view_new);
+        (entry.ages, entry.youngest_other) = ages_after(old, &entry.pose, is_view_new);
         entry
     }
 
@@ -155,13 +172,13 @@ impl Snapshot {
         if game.is_ballistic(entity) {
             pose = pose.in_flight(&entity.body, self.time, old.map(|(old, _)| &old.pose));
         }
-        let (ages, youngest) = ages_after(old.map(|(old, _)| old), &pose, is_view_new);
+        let (ages, youngest_other) = ages_after(old.map(|(old, _)| old), &pose, is_view_new);
         self.sources.push(source as u32);
         self.entries.push(Entry {
             id,
             aabb: entity.body.aabb(),
             ages,
-            youngest,
+            youngest_other,
             view: start as u32..end as u32,
             pose,
         });
@@ -179,21 +196,31 @@ impl Snapshot {
     }
 }
 
-/// The ages of an entity's fields in the round after `old`, and the least of them.
+/// The ages of an entity's fields in the round after `old`, and its `youngest_other`.
 #[inline(always)]
 fn ages_after(old: Option<&Entry>, pose: &Pose, is_view_new: bool) -> ([u8; Fields::COUNT], u8) {
     old.map_or_else(Default::default, |old| {
         let Fields(changed) = pose.differences(&old.pose, is_view_new);
         let older = |age: u8, is_same: bool| age.saturating_add(1) * u8::from(is_same);
         let ages = std::array::from_fn(|bit| older(old.ages[bit], changed >> bit & 1 == 0));
-        (ages, older(old.youngest, changed == 0))
+        (
+            ages,
+            older(old.youngest_other, changed >> Fields::MOVE_COUNT == 0),
+        )
     })
 }
 
 impl Entry {
     #[inline]
     pub(super) fn has_changed_within(&self, span: Span) -> bool {
-        span.covers(self.youngest)
+        span.covers(self.youngest_other.min(self.ages[0]).min(self.ages[1]))
+    }
+
+    /// Those among the first `count` fields that have changed within `span`.
+    #[inline(always)]
+    fn changed_fields(&self, count: usize, span: Span) -> Fields {
+        let bits = (0..count).map(|bit| u8::from(span.covers(self.ages[bit])) << bit);
+        Fields(bits.sum())
     }
 
     #[inline]
