@@ -1,5 +1,6 @@
 //! A whole tick of the real server at 60/60/60: receiving, simulating bodies that run and jump in
-//! the cave, and sending each local client its update. The clients' own work is not timed.
+//! the cave, and sending each client its update. The clients are real ones in this process, which
+//! send inputs and acks in datagrams. Their own work is not timed.
 
 #![expect(clippy::disallowed_methods, reason = "a benchmark reads the clock")]
 
@@ -7,10 +8,9 @@ use std::time::{Duration, Instant};
 
 use criterion::{Bencher, BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use fastrand::Rng;
-use tilewire::channel::{Channel, LocalChannel};
-use tilewire::codec::Login;
+use tilewire::channel::local_pair;
 use tilewire::{
-    Aabb, Body, Entity, Game, MAIN_ROOM, MoveOptions, PlayerContext, Rates, Rooms, Server,
+    Aabb, Body, Client, Entity, Game, MAIN_ROOM, MoveOptions, PlayerContext, Rates, Rooms, Server,
     Settings, Shape, TileMap, World,
 };
 use tilewire_benches::Cave;
@@ -22,7 +22,8 @@ impl Game for Runners {
     const NAME: &str = "runners";
 
     type Tile = u8;
-    type Input = ();
+    /// Whether it runs to the left.
+    type Input = bool;
     type Action = ();
     type Event = ();
     /// The speed at which it runs.
@@ -38,8 +39,8 @@ impl Game for Runners {
         Shape::solid_if(tile != 0)
     }
 
-    fn keys((): &mut ()) -> impl IntoIterator<Item = &mut bool> {
-        []
+    fn keys(left: &mut bool) -> impl IntoIterator<Item = &mut bool> {
+        [left]
     }
 
     fn new_player(&self, world: &mut World<Self>) -> (Body, f32, ()) {
@@ -52,7 +53,11 @@ impl Game for Runners {
     }
 
     // Players run with the rest.
-    fn step_player(&self, _: &mut PlayerContext<'_, Self>, (): &()) {}
+    fn step_player(&self, ctx: &mut PlayerContext<'_, Self>, &left: &bool) {
+        ctx.body_mut().set_velocity_x(if left { -6.0 } else { 6.0 });
+        ctx.step_body(&MoveOptions::new())
+            .expect("the cave is closed");
+    }
 
     fn step_world(&self, world: &mut World<Self>) {
         let mut rng = Rng::with_seed(world.server_only);
@@ -137,7 +142,7 @@ impl Load {
 
 struct Match {
     server: Server<Runners>,
-    clients: Vec<LocalChannel>,
+    clients: Vec<Client<Runners>>,
 }
 
 impl Match {
@@ -168,19 +173,14 @@ impl Match {
         }
         let runners = server.status().entities;
         let log_in = |number: usize| {
-            let (mut channel, username) = (server.local_channel(), &number.to_string());
-            let login = Login {
-                protocol: 1,
-                username,
-            };
-            channel.send_packet(&login).expect("an open link");
-            channel.flush();
-            channel
+            let (near, far) = local_pair();
+            server.add_channel(near.with_datagrams());
+            Client::over(Runners, far, number.to_string())
         };
-        let channels = (0..clients).map(log_in).collect();
+        let joining = (0..clients).map(log_in).collect();
         let mut running = Self {
             server,
-            clients: channels,
+            clients: joining,
         };
 
         // Until the bodies have landed and the chunks are sent.
@@ -192,16 +192,19 @@ impl Match {
             (status.tick, status.players, status.entities),
             (120, clients, runners + clients)
         );
+        assert!(running.clients.iter().all(|it| it.body().is_some()));
+        assert_eq!(status.workers, if clients > 8 { workers } else { 1 });
         running
     }
 
     /// Returns the server's time.
     fn tick(&mut self) -> Duration {
-        let start = Instant::now();
-        self.server.advance(Rates::default().duration_of(1));
+        let (start, elapsed) = (Instant::now(), Rates::default().duration_of(1));
+        self.server.advance(elapsed);
         let time = start.elapsed();
-        for client in &mut self.clients {
-            while client.receive().expect("an open link").is_some() {}
+        let tick = self.server.world().clock().tick();
+        for (phase, client) in (tick..).zip(&mut self.clients) {
+            client.update(elapsed, phase % 80 < 40);
         }
         time
     }

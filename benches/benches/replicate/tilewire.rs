@@ -5,7 +5,9 @@ use tilewire::{
     Aabb, Body, Client, Entity, Game, PlayerContext, Rates, Server, Settings, Shape, TileMap, World,
 };
 
-use crate::workload::{CLIENTS, FIELD, LATE_ROUNDS, Match, ROUNDS_PER_SECOND, entities, fly};
+use crate::workload::{
+    CLIENTS, FIELD, LATE_ROUNDS, MAX_SPEED, Match, ROUNDS_PER_SECOND, entities, fly,
+};
 
 #[derive(Clone)]
 struct Flies;
@@ -100,11 +102,14 @@ impl Match for Swarm {
     }
 
     fn assert_followed(&mut self) {
-        for client in &self.clients {
+        // As far as the fastest flies while an update is on its way and its ack comes back.
+        let slack = f64::from(MAX_SPEED) * LATE_ROUNDS as f64 / f64::from(ROUNDS_PER_SECOND);
+        for client in &mut self.clients {
+            client.show_interpolation(false);
             for entity in self.server.world().entities.iter() {
                 let seen = client.entity(entity.id()).expect("all are in view");
                 let gap = |axis: usize| seen.position[axis] - f64::from(entity.state.0[axis]);
-                assert!(gap(0).abs() < 2.0 && gap(1).abs() < 2.0);
+                assert!(gap(0).abs() <= slack && gap(1).abs() <= slack);
             }
         }
     }

@@ -4,6 +4,8 @@ pub(crate) const CLIENTS: usize = 50;
 pub(crate) const ENTITIES: usize = 1_000;
 pub(crate) const LATE_ROUNDS: usize = 2;
 pub(crate) const ROUNDS_PER_SECOND: u32 = 60;
+/// In tiles a second, along each axis.
+pub(crate) const MAX_SPEED: f32 = 12.0;
 /// In tiles. All of it is in view from its middle.
 pub(crate) const FIELD: [f32; 2] = [120.0, 72.0];
 
@@ -28,7 +30,8 @@ pub(crate) fn entities() -> impl Iterator<Item = ([f32; 2], [f32; 2])> {
     let mut rng = Rng::with_seed(1);
     (0..ENTITIES).map(move |_| {
         let position = FIELD.map(|side| side * rng.f32());
-        let speed = |()| (3.0 + 9.0 * rng.f32()) * if rng.bool() { 1.0 } else { -1.0 };
+        let speed =
+            |()| (3.0 + (MAX_SPEED - 3.0) * rng.f32()) * if rng.bool() { 1.0 } else { -1.0 };
         (position, [(); 2].map(speed))
     })
 }
