@@ -71,11 +71,12 @@ function keepFramesComing() {
 }
 
 // A host that shows the game in an iframe does not pass a server's link on, so it can be pasted.
+// A game that has a line of text open says so, and takes the link as text.
 function followLinks() {
   addEventListener("hashchange", () => location.reload());
   addEventListener("paste", (event) => {
     const [fragment] = event.clipboardData.getData("text").match(/#join=\S+/) ?? [];
-    if (fragment) location.hash = fragment;
+    if (fragment && !window.tilewire?.status?.typing) location.hash = fragment;
   });
 }
 

@@ -166,7 +166,8 @@ impl Settings {
 
     /// Lets players on the local network [find](crate::Client::find_on_lan) the ports that are
     /// [bound](crate::Server::bind) from now on, under a name of 1 to 64 characters. Binding fails
-    /// if that cannot be done. Default: nothing is announced.
+    /// if that cannot be done, unless only the [discovery port](crate::Server::lacks_discovery_port)
+    /// is taken. Default: nothing is announced.
     #[cfg(lan)]
     #[must_use]
     pub fn announce(mut self, name: impl Into<String>) -> Self {

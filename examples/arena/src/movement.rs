@@ -25,14 +25,15 @@ pub(crate) fn body_at(aabb: Aabb) -> Body {
 pub(crate) fn step(ctx: &mut PlayerContext<Arena>, input: &Input) {
     run(ctx, input);
     jump(ctx, input.jump);
-    ctx.step_body(&WALK.drop_through(input.down))
-        .expect("speeds are bounded, and walls surround the map");
+    // A client's body comes from its server, and may be one that cannot move.
+    ctx.step_body(&WALK.drop_through(input.down)).ok();
 }
 
 fn run(ctx: &mut PlayerContext<Arena>, input: &Input) {
     let most = RUN_ACCELERATION * ctx.clock().step_dt();
     let wanted = RUN_SPEED * (f32::from(input.right) - f32::from(input.left));
     let [speed, _] = ctx.body().velocity();
+    let speed = if speed.is_finite() { speed } else { 0.0 };
     ctx.body_mut()
         .set_velocity_x(wanted.clamp(speed - most, speed + most));
 }

@@ -58,7 +58,7 @@ impl Game for Diggers {
         if input.jump && body.on_floor() {
             body.set_velocity_y(22.0);
         }
-        ctx.step_body(&MoveOptions::new()).expect("a finite move");
+        ctx.step_body(&MoveOptions::new()).ok();
     }
 
     fn act(&self, ctx: &mut PlayerContext<Self>, &[x, y]: &[i32; 2]) -> Result<(), Denied> {

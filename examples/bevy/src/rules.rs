@@ -60,7 +60,7 @@ impl Game for Race {
 
     fn step_player(&self, ctx: &mut PlayerContext<Self>, keys: &Keys) {
         ctx.body_mut().set_velocity_x(8.0 * f32::from(keys.run));
-        ctx.step_body(&MoveOptions::new()).expect("a finite move");
+        ctx.step_body(&MoveOptions::new()).ok();
     }
 
     fn tick(&self, world: &mut World<Self>) {

@@ -11,7 +11,7 @@ mod rate_args;
 mod spawns;
 mod text;
 
-pub use editor::Levels;
+pub use editor::{Levels, Passable};
 pub use error::MapError;
 pub use level::Level;
 pub use map_args::MapArgs;

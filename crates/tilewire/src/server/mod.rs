@@ -69,6 +69,8 @@ pub struct Server<G: Game> {
     /// One for each port that is announced.
     #[cfg(lan)]
     announcers: Vec<tilewire_net::lan::Announcer>,
+    #[cfg(lan)]
+    lacks_discovery_port: bool,
     workers: Workers,
     settings: Settings,
     on_packet: Option<PacketHandler<G>>,
@@ -109,6 +111,8 @@ impl<G: Game> Server<G> {
             heartbeat: Heartbeat::default(),
             #[cfg(lan)]
             announcers: Vec::new(),
+            #[cfg(lan)]
+            lacks_discovery_port: false,
             workers: Workers::new(None),
             settings: Settings::new(),
             on_packet: None,
@@ -311,7 +315,13 @@ impl<G: Game> Server<G> {
         let listener = tilewire_channel::TcpListener::bind_with(address, options)?;
         let bound = listener.local_addr();
         #[cfg(lan)]
-        (self.announcers).extend(crate::discovery::announce::<G>(bound, &self.settings)?);
+        match crate::discovery::announce::<G>(bound, &self.settings) {
+            Err(error) if error.kind() == std::io::ErrorKind::AddrInUse => {
+                log::warn!("{error}");
+                self.lacks_discovery_port = true;
+            }
+            announcer => self.announcers.extend(announcer?),
+        }
         self.hub.attach(listener);
         Ok(bound)
     }
@@ -334,7 +344,17 @@ impl<G: Game> Server<G> {
     pub fn unbind(&mut self) {
         self.hub.unbind();
         #[cfg(lan)]
-        self.announcers.clear();
+        {
+            self.announcers.clear();
+            self.lacks_discovery_port = false;
+        }
+    }
+
+    /// Whether a port is open but not [announced](Settings::announce), because another program has
+    /// the discovery port. Players then have to type the address.
+    #[cfg(lan)]
+    pub fn lacks_discovery_port(&self) -> bool {
+        self.lacks_discovery_port
     }
 
     /// Stops game time, or lets it run again. Clients can still join and leave.

@@ -35,6 +35,41 @@ fn the_console_sets_the_opponents_and_the_frag_limit_and_each_given_map_waits_in
 }
 
 #[test]
+fn the_usual_opponents_keep_a_place_free_and_give_way_to_people() {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("arena-giving-way");
+    fs::create_dir_all(&folder).unwrap();
+    let mut serve = arena(&folder, "serve --bind 127.0.0.1:0 --max-players 3");
+    let serve = serve.stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut server = serve.spawn().unwrap();
+    let mut console = server.stdin.take().unwrap();
+    let mut lines = BufReader::new(server.stdout.take().unwrap()).lines();
+    let mut after = |opening: &str| {
+        let rest = lines.find_map(|line| Some(line.ok()?.strip_prefix(opening)?.to_owned()));
+        rest.unwrap()
+    };
+    let address = after("listening on ");
+    writeln!(console, "bots").unwrap();
+    let opponents = after("opponents: ");
+    let join = format!("bots --connect {address} --count 1 --seconds 120 --name ann");
+    let mut person = arena(&folder, &join).stdout(Stdio::null()).spawn().unwrap();
+    let mut names = Vec::new();
+    let has_given_way = (0..1200).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        writeln!(console, "list").unwrap();
+        let mut answer = lines.by_ref().map(Result::unwrap);
+        let count = answer.find_map(|line| line.strip_suffix(" of 3 players")?.parse().ok());
+        names = Vec::from_iter(answer.take(count.unwrap()));
+        let has = |name| names.iter().any(|line| line.starts_with(name));
+        names.len() == 2 && has("ann") && has("Bolt")
+    });
+    writeln!(console, "stop").unwrap();
+    server.wait().unwrap();
+    person.wait().unwrap();
+    assert_eq!(opponents, "2");
+    assert!(has_given_way, "{names:?}");
+}
+
+#[test]
 fn a_recording_of_a_match_verifies_without_its_map() {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("arena-recording");
     fs::create_dir_all(&folder).unwrap();

@@ -1,12 +1,12 @@
 //! From an editor's file to a room for each of its levels.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use tilewire::collide::{Offset, Size, TilePos, Tiles, push_out};
 use tilewire::{Aabb, Body, MAIN_ROOM, Shape, TileMap, World, printable};
 use tilewire_kit::game::Failure;
-use tilewire_kit::{Level as Walls, Levels, MapArgs};
+use tilewire_kit::{Level as Walls, Levels, MapArgs, Passable};
 use tilewire_level::{Direction, Disk, Files, Level, Object, ObjectRef, Source};
 
 use super::{Rooms, TILES_PNG};
@@ -46,16 +46,29 @@ pub(super) fn rooms(map: &MapArgs) -> Result<Rooms, Failure> {
     let mut rooms = BTreeMap::new();
     for (index, (level, walls)) in levels.project.levels.iter().zip(&levels.walls).enumerate() {
         let name = &level.name;
-        match walls {
-            Ok(walls) => {
-                let world = build(&levels, level, walls, source)
-                    .map_err(|cause| format!("{}: level {name:?}: {cause}", path.display()))?;
-                rooms.insert(room_name(&levels, index), world);
+        let walls = walls.as_ref().map_err(|cause| cause.to_string().into());
+        match walls.and_then(|walls| build(&levels, level, walls, source)) {
+            Ok(world) => _ = rooms.insert(room_name(&levels, index), world),
+            Err(cause) if index == levels.first => {
+                return Err(format!("{}: level {name:?}: {cause}", path.display()).into());
             }
             Err(cause) => log::warn!("level {name:?} is left out: {cause}"),
         }
     }
+    close_dead_ends(&mut rooms);
     Ok(rooms)
+}
+
+/// Takes away the doors and the borders that lead into levels which are left out.
+fn close_dead_ends(rooms: &mut Rooms) {
+    let names = BTreeSet::from_iter(rooms.keys().cloned());
+    for entity in rooms.values_mut().flat_map(|it| it.entities.iter_mut()) {
+        if let Thing::Door { room, .. } | Thing::Edge { room, .. } = &entity.state
+            && !names.contains(room)
+        {
+            entity.despawn();
+        }
+    }
 }
 
 fn hero_size() -> Size {
@@ -96,18 +109,19 @@ fn tiles(level: &Level, walls: &Walls) -> Result<TileMap<u8>, Failure> {
         let middle = [x, y].map(|tiles| f64::from(tiles) + 0.5);
         let cells = grids.iter().filter_map(|grid| grid.at(middle));
         let is = |names: &[&str]| (cells.clone()).any(|it| names.iter().any(|name| it.is(name)));
+        let has = |kind| (cells.clone()).any(|it| Passable::of(it) == Some(kind));
         // A layer that `--layer` chooses may have a grid of another size than the level's.
         let [column, row] = [(0, walls.width()), (1, walls.height())]
             .map(|(axis, cells)| middle[axis] * f64::from(cells) / f64::from(level.size[axis]));
         let shape = walls.shape(TilePos::new(column as i32, row as i32));
-        let tile = if is(&["ladder", "ladders"]) {
+        let tile = if has(Passable::Ladder) || is(&["ladder", "ladders"]) {
             match tiles.get([x, y - 1]) {
                 Some(tile::LADDER | tile::LADDER_TOP) | None => tile::LADDER,
                 Some(_) => tile::LADDER_TOP,
             }
         } else if is(&["spikes", "spike", "lava"]) {
             tile::SPIKES
-        } else if shape == Shape::EMPTY && is(&["water"]) {
+        } else if shape == Shape::EMPTY && (has(Passable::Water) || is(&["water"])) {
             tile::WATER
         } else {
             Shape::ALL.iter().take_while(|&&it| it != shape).count() as u8
@@ -152,11 +166,22 @@ fn role(object: &Object) -> Option<Role> {
         "switch" => Some(Role::Switch),
         "bell" => Some(Role::Bell),
         "flag" => Some(Role::Flag),
-        "gate" if object.fields.iter().any(|(name, _)| name == "opened_by") => Some(Role::Gate),
+        "gate" if !switches(object).is_ok_and(|all| all.is_empty()) => Some(Role::Gate),
         "door" if object.field::<&ObjectRef>("leads_to").is_ok() => Some(Role::Door),
         _ => None,
     };
     named(&object.kind).or_else(|| named(&object.name))
+}
+
+/// What a gate names. A field that is unset names nothing, as one that is absent.
+fn switches(gate: &Object) -> Result<Vec<&ObjectRef>, Failure> {
+    if !gate.fields.iter().any(|(name, _)| name == "opened_by") {
+        return Ok(Vec::new());
+    }
+    // Tiled has no lists of objects, so a gate there has one switch.
+    let one = gate.field("opened_by").map(|one| vec![one]);
+    let all: Vec<Option<&ObjectRef>> = one.or_else(|_| gate.field("opened_by"))?;
+    Ok(all.into_iter().flatten().collect())
 }
 
 fn spawn_objects(world: &mut World<Coop>, levels: &Levels, level: &Level) -> Result<(), Failure> {
@@ -186,16 +211,19 @@ fn spawn_objects(world: &mut World<Coop>, levels: &Levels, level: &Level) -> Res
             Role::Bell => (fixed(1.0, 1.0)?, Thing::Bell(false)),
             Role::Flag => (fixed(1.0, 2.0)?, Thing::Flag),
             Role::Gate => {
-                // Tiled has no lists of objects, so a gate there has one switch.
-                let one = object.field::<&ObjectRef>("opened_by").map(|one| vec![one]);
-                let all: Vec<&ObjectRef> = one.or_else(|_| object.field("opened_by"))?;
                 let id = |it: &ObjectRef| ids.get(it.object.as_str()).copied();
-                let needs = all.into_iter().map(id).collect::<Option<_>>();
+                let needs = switches(object)?.into_iter().map(id).collect::<Option<_>>();
                 let needs = needs.ok_or("a gate's switch is not in its level")?;
                 let is_open = false;
                 (Body::new(object.aabb()?), Thing::Gate { needs, is_open })
             }
-            Role::Door => (fixed(1.0, 1.75)?, door(levels, object.field("leads_to")?)?),
+            Role::Door => match door(levels, object.field("leads_to")?) {
+                Ok(door) => (fixed(1.0, 1.75)?, door),
+                Err(cause) => {
+                    log::warn!("a door in level {:?} is left out: {cause}", level.name);
+                    continue;
+                }
+            },
         };
         ids.insert(object.id.as_str(), world.entities.spawn(body, thing).id());
     }
@@ -203,16 +231,10 @@ fn spawn_objects(world: &mut World<Coop>, levels: &Levels, level: &Level) -> Res
 }
 
 fn door(levels: &Levels, leads_to: &ObjectRef) -> Result<Thing, Failure> {
-    let missing = "a door leads to an object or a level that is not there";
+    let missing = "it leads to an object that is not there";
     let (level, other_side) = levels.project.object(leads_to).ok_or(missing)?;
-    let index = levels
-        .project
-        .levels
-        .iter()
-        .position(|it| it.id == level.id);
-    let index = index
-        .filter(|&it| levels.walls[it].is_ok())
-        .ok_or(missing)?;
+    let mut all = levels.project.levels.iter();
+    let index = all.position(|it| it.id == level.id).ok_or(missing)?;
     Ok(Thing::Door {
         room: room_name(levels, index),
         arrival: other_side.standing(HERO_SIZE[0], HERO_SIZE[1])?,
@@ -240,7 +262,7 @@ fn spawn_edges(world: &mut World<Coop>, levels: &Levels, level: &Level) -> Resul
         // The player arrives wholly on the other side, clear of the strip that leads back.
         let mut shift = neighbour.offset.map(|tiles| -tiles);
         shift[axis] += (HERO_SIZE[axis] + 3.0 * EDGE_TILES) * if is_far { 1.0 } else { -1.0 };
-        if from < to && levels.walls[neighbour.level].is_ok() {
+        if from < to {
             let strip = Aabb::from_tiles(corner[0], corner[1], extent[0], extent[1])?;
             let room = room_name(levels, neighbour.level);
             let shift = Offset::from_tiles(shift[0], shift[1])?;

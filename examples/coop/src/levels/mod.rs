@@ -21,8 +21,8 @@ type Rooms = BTreeMap<String, World<Coop>>;
 ///
 /// # Errors
 ///
-/// If the file cannot be read or understood, has no room for a player, or has an object that is
-/// out of range or refers to nothing.
+/// If the file cannot be read or understood, or the chosen level has no safe start, an object that
+/// is out of range, or a gate without its switch. Any other such level is left out.
 pub fn load(map: &MapArgs) -> Result<World<Coop>, Failure> {
     let mut rooms = match cfg!(target_os = "unknown") {
         false => edited::rooms(map)?,

@@ -53,8 +53,8 @@ pub struct Hero {
 pub(super) fn step(ctx: &mut PlayerContext<Coop>, input: &Input) {
     let dt = ctx.clock().step_dt();
     steer(ctx, input, dt);
-    ctx.step_body(&WALK.drop_through(input.down))
-        .expect("speeds are bounded, and walls surround the map");
+    // A server or a replay may bring numbers with which no move can be made.
+    _ = ctx.step_body(&WALK.drop_through(input.down));
     if count_down(&mut ctx.owned_mut().reload, dt) && input.throw {
         throw(ctx, input.up);
     }
@@ -67,7 +67,8 @@ fn steer(ctx: &mut PlayerContext<Coop>, keys: &Input, dt: f32) {
     let pushes = beside.any(|it| matches!(ctx.view(it.id), Some(View::Thing(Thing::Crate(_)))));
     let vigour = ctx.global().vigour;
     let (body, hero, map) = ctx.split();
-    let ([x, y], [vx, vy]) = (body.aabb().center().to_tiles(), body.velocity());
+    let [x, y] = body.aabb().center().to_tiles();
+    let [vx, vy] = (body.velocity()).map(|it| if it.is_finite() { it } else { 0.0 });
     let feet = body.aabb().max().to_tiles()[1];
     let tile_at = |y: f64| map.tile([x.floor() as i32, y.floor() as i32]);
     let is_ladder = |y: f64| matches!(tile_at(y), Some(LADDER | LADDER_TOP));
@@ -123,7 +124,9 @@ fn steer(ctx: &mut PlayerContext<Coop>, keys: &Input, dt: f32) {
 
 fn throw(ctx: &mut PlayerContext<Coop>, is_high: bool) {
     let [x, y] = ctx.body().aabb().center().to_tiles();
-    let aabb = Aabb::from_tiles(x - 0.1875, y - 0.1875, 0.375, 0.375).expect("it is in the map");
+    let Ok(aabb) = Aabb::from_tiles(x - 0.1875, y - 0.1875, 0.375, 0.375) else {
+        return;
+    };
     let [ahead, up] = if is_high { [5.0, 20.0] } else { [12.0, 6.0] };
     let side = if ctx.owned().faces_left { -1.0 } else { 1.0 };
     let velocity = [side * ahead, -up];

@@ -1,14 +1,15 @@
 //! Files that were not made for this game.
 
 use std::fs;
+use std::time::Duration;
 
 use tilewire::World;
 use tilewire::testing::Script;
 use tilewire_coop::scenery::Scenery;
-use tilewire_coop::{Coop, TILES_PNG};
+use tilewire_coop::{Coop, TILES_PNG, Thing, tile};
 use tilewire_kit::MapArgs;
 
-use crate::party::{Turn, rates};
+use crate::party::{Turn, built_in, keys, rates};
 
 /// A floor, a start and a coin, and perhaps a wall at the left end.
 fn tiled_map(wall: bool) -> String {
@@ -115,4 +116,66 @@ fn a_level_for_a_hero_of_eight_tiles_has_jumps_four_times_as_high() {
         "{}",
         turn.feet()
     );
+}
+
+/// Two maps side by side. The second is full of lava, and so has no safe start.
+fn unfinished_world(level: &str) -> Result<World<Coop>, String> {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
+    let map = |top_row: &str| {
+        format!(
+            r#"<map orientation="orthogonal" width="4" height="2" tilewidth="16" tileheight="16">
+<tileset firstgid="1" name="t" tilewidth="16" tileheight="16" tilecount="128" columns="16">
+<image source="art.png" width="256" height="128"/><tile id="1" type="deep_water"/>
+<tile id="2" type="ladder_top"/><tile id="3" type="lava"/></tileset>
+<layer name="Ground" width="4" height="2"><data encoding="csv">0,0,0,0,1,1,1,1</data></layer>
+<layer name="Things" width="4" height="2"><data encoding="csv">{top_row},0,0,0,0</data></layer>
+<objectgroup><object id="1" type="gate" x="48" width="16" height="16"><properties>
+<property name="opened_by" type="object" value="0"/></properties></object></objectgroup></map>"#
+        )
+    };
+    write("a.tmx", &map("0,2,3,0"));
+    write("b.tmx", &map("4,4,4,4"));
+    let maps = r#"{"maps":[{"fileName":"a.tmx","x":0,"y":0,"width":64,"height":32},
+{"fileName":"b.tmx","x":64,"y":0,"width":64,"height":32}]}"#;
+    write("all.world", maps);
+    let map = MapArgs {
+        map: Some(folder.path().join("all.world")),
+        level: Some(level.into()),
+        layer: Some("Ground".into()),
+        ..MapArgs::default()
+    };
+    tilewire_coop::load(&map).map_err(|error| error.to_string())
+}
+
+#[test]
+fn an_unfinished_level_is_left_out_unless_it_is_the_chosen_one() {
+    let game = Script::new(unfinished_world("a").unwrap(), rates());
+    assert_eq!(game.rooms().iter().len(), 1);
+    let things = Vec::from_iter(game.world().entities.iter().map(|it| &it.state));
+    assert_eq!(things, [&Thing::Flag; 0], "there is no gate and no border");
+    let error = unfinished_world("b").err().unwrap();
+    assert!(error.ends_with("no safe place to start"), "{error}");
+}
+
+#[test]
+fn the_last_word_of_a_name_makes_water_and_ladders() {
+    let world = unfinished_world("a").unwrap();
+    let tiles = [1, 2].map(|x| world.terrain.tile([x, 0]));
+    assert_eq!(tiles, [Some(tile::WATER), Some(tile::LADDER)]);
+}
+
+#[test]
+fn no_vigour_from_a_server_makes_a_step_panic() {
+    for vigour in [f32::NAN, f32::INFINITY, f32::MAX, 1e30] {
+        let mut game = Script::new(built_in(), rates());
+        let ada = game.join("Ada");
+        Turn(&mut game, ada).hold("", |it| it.body().on_floor());
+        game.world_mut().global.vigour = vigour;
+        for held in ["", "right", "jump throw"].repeat(3) {
+            game.hold(ada, keys(held), Duration::ZERO);
+            game.tick();
+        }
+        assert!(game.world().entities.player(ada).is_some());
+    }
 }

@@ -13,6 +13,7 @@ use tilewire_level::{Disk, Editor, LayerKind, Loader, Project, Source};
 use crate::error::{Cause, MapError, list};
 use crate::level::Level;
 use crate::spawns;
+pub use names::Passable;
 pub(crate) use walls::Choice;
 
 /// The most layers that an error lists.

@@ -3,14 +3,22 @@
 use tilewire_collide::Shape;
 use tilewire_level::{Cell, shape_named};
 
-const PASSABLE: &[&str] = &[
-    "water",
-    "waters",
-    "waterfall",
-    "underwater",
-    "ladder",
-    "ladders",
-];
+/// What a cell may be named for that is no wall.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passable {
+    /// Such as `water`, `deep_water` or `waterfall`.
+    Water,
+    /// Such as `ladder` or `ladder_top`.
+    Ladder,
+}
+
+impl Passable {
+    /// What a cell, or else its group, is named for.
+    pub fn of(cell: &Cell) -> Option<Self> {
+        passable_named(&cell.name).or_else(|| passable_named(&cell.group))
+    }
+}
+
 /// Words that may follow the name of a thing, and leave it the same thing.
 const QUALIFIERS: &[&str] = &[
     "top", "middle", "bottom", "left", "right", "surface", "deep", "shallow", "tile", "zone",
@@ -18,14 +26,14 @@ const QUALIFIERS: &[&str] = &[
 
 /// The shape that a cell, or else its group, is named for. Any other cell is solid.
 pub(super) fn shape_by_name(cell: &Cell) -> Shape {
-    let named = |name: &str| shape_named(name).or(is_passable(name).then_some(Shape::EMPTY));
+    let named = |name: &str| shape_named(name).or(passable_named(name).map(|_| Shape::EMPTY));
     named(&cell.name)
         .or(named(&cell.group))
         .unwrap_or(Shape::SOLID)
 }
 
 /// The last word says what a thing is: `deep_water` is water, and `water_pipe` is a pipe.
-fn is_passable(name: &str) -> bool {
+fn passable_named(name: &str) -> Option<Passable> {
     let mut spaced = String::new();
     for (before, letter) in [' '].into_iter().chain(name.chars()).zip(name.chars()) {
         if before.is_lowercase() && letter.is_uppercase() {
@@ -34,6 +42,9 @@ fn is_passable(name: &str) -> bool {
         spaced.push(letter.to_ascii_lowercase());
     }
     let mut words = spaced.rsplit(|letter: char| !letter.is_alphabetic());
-    let thing = words.find(|word| word.len() > 1 && !QUALIFIERS.contains(word));
-    thing.is_some_and(|word| PASSABLE.contains(&word))
+    match words.find(|word| word.len() > 1 && !QUALIFIERS.contains(word))? {
+        "water" | "waters" | "waterfall" | "underwater" => Some(Passable::Water),
+        "ladder" | "ladders" => Some(Passable::Ladder),
+        _ => None,
+    }
 }

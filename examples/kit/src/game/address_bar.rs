@@ -206,6 +206,6 @@ async fn show<A: App>(title: &str, paragraphs: &[&str]) {
     clear_background(panel::BACKDROP);
     panel::notice(title, paragraphs);
     let said = [&title].into_iter().chain(paragraphs).map(|&it| it.into());
-    platform::publish::<A::Game>(None, &Vec::from_iter(said));
+    platform::publish::<A::Game>(None, &Vec::from_iter(said), false);
     next_frame().await;
 }

@@ -11,6 +11,8 @@ pub(crate) const NAMES: [&str; 12] = [
     "Bolt", "Cog", "Diode", "Flux", "Gasket", "Piston", "Relay", "Rivet", "Servo", "Sprocket",
     "Valve", "Widget",
 ];
+/// Those of a player who has not asked for a number.
+const USUAL_COUNT: usize = 3;
 const FRAME: Duration = Duration::from_millis(33);
 
 /// They play until the last clone of this is dropped.
@@ -21,6 +23,8 @@ struct HouseBot {
     name: &'static str,
     client: Client<Arena>,
     brain: Opponent,
+    /// It leaves once so many people are in its match.
+    gives_way_to: Option<usize>,
 }
 
 impl HouseBots {
@@ -34,12 +38,15 @@ impl HouseBots {
     }
 
     /// Adds or removes bots until there are `wanted`, or as many as have a place. Returns that number.
-    pub(crate) fn set(&self, server: &mut Server<Arena>, wanted: usize) -> usize {
+    ///
+    /// Bots that nobody has asked for keep a place free, and leave one by one as people come.
+    pub(crate) fn set(&self, server: &mut Server<Arena>, wanted: Option<usize>) -> usize {
         let mut bots = self.lock();
         let is_in = |bot: &&HouseBot| server.player_named(bot.name).is_some();
         let status = server.status();
         let people = status.players - bots.iter().filter(is_in).count();
-        let count = wanted.min(status.max_players.saturating_sub(people));
+        let places = (status.max_players).saturating_sub(usize::from(wanted.is_none()));
+        let count = (wanted.unwrap_or(USUAL_COUNT)).min(places.saturating_sub(people));
         let kept = count.min(bots.len());
         for player in bots.drain(kept..).filter_map(|bot| bot.client.player()) {
             server.disconnect(player, Disconnect::Quit);
@@ -51,16 +58,26 @@ impl HouseBots {
                     name,
                     client: server.connect_local(Identity::guest(name)),
                     brain: Opponent::new(fastrand::u64(..)),
+                    gives_way_to: None,
                 });
             }
+        }
+        for (index, bot) in bots.iter_mut().enumerate() {
+            bot.gives_way_to = wanted.is_none().then(|| places - index);
         }
         bots.len()
     }
 
     fn play(&self, elapsed: Duration) {
-        self.lock().retain_mut(|HouseBot { client, brain, .. }| {
-            let input = brain.think(client, elapsed);
+        self.lock().retain_mut(|bot| {
+            let client = &mut bot.client;
+            let input = bot.brain.think(client, elapsed);
             client.update(elapsed, input);
+            let people = (client.players().iter()).filter(|it| !NAMES.contains(&it.name.as_str()));
+            if bot.gives_way_to.is_some_and(|most| people.count() >= most) {
+                client.quit();
+                return false;
+            }
             client.disconnect_reason().is_none()
         });
     }

@@ -26,9 +26,6 @@ use tilewire_kit::game::{self, App, Failure, Loader, MenuFlag};
 use crate::house_bots::HouseBots;
 use crate::maps::Maps;
 
-/// Those of a player who plays alone.
-const OPPONENTS: u8 = 3;
-
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
 struct Flags {
@@ -85,7 +82,7 @@ impl App for Flags {
         world.server_only.max_matches = self.matches;
         world.global.round.frag_limit = self.frag_limit;
         let (mut server, bots) = (Server::new(world, rates), HouseBots::new(loader));
-        bots.set(&mut server, self.bots.unwrap_or(0).into());
+        bots.set(&mut server, Some(self.bots.unwrap_or(0).into()));
         Ok(server.with_commands(move |commands| {
             let (summary, maps) = (
                 "Starts every match afresh on another map",
@@ -95,15 +92,14 @@ impl App for Flags {
                 maps.change(server, words)
             });
             let summary = "Sets the number of opponents; with no number, that of --bots, or 3";
-            let (bots, usual) = (bots.clone(), self.bots.unwrap_or(OPPONENTS));
+            let (bots, usual) = (bots.clone(), self.bots);
             commands.add(
                 "bots",
                 ["count"],
                 summary,
                 move |server, count: Option<u8>| {
-                    let (count, most) =
-                        (usize::from(count.unwrap_or(usual)), house_bots::NAMES.len());
-                    if count > most {
+                    let (count, most) = (count.or(usual).map(usize::from), house_bots::NAMES.len());
+                    if let Some(count) = count.filter(|&it| it > most) {
                         return Err(format!("there are at most {most} bots, not {count}"));
                     }
                     Ok(format!("opponents: {}", bots.set(server, count)))

@@ -19,7 +19,7 @@ pub(in crate::game) enum FileKind {
 /// One folder, as it was when it was opened.
 pub(super) struct Folder {
     pub(super) kind: FileKind,
-    path: PathBuf,
+    pub(super) path: PathBuf,
     /// What can be chosen comes first, and then the folders.
     entries: Vec<(bool, PathBuf)>,
 }
@@ -86,6 +86,11 @@ impl Folder {
         if self.kind != FileKind::Replay {
             rows.push(Row::button(Item::File(None), "None").detail("the game's own choice"));
         }
+        if matches!(self.kind, FileKind::World(_)) {
+            rows.push(
+                Row::button(Item::NewWorld, "New").detail("start afresh, and keep the others"),
+            );
+        }
         let up = self.path.parent().map(|path| Item::Folder(path.into()));
         rows.extend(up.map(|item| Row::button(item, "..").detail("the folder above")));
         let first = self.entries.first().filter(|(is_folder, _)| !is_folder);
@@ -110,6 +115,12 @@ impl Folder {
             None => page,
         }
     }
+}
+
+/// The first of `NAME-1`, `NAME-2` and so on that `folder` does not have.
+pub(super) fn unused_path(folder: &Path, name: &str) -> Option<PathBuf> {
+    let mut paths = (1..u32::MAX).map(|number| folder.join(format!("{name}-{number}")));
+    paths.find(|path| path.symlink_metadata().is_err())
 }
 
 pub(super) fn file_name(path: &Path) -> String {

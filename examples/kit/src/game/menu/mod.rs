@@ -99,6 +99,7 @@ enum Place {
     Connecting(String),
     Ended(Ended),
     CannotStart(String),
+    ReplayFailed(String),
     /// With the label of what F2 does, for a host.
     InGame(Option<&'static str>),
     NotSaved(String),
@@ -257,6 +258,11 @@ impl Menu {
         self.open(Place::Ended(ended));
     }
 
+    pub(super) fn replay_failed(&mut self, why: String) {
+        self.left();
+        self.open(Place::ReplayFailed(why));
+    }
+
     /// There is no game any more, and no link is being made.
     pub(super) fn left(&mut self) {
         if std::mem::take(&mut self.is_in_game) {
@@ -296,6 +302,9 @@ impl Menu {
             Place::Files(folder) => folder.page(texts),
             Place::Ended(ended) => ended.page(texts, self.attempt.as_ref(), self.name()),
             Place::CannotStart(why) => Page::new("Cannot start", &[why], vec![Row::back()]),
+            Place::ReplayFailed(why) => {
+                Page::new("The replay cannot go on", &[why], vec![Row::back()])
+            }
             Place::Connecting(server) => {
                 let rows = vec![Row::button(Item::Back, "Cancel")];
                 Page::new("Connecting", &[server], rows).shaped(Shape::Narrow)
@@ -324,9 +333,12 @@ impl Menu {
 
     fn type_in(&mut self, field: Field, key: &Key) {
         let text = self.texts.get_mut(field);
+        let before = text.clone();
         edit(text, &mut self.after_caret, key, field.max_chars());
-        if field == Field::Name {
-            self.memory.remember(NAME_KEY, text);
+        match field {
+            Field::Name => self.memory.remember(NAME_KEY, text),
+            Field::Flag(_) if *text != before => self.setup.forget_saved_world(&mut self.texts),
+            _ => {}
         }
     }
 
@@ -356,7 +368,9 @@ impl Menu {
             Item::Retry => return self.try_attempt(),
             Item::AcceptKey => return self.accept_key(),
             Item::Browse(kind) => self.browse(kind),
-            Item::OpenTypedPath | Item::Folder(_) | Item::File(_) => return self.pick(item),
+            Item::OpenTypedPath | Item::Folder(_) | Item::File(_) | Item::NewWorld => {
+                return self.pick(item);
+            }
             Item::Order(order) => {
                 if matches!(order, Order::ShowKeys | Order::Share | Order::Quit) && self.is_in_game
                 {
@@ -444,11 +458,15 @@ impl Menu {
             Some(flag) => self.texts.get(Field::Flag(flag.name)).map(Path::new),
             None => self.setup.replay.as_deref(),
         };
-        let usual = (self.facts.data_folder.as_ref()).zip(flag.and_then(|flag| flag.folder));
-        let usual = usual.map(|(data, folder)| data.join(folder));
+        let usual = self.usual_folder(kind);
         let starts = [last.and_then(Path::parent), usual.as_deref()];
         let start = starts.into_iter().flatten().find(|path| path.is_dir());
         self.show_folder(Folder::open(kind, start.unwrap_or(Path::new("."))));
+    }
+
+    fn usual_folder(&self, kind: FileKind) -> Option<PathBuf> {
+        let flag = self.setup.flags.iter().find(|it| it.file == Some(kind))?;
+        Some(self.facts.data_folder.as_ref()?.join(flag.folder?))
     }
 
     fn show_folder(&mut self, folder: Result<Folder, String>) {
@@ -480,8 +498,20 @@ impl Menu {
                 self.attempt = None;
                 return path.map(Order::Watch);
             }
+            (Item::NewWorld, FileKind::World(flag)) => {
+                let home = self
+                    .usual_folder(kind)
+                    .unwrap_or_else(|| folder.path.clone());
+                let path = files::unused_path(&home, self.facts.program)?;
+                self.texts.set(Field::Flag(flag), &path.to_string_lossy());
+                self.back();
+            }
             (Item::File(path), FileKind::Map(flag) | FileKind::World(flag)) => {
                 let path = path.unwrap_or_default();
+                let before = self.texts.get(Field::Flag(flag)).unwrap_or_default();
+                if path != Path::new(before) {
+                    self.setup.forget_saved_world(&mut self.texts);
+                }
                 self.texts.set(Field::Flag(flag), &path.to_string_lossy());
                 self.back();
             }

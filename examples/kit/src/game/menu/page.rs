@@ -67,6 +67,7 @@ pub(in crate::game) enum Item {
     AcceptKey,
     OpenTypedPath,
     Folder(PathBuf),
+    NewWorld,
     /// `None` goes back to the game's own choice.
     File(Option<PathBuf>),
     Back,
@@ -115,6 +116,11 @@ impl Page {
         let row = (self.rows.iter()).position(|row| row.item.as_ref() == Some(item));
         let focus = row.unwrap_or(self.focus);
         Self { focus, ..self }
+    }
+
+    /// Whether a line of text has the keyboard.
+    pub(in crate::game) fn is_typing(&self) -> bool {
+        matches!(self.focused(), Some(Item::Field(_)))
     }
 
     pub(super) fn focused(&self) -> Option<&Item> {

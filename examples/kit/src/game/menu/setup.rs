@@ -51,7 +51,8 @@ impl MenuFlag {
     }
 
     /// `--NAME`, as a saved world that is chosen on the disk, starting from `folder` in the data
-    /// folder. A page leaves it out.
+    /// folder, where new worlds go too. A change to another flag drops the choice of a saved one.
+    /// A page leaves it out.
     pub const fn world(name: &'static str, label: &'static str, folder: &'static str) -> Self {
         Self {
             file: Some(FileKind::World(name)),
@@ -113,6 +114,17 @@ impl Setup {
         Ok(arguments)
     }
 
+    /// A saved world has its own map, seed and size, and would hide a new choice of those.
+    pub(super) fn forget_saved_world(&self, texts: &mut Texts) {
+        for flag in &self.flags {
+            let field = Field::Flag(flag.name);
+            let is_world = matches!(flag.file, Some(FileKind::World(_)));
+            if is_world && texts.get(field).is_some_and(|it| Path::new(it).exists()) {
+                texts.set(field, "");
+            }
+        }
+    }
+
     fn row(&self, flag: &MenuFlag, texts: &Texts) -> Row {
         let argument = (self.command.get_arguments())
             .find(|argument| argument.get_long() == Some(flag.name))
@@ -161,11 +173,9 @@ pub(super) fn network_arguments(
     let port = port.map_err(|_| "Port: a port is a number up to 65535.")?;
     let name = given(Field::GameName).map_or_else(|| game_name(player), String::from);
     let password = given(Field::HostPassword).map(|it| format!("--password={it}"));
-    let always = [
-        format!("--announce={name}"),
-        format!("--bind=0.0.0.0:{port}"),
-    ];
-    Ok(always.into_iter().chain(password).collect())
+    let announce = is_hosting.then(|| format!("--announce={name}"));
+    let bind = Some(format!("--bind=0.0.0.0:{port}"));
+    Ok([announce, bind, password].into_iter().flatten().collect())
 }
 
 fn game_name(player: &str) -> String {

@@ -161,7 +161,37 @@ fn hosting_gives_the_flags_and_all_but_the_password_are_there_next_time() {
 
     let mut player = Player::new(&notes);
     player.choose("Play");
-    assert_eq!(arguments(player.choose("Start")), open);
+    let unannounced = "--seed=7 --bind=0.0.0.0:7777";
+    assert_eq!(arguments(player.choose("Start")), unannounced);
+}
+
+#[test]
+fn a_new_world_takes_an_unused_folder_and_a_saved_one_hides_no_later_choice() {
+    let (data, notes) = (tempfile::tempdir().unwrap(), Notes::default());
+    let folder = |name| data.path().join("worlds").join(name);
+    let start = |labels: &[&str]| {
+        let facts = Facts {
+            data_folder: Some(data.path().into()),
+            ..facts()
+        };
+        let mut player = Player(Menu::new(facts, notes.clone()));
+        for label in labels {
+            player.choose(label);
+        }
+        player.go_to("Seed");
+        player
+    };
+    for (name, seed) in [("my-game-1", "1"), ("my-game-2", "2")] {
+        let mut player = start(&["Play", "World", "New"]);
+        let world = format!("--world={} ", folder(name).display());
+        assert!(arguments(player.enter(seed)).contains(&world));
+        fs::create_dir_all(folder(name)).unwrap();
+        player.0.entered();
+    }
+    let mut player = start(&["Play"]);
+    player.0.press(&Key::Left);
+    assert!(arguments(player.0.press(&Key::Enter)).contains("my-game-2"));
+    assert!(!arguments(player.enter("0")).contains("--world"));
 }
 
 #[test]
@@ -210,6 +240,9 @@ fn worlds_maps_and_replays_are_chosen_from_folders() {
     player.enter(&at("maps").to_string_lossy());
     assert_eq!(player.labels(), ["Go to", "None", "..", "a.LDtk", "Back"]);
     player.choose("a.LDtk");
+    assert!(!arguments(player.choose("Start")).contains("--world"));
+    player.choose("World");
+    player.choose("old");
     let [world, map, replay] = ["worlds/old", "maps/a.LDtk", "replays/my-game/game.replay"]
         .map(|path| at(path).display().to_string());
     let expected = format!("--world={world} --map={map} --record={replay} ");

@@ -81,6 +81,14 @@ impl<A: App> Session<A> {
         &self.client
     }
 
+    pub(super) fn is_typing(&self) -> bool {
+        self.chat.is_typing()
+    }
+
+    pub(super) fn is_replay(&self) -> bool {
+        matches!(self.role, Role::Spectator(_))
+    }
+
     /// Comes before the frame's keys.
     pub(super) fn begin_frame(&mut self, is_menu_open: bool) {
         self.are_keys_taken = is_menu_open || self.chat.is_typing();

@@ -228,7 +228,9 @@ impl<A: App, L: Launcher<A>> Shell<A, L> {
             Some(session) if self.menu.is_in_game() => said = session.draw(),
             _ => backdrop::draw(now),
         }
+        let mut is_typing = self.session.as_ref().is_some_and(Session::is_typing);
         if let Some(page) = self.menu.page() {
+            is_typing = page.is_typing();
             if self.menu.is_in_game() {
                 draw_rectangle(0.0, 0.0, screen_width(), screen_height(), DIMMING);
             }
@@ -236,7 +238,7 @@ impl<A: App, L: Launcher<A>> Shell<A, L> {
             let words = [page.title].into_iter().chain(page.paragraphs);
             said.splice(..0, words.chain(page.problem));
         }
-        platform::publish(self.session.as_ref().map(Session::client), &said);
+        platform::publish(self.session.as_ref().map(Session::client), &said, is_typing);
     }
 
     /// Tells the menu when the player has got in, and when the link has ended.
@@ -252,7 +254,14 @@ impl<A: App, L: Launcher<A>> Shell<A, L> {
             }
         }
         if let Some(reason) = client.disconnect_reason().cloned() {
-            self.menu.ended(reason.ending());
+            match (
+                &reason,
+                self.session.as_ref().is_some_and(Session::is_replay),
+            ) {
+                (Disconnect::ConnectionLost(cause), true) => self.menu.replay_failed(cause.clone()),
+                (_, true) => self.menu.replay_failed(reason.to_string()),
+                (_, false) => self.menu.ended(reason.ending()),
+            }
             self.leave();
             self.refusal = Some(reason);
         }

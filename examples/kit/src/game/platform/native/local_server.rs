@@ -110,7 +110,10 @@ impl<G: Game> LocalServer<G> {
         self.has_been_shared = true;
         tilewire_host::print_fingerprint(fingerprint);
         tilewire_host::print_listening(bound);
-        let words = format!("Open to the LAN on {bound}\nFingerprint {fingerprint}");
+        let mut words = format!("Open to the LAN on {bound}\nFingerprint {fingerprint}");
+        if self.host.with(|it| it.lacks_discovery_port()) == Ok(true) {
+            words += "\nAnother program keeps the game from being listed, so others must type your address";
+        }
         Ok(self.opening.insert(words).clone())
     }
 

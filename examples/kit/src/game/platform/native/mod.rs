@@ -49,4 +49,9 @@ pub(in crate::game) fn explain(reason: &Disconnect) -> String {
     }
 }
 
-pub(in crate::game) fn publish<G: Game>(_: Option<&Client<G>>, _notice: &[String]) {}
+pub(in crate::game) fn publish<G: Game>(
+    _: Option<&Client<G>>,
+    _notice: &[String],
+    _is_typing: bool,
+) {
+}

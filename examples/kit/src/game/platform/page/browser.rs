@@ -66,10 +66,16 @@ impl Exit {
 }
 
 /// Puts what the canvas shows where scripts can read it, as `window.tilewire.status`.
-pub(in crate::game) fn publish<G: Game>(client: Option<&Client<G>>, notice: &[String]) {
+pub(in crate::game) fn publish<G: Game>(
+    client: Option<&Client<G>>,
+    notice: &[String],
+    is_typing: bool,
+) {
     let status = Object::new();
     let set = |key: &str, value: JsValue| Reflect::set(&status, &key.into(), &value).ok();
     set("notice", notice.join("\n").into());
+    // The page's loader then leaves a pasted link to the line of text.
+    set("typing", is_typing.into());
     if let Some(client) = client {
         let stats = client.stats();
         let own = client
