@@ -302,7 +302,8 @@ impl<G: Game> ClientState<G> {
             is_in_latest_update: &|id| entities.get(id, None).is_some(),
         };
         self.ahead.show(&moment, &behind);
-        let player = self.mirror.players.with_entity(own.state.id);
+        let is_shared = own.state.state.as_ref();
+        let player = is_shared.and_then(|_| self.mirror.players.with_entity(own.state.id));
         let entity = player.and_then(|it| own.state.own_entity(it.id, &it.name, &own.input));
         self.own_view = entity.map(|entity| moment.game.view(&entity));
     }
