@@ -23,6 +23,11 @@ mod program;
 mod replay;
 mod serve;
 mod signal;
+#[cfg_attr(
+    not(feature = "clap"),
+    expect(unreachable_pub, reason = "it shows clap")
+)]
+mod simulated_link;
 mod system;
 #[cfg(feature = "browsers")]
 mod web;
@@ -37,5 +42,7 @@ pub use program::{main, main_with_bots};
 #[cfg(feature = "clap")]
 pub use replay::ReplayCommand;
 pub use signal::StopSignal;
+#[cfg(feature = "clap")]
+pub use simulated_link::SimulatedLink;
 #[cfg(feature = "browsers")]
 pub use web::Web;

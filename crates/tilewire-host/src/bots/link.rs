@@ -1,16 +1,10 @@
-use std::time::Duration;
-
-use clap::value_parser;
-use tilewire::channel::{Channel, Conditioned, Conditions, TcpChannel};
+use tilewire::channel::TcpChannel;
 use tilewire::net::{ConnectOptions, SecureChannel};
 use tilewire::{Client, Game, Identity};
 
 use crate::error::HostError;
 use crate::options::with_default_port;
-
-/// With this much latency and jitter, a client still logs in before the server gives up on it.
-const MAX_MILLIS: i64 = 1000;
-const MAX_LOSS_PERCENT: f64 = 50.0;
+use crate::simulated_link::SimulatedLink;
 
 // How a bot reaches the server. Clap would show a doc comment as the command's summary.
 #[derive(clap::Args)]
@@ -34,29 +28,8 @@ pub(super) struct Link {
     #[arg(long, conflicts_with_all = ["password", "accept_changed_key"])]
     plain: bool,
 
-    /// Milliseconds of delay in each direction
-    #[arg(
-        long,
-        visible_alias = "latency-ms",
-        value_name = "MS",
-        default_value_t = 0
-    )]
-    #[arg(value_parser = value_parser!(u32).range(..=MAX_MILLIS))]
-    latency: u32,
-
-    /// Up to this many more milliseconds, at random
-    #[arg(
-        long,
-        visible_alias = "jitter-ms",
-        value_name = "MS",
-        default_value_t = 0
-    )]
-    #[arg(value_parser = value_parser!(u32).range(..=MAX_MILLIS))]
-    jitter: u32,
-
-    /// The share of packets that are lost in each direction, from 0 to 50
-    #[arg(long, value_name = "PERCENT", default_value = "0", value_parser = parse_percent)]
-    loss: f64,
+    #[command(flatten)]
+    simulated: SimulatedLink,
 }
 
 impl Link {
@@ -76,35 +49,11 @@ impl Link {
         let address = with_default_port(&self.connect);
         let identity = (self.password.iter()).fold(Identity::new(name), Identity::with_password);
         if self.plain {
-            return self.log_in_over(TcpChannel::connect(address), game, identity, seed);
+            let channel = TcpChannel::connect(address);
+            return self.simulated.log_in(game, channel, identity, seed);
         }
         let options = ConnectOptions::new().accept_changed_key(self.accept_changed_key);
         let channel = SecureChannel::connect_with(address, options);
-        self.log_in_over(channel, game, identity, seed)
+        self.simulated.log_in(game, channel, identity, seed)
     }
-
-    fn log_in_over<G: Game>(
-        &self,
-        channel: impl Channel + Send + Sync + 'static,
-        game: G,
-        identity: Identity,
-        seed: u64,
-    ) -> Client<G> {
-        // A conditioner times its pings by the frame, and a bare link times them exactly.
-        if self.latency == 0 && self.jitter == 0 && self.loss == 0.0 {
-            return Client::over(game, channel, identity);
-        }
-        let conditions = Conditions::new()
-            .latency(Duration::from_millis(self.latency.into()))
-            .jitter(Duration::from_millis(self.jitter.into()))
-            .loss(self.loss / 100.0)
-            .seed(seed);
-        Client::over(game, Conditioned::new(channel, conditions), identity)
-    }
-}
-
-fn parse_percent(text: &str) -> Result<f64, String> {
-    let percent = text.trim_end_matches('%').parse().ok();
-    let percent = percent.filter(|percent| (0.0..=MAX_LOSS_PERCENT).contains(percent));
-    percent.ok_or_else(|| format!("expected a number from 0 to {MAX_LOSS_PERCENT}"))
 }

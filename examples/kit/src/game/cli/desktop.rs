@@ -7,9 +7,9 @@ use std::{fs, io, mem};
 use clap::Parser;
 use tilewire::lan::{Finder, LanGame};
 use tilewire::{Client, Identity, Secret, Server, Settings};
-use tilewire_host::Options;
+use tilewire_host::{Options, SimulatedLink};
 
-use super::link::{self, LinkArgs, TrustArgs};
+use super::link::{self, TrustArgs};
 use super::window::load;
 use crate::game::menu::{JoinOrder, Lan, Listed, PlayOrder};
 use crate::game::platform::{Home, LocalServer};
@@ -21,7 +21,7 @@ use crate::game::{App, Failure, Loader};
 #[derive(Default)]
 pub(super) struct Desktop {
     secret: Option<PathBuf>,
-    link: LinkArgs,
+    link: SimulatedLink,
     /// For the first link alone.
     trust: TrustArgs,
     update_rate: Option<NonZeroU32>,
@@ -39,7 +39,7 @@ struct MenuFlags<A: App> {
 }
 
 impl Desktop {
-    pub(super) fn new(secret: Option<PathBuf>, link: LinkArgs) -> Self {
+    pub(super) fn new(secret: Option<PathBuf>, link: SimulatedLink) -> Self {
         Self {
             secret,
             link,
@@ -73,7 +73,7 @@ impl Desktop {
         };
         let mut server: Server<_> = server?.with_settings(settings);
         options.start_recording(&mut server)?;
-        let client = self.link.connect_local(server.local_channel(), identity);
+        let client = link::connect_local(self.link, server.local_channel(), identity);
         let server = LocalServer::new(server.spawn(), addresses, &window.exit);
         Ok(Some((client, server)))
     }
@@ -110,7 +110,7 @@ impl<A: App> Launcher<A> for Desktop {
     fn join(&mut self, order: JoinOrder, _: Option<Identity>) -> Result<Entry<A::Game>, Failure> {
         let identity = self.identity(order.name, order.password.as_deref())?;
         let channel = mem::take(&mut self.trust).connect(&order.address);
-        let mut client = self.link.log_in(channel, identity, 0);
+        let mut client = self.link.log_in(A::Game::default(), channel, identity, 0);
         if let Some(rate) = self.update_rate {
             // A link that has failed already says why on the screen.
             client.limit_update_rate(rate.get()).ok();

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use tilewire::Disconnect;
-use tilewire_host::Options;
+use tilewire_host::{Options, SimulatedLink};
 
 use super::desktop::Desktop;
-use super::link::{LinkArgs, TrustArgs};
+use super::link::TrustArgs;
 use super::window::WindowArgs;
 use crate::game::platform::{explain, path_parser};
 use crate::game::window::Role;
@@ -25,7 +25,7 @@ pub(super) struct Play<A: App> {
     options: Options,
 
     #[command(flatten)]
-    link: LinkArgs,
+    link: SimulatedLink,
 
     #[command(flatten)]
     window: WindowArgs,
@@ -52,7 +52,7 @@ pub(super) struct Join {
     player: PlayerArgs,
 
     #[command(flatten)]
-    link: LinkArgs,
+    link: SimulatedLink,
 
     #[command(flatten)]
     window: WindowArgs,
