@@ -416,24 +416,52 @@ fn a_narrow_link_is_found_out_and_used_again_when_it_widens() {
     for has_datagrams in [true, false] {
         let harness = Harness::new(bouncing_crowd(200)).with_datagrams(has_datagrams);
         let harness = &mut harness
-            .with_conditions(at_100_ms().bytes_per_second(4500))
+            .with_conditions(at_100_ms().bytes_per_second(6000))
             .with_frame_rate(60);
         let ann = joined(harness, "ann");
         harness.run(ms(10_000));
         assert_nearest_most_often_and_none_starves(&news_of_bouncers(harness, ann).0);
-        // Each try for more bytes fills the link's queue for a moment.
-        let mut behind = [(); 9].map(|()| {
-            harness.run(ms(1000));
-            harness.server().world().clock().time() - harness.client(ann).render_time()
-        });
-        behind.sort();
-        assert!(behind[4] < ms(800), "{behind:?}");
 
         harness.link(ann).set_conditions(at_100_ms());
         harness.run(ms(6000));
         let (news, _) = news_of_bouncers(harness, ann);
         assert!(news.iter().all(|&count| count > 80), "{news:?}");
     }
+}
+
+/// Plays for a minute on links that have been found too narrow for the crowd.
+fn assert_full_use_and_low_delay(has_datagrams: bool) {
+    for width in [3000, 6000, 12_000] {
+        let harness = Harness::new(bouncing_crowd(200)).with_datagrams(has_datagrams);
+        let harness = &mut harness
+            .with_conditions(at_100_ms().bytes_per_second(width))
+            .with_frame_rate(60);
+        let ann = joined(harness, "ann");
+        // What was sent before the server could know has to get through first.
+        harness.run(ms(30_000));
+
+        let sent = |harness: &Harness<Mine>| harness.server().status().bytes_sent;
+        let (before, mut worst) = (sent(harness), Duration::ZERO);
+        for _ in 0..60 * 60 {
+            harness.frame();
+            let now = harness.server().world().clock().time();
+            worst = worst.max(now - harness.client(ann).render_time());
+        }
+        let percent = (sent(harness) - before) * 100 / (60 * u64::from(width));
+        let figures = format!("{width} B/s: {percent}% is sent, and drawn up to {worst:.0?} late");
+        println!("{figures}");
+        assert!(worst < ms(500) && (85..105).contains(&percent), "{figures}");
+    }
+}
+
+#[test]
+fn a_narrow_link_with_datagrams_is_filled_and_never_far_behind() {
+    assert_full_use_and_low_delay(true);
+}
+
+#[test]
+fn a_narrow_link_with_no_datagrams_is_filled_and_never_far_behind() {
+    assert_full_use_and_low_delay(false);
 }
 
 #[test]
