@@ -295,11 +295,11 @@ impl<G: Game> Rooms<G> {
         self.take_absent(name);
     }
 
-    /// Has every player told.
+    /// Has every client told. A spectator may be in a room that sleeps.
     pub(crate) fn say(&mut self, text: &str) {
-        for name in &self.awake {
-            let room = self.all.get_mut(name).expect(IS_A_ROOM);
+        for room in self.all.values_mut() {
             room.announce(News::Said(text.to_owned()));
+            room.hand_over(&mut self.pending);
         }
     }
 

@@ -187,6 +187,29 @@ fn a_camera_wakes_no_room_and_outlives_the_one_that_it_is_in() {
 }
 
 #[test]
+fn a_camera_in_a_sleeping_room_hears_what_the_operator_says_once() {
+    let (mut harness, [ann]) = seated(["ann"]);
+    add_room(&mut harness, "attic", Fog.world());
+    let eve = watch(&mut harness, "eve");
+    steer(&mut harness, eve, |it| it.move_to_room("attic", [5.0; 2]));
+    harness.server_mut().command("say closing soon").unwrap();
+    harness.run(ms(1000));
+    assert!(!harness.server().rooms().is_awake("attic"));
+
+    let mut replay = Client::replay(&harness.replay());
+    replay.camera().unwrap().move_to_room("attic", [5.0; 2]);
+    let replayed = (0..100).flat_map(|_| replay.update(ms(100), [0, 0]));
+    let [live, played] = [eve, ann].map(|seat| harness.take_events(seat));
+    for events in [live, played, replayed.collect()] {
+        let said = events.iter().filter_map(|event| match event {
+            ClientEvent::Said(text) => Some(text),
+            _ => None,
+        });
+        assert_eq!(Vec::from_iter(said), ["closing soon"]);
+    }
+}
+
+#[test]
 fn cuts_are_rationed_and_the_last_one_holds() {
     let (mut harness, seats) = seated(["ann", "bob", "cy"]);
     let eve = watch(&mut harness, "eve");
