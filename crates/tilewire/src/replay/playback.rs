@@ -126,6 +126,9 @@ impl<G: Game> Playback<G> {
         if let Some(wish) = camera.wish.take() {
             self.target = self.target.after(&wish, self.cursor.rooms());
         }
+        if matches!(self.target, Target::Player(_)) {
+            camera.forget_position();
+        }
         let has_jumped = self.is_replaced;
         if let Err(error) = self.try_advance(elapsed) {
             self.channel

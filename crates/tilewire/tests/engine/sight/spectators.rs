@@ -400,6 +400,22 @@ fn a_replay_opens_on_a_named_player_and_takes_the_same_camera() {
 }
 
 #[test]
+fn a_replays_camera_goes_back_to_its_last_tile_after_the_playback_has_followed() {
+    let (harness, [ann]) = seated(["ann"]);
+    let ann = harness.client(ann).player().unwrap();
+    let mut client = Client::replay(&harness.replay());
+    for _ in 0..2 {
+        client.camera().unwrap().move_to([300.0, 20.0]);
+        client.update(ms(500), [0, 0]);
+        assert_eq!(client.player(), None);
+        client.playback().unwrap().follow(ann);
+        client.update(ms(500), [0, 0]);
+        assert_eq!(client.player(), Some(ann));
+    }
+    assert_eq!(client.camera().unwrap().position(), None);
+}
+
+#[test]
 fn the_game_can_tell_the_hosts_own_client_from_one_with_no_address() {
     let mut server = Fog::server();
     let snoop = || Identity::guest("snoop").spectating();
