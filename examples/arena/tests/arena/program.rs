@@ -36,9 +36,19 @@ fn the_console_sets_the_opponents_and_the_frag_limit_and_each_given_map_waits_in
 
 #[test]
 fn the_usual_opponents_keep_a_place_free_and_give_way_to_people() {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("arena-giving-way");
+    assert_one_gives_way("--max-players 3", 1, &["Bolt", "Cog"]);
+}
+
+#[test]
+fn among_several_matches_the_usual_opponents_keep_a_place_free_in_their_own() {
+    assert_one_gives_way("--matches 2", 5, &["Bolt", "Cog", "Diode"]);
+}
+
+/// Starts a server with the usual `opponents`, and sees the last of them leave once `people` come.
+fn assert_one_gives_way(flags: &str, people: usize, opponents: &[&str]) {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("arena-giving-way-{people}"));
     fs::create_dir_all(&folder).unwrap();
-    let mut serve = arena(&folder, "serve --bind 127.0.0.1:0 --max-players 3");
+    let mut serve = arena(&folder, &format!("serve --bind 127.0.0.1:0 {flags}"));
     let serve = serve.stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut server = serve.spawn().unwrap();
     let mut console = server.stdin.take().unwrap();
@@ -49,23 +59,31 @@ fn the_usual_opponents_keep_a_place_free_and_give_way_to_people() {
     };
     let address = after("listening on ");
     writeln!(console, "bots").unwrap();
-    let opponents = after("opponents: ");
-    let join = format!("bots --connect {address} --count 1 --seconds 120 --name ann");
+    let count = after("opponents: ");
+    let join = format!("bots --connect {address} --count {people} --seconds 120 --name ann");
     let mut person = arena(&folder, &join).stdout(Stdio::null()).spawn().unwrap();
-    let mut names = Vec::new();
+    let (mut names, staying) = (Vec::new(), &opponents[..opponents.len() - 1]);
     let has_given_way = (0..1200).any(|_| {
         std::thread::sleep(std::time::Duration::from_millis(50));
         writeln!(console, "list").unwrap();
         let mut answer = lines.by_ref().map(Result::unwrap);
-        let count = answer.find_map(|line| line.strip_suffix(" of 3 players")?.parse().ok());
+        let count = answer.find_map(|line| {
+            line.strip_suffix(" players")?
+                .split_once(" of ")?
+                .0
+                .parse()
+                .ok()
+        });
         names = Vec::from_iter(answer.take(count.unwrap()));
-        let has = |name| names.iter().any(|line| line.starts_with(name));
-        names.len() == 2 && has("ann") && has("Bolt")
+        let named = |name| names.iter().filter(|line| line.starts_with(name)).count();
+        names.len() == people + staying.len()
+            && named("ann") == people
+            && staying.iter().all(|name| named(*name) == 1)
     });
     writeln!(console, "stop").unwrap();
     server.wait().unwrap();
     person.wait().unwrap();
-    assert_eq!(opponents, "2");
+    assert_eq!(count, opponents.len().to_string());
     assert!(has_given_way, "{names:?}");
 }
 

@@ -3,8 +3,8 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use tilewire::{Client, Disconnect, Identity, Server};
-use tilewire_arena::{Arena, Opponent};
+use tilewire::{Client, Disconnect, Identity, Server, World};
+use tilewire_arena::{Arena, MATCH_SIZE, Opponent};
 use tilewire_kit::game::{Bot as _, Loader};
 
 pub(crate) const NAMES: [&str; 12] = [
@@ -39,13 +39,20 @@ impl HouseBots {
 
     /// Adds or removes bots until there are `wanted`, or as many as have a place. Returns that number.
     ///
-    /// Bots that nobody has asked for keep a place free, and leave one by one as people come.
+    /// Bots that nobody has asked for keep a place free in their match, and leave one by one as
+    /// people come.
     pub(crate) fn set(&self, server: &mut Server<Arena>, wanted: Option<usize>) -> usize {
         let mut bots = self.lock();
         let is_in = |bot: &&HouseBot| server.player_named(bot.name).is_some();
         let status = server.status();
         let people = status.players - bots.iter().filter(is_in).count();
-        let places = (status.max_players).saturating_sub(usize::from(wanted.is_none()));
+        let (places, people) = match wanted {
+            Some(_) => (status.max_players, people),
+            None => {
+                let (places, people) = next_match(server, status.max_players, people);
+                (places.saturating_sub(1), people)
+            }
+        };
         let count = (wanted.unwrap_or(USUAL_COUNT)).min(places.saturating_sub(people));
         let kept = count.min(bots.len());
         for player in bots.drain(kept..).filter_map(|bot| bot.client.player()) {
@@ -85,4 +92,19 @@ impl HouseBots {
     fn lock(&self) -> MutexGuard<'_, Vec<HouseBot>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// The places of the match that a newcomer would join, and the people in it, given those of the server.
+fn next_match(server: &Server<Arena>, places: usize, people: usize) -> (usize, usize) {
+    if server.world().server_only.max_matches.is_none() {
+        return (places, people);
+    }
+    let people_in = |world: &World<Arena>| {
+        let players = world.entities.players().filter_map(|it| it.player());
+        players.filter(|it| !NAMES.contains(&it.name())).count()
+    };
+    let sizes = server.rooms().iter().map(people_in);
+    let here = sizes.filter(|&size| size < MATCH_SIZE).max().unwrap_or(0);
+    let elsewhere = people.saturating_sub(here);
+    (places.saturating_sub(elsewhere).min(MATCH_SIZE), here)
 }
