@@ -94,7 +94,7 @@ pub trait Channel {
         None
     }
 
-    /// The peer's network address, if it has one.
+    /// The peer's network address, if it has one. Its port is 0 if it is unknown, as behind a proxy.
     fn peer_addr(&self) -> Option<SocketAddr> {
         None
     }

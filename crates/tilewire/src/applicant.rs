@@ -8,7 +8,8 @@ use std::net::SocketAddr;
 pub struct Applicant<'a> {
     /// The name asked for, which is valid and its to take.
     pub name: &'a str,
-    /// The peer's address, unless it is local or its transport has no addresses.
+    /// The peer's address, unless it is local or its transport has no addresses. Behind a proxy,
+    /// its port is 0.
     pub address: Option<SocketAddr>,
     /// Whether it is the host's own client, from `connect_local` or `local_channel`.
     pub is_host: bool,

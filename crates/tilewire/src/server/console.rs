@@ -281,7 +281,10 @@ fn list<G: Game>(server: &mut Server<G>, (): ()) -> Answer {
 
 fn describe_link(channel: &dyn Channel) -> String {
     let stats = channel.stats();
-    let mut parts = Vec::from_iter(channel.peer_addr().map(|address| address.to_string()));
+    let mut parts = Vec::from_iter(channel.peer_addr().map(|address| match address.port() {
+        0 => address.ip().to_string(),
+        _ => address.to_string(),
+    }));
     parts.push(stats.link.to_string());
     parts.extend(
         stats

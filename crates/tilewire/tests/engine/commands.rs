@@ -1,6 +1,8 @@
+use tilewire::channel::Privacy;
 use tilewire::testing::{Harness, Script};
-use tilewire::{ClientEvent, Disconnect, Rates, Settings};
+use tilewire::{ClientEvent, Disconnect, Identity, Rates, Settings};
 
+use crate::disguise::{pair_at, visit};
 use crate::game::{Action, Event, Mine};
 use crate::support::*;
 
@@ -196,4 +198,19 @@ fn last_words_reach_a_client_that_has_asked_for_few_updates() {
         ),
         "{events:?}"
     );
+}
+
+#[test]
+fn list_shows_no_port_where_a_proxy_has_told_only_the_address() {
+    for (address, shown) in [
+        ("192.0.2.1:4000", "192.0.2.1:4000"),
+        ("192.0.2.1:0", "192.0.2.1"),
+        ("[2001:db8::1]:0", "2001:db8::1"),
+    ] {
+        let mut server = server();
+        let link = pair_at(Privacy::Open, address.parse().unwrap());
+        let _ann = visit(&mut server, link, Identity::guest("ann")).unwrap();
+        let list = server.command("list").unwrap();
+        assert!(list.contains(&format!(", {shown}, ")), "{list}");
+    }
 }

@@ -21,7 +21,10 @@ pub(crate) struct Disguised {
 
 /// Two ends of a link of this privacy, on which each sees the other at `ip`.
 pub(crate) fn pair(privacy: Privacy, ip: &str) -> [Disguised; 2] {
-    let address = SocketAddr::new(ip.parse().unwrap(), 4000);
+    pair_at(privacy, SocketAddr::new(ip.parse().unwrap(), 4000))
+}
+
+pub(crate) fn pair_at(privacy: Privacy, address: SocketAddr) -> [Disguised; 2] {
     <[_; 2]>::from(local_pair()).map(|link| Disguised {
         link,
         privacy,
