@@ -58,6 +58,8 @@ pub(crate) struct Room<G: Game> {
     last_player: PlayerId,
     /// The world's events come after these.
     news: Vec<News<G>>,
+    /// How many of them the game was asked about at the end of their tick.
+    judged: usize,
 }
 
 impl<G: Game> Room<G> {
@@ -73,6 +75,7 @@ impl<G: Game> Room<G> {
             hash: OnceLock::new(),
             tick_time: RecentMean::default(),
             news: Vec::new(),
+            judged: 0,
             name,
             world,
         }
@@ -153,19 +156,12 @@ impl<G: Game> Room<G> {
 
     /// Ends a tick, and removes what it has despawned.
     pub(crate) fn finish_tick(&mut self) {
-        self.gather_events();
-        // Afterwards, the game could not be asked who sees those.
-        for news in &mut self.news {
-            if let News::Event(audience, event, withheld) = news
-                && let Audience::Seeing(subject) = *audience
-                && self.world.entities.despawned(subject).is_some()
-            {
-                withhold(&self.world, *audience, event, withheld);
-            }
-        }
-        self.world.entities.finish_tick(&self.world.clock);
         // A world that is loaded at this point gets the same platforms.
         self.world.place_platforms();
+        // Afterwards, the game could not be asked who sees those.
+        self.withhold_events();
+        self.judged = self.news.len();
+        self.world.entities.finish_tick(&self.world.clock);
     }
 
     /// Leaves the world as a save and a load would, so that both go on in the same way.
@@ -186,12 +182,13 @@ impl<G: Game> Room<G> {
         to.errands.append(&mut self.world.errands);
         to.has_new_map |= self.news.iter().any(|it| matches!(it, News::Replaced));
         (to.news).extend(self.news.drain(..).map(|it| (Arc::clone(&self.name), it)));
+        self.judged = 0;
     }
 
     /// Asks the game who must not hear the events so far, while their hearers are in the world.
     fn withhold_events(&mut self) {
         self.gather_events();
-        for news in &mut self.news {
+        for news in &mut self.news[self.judged..] {
             if let News::Event(audience, event, withheld) = news {
                 withhold(&self.world, *audience, event, withheld);
             }

@@ -1,5 +1,7 @@
 //! A top-down game with teams, cloaks and a wall to hide behind.
 
+use std::cell::Cell;
+
 use tilewire::collide::{Position, Ray, Response};
 use tilewire::{
     Aabb, Applicant, Body, Collider, Decode, Denied, Encode, Entity, EntityId, Game, MoveOptions,
@@ -11,6 +13,11 @@ const WALL_X: i32 = 110;
 const WALL_END: i32 = 40;
 /// What is on this team is solid, and predicted.
 pub(super) const CRATES: u8 = b'#';
+
+thread_local! {
+    /// How often `can_hear` has been asked.
+    pub(super) static HEARINGS: Cell<usize> = const { Cell::new(0) };
+}
 
 #[derive(Clone)]
 pub(super) struct Fog;
@@ -34,6 +41,7 @@ pub(super) enum Action {
     Enter(String),
     /// To one player, or to all.
     Say(Option<PlayerId>, String),
+    Destroy(EntityId),
 }
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
@@ -160,6 +168,7 @@ impl Game for Fog {
     }
 
     fn can_hear(&self, world: &World<Self>, listener: &Entity<Self>, event: &Event) -> bool {
+        HEARINGS.set(HEARINGS.get() + 1);
         match *event {
             Event::Bang(at) => is_in_sight(world, listener, position(at)),
             Event::ToTeam(team) => listener.state.team == team,
@@ -215,6 +224,10 @@ impl Game for Fog {
                 Some(to) => world.events.to_player(to, Event::Said(text.clone())),
                 None => world.events.to_all(Event::Said(text.clone())),
             },
+            Action::Destroy(id) => {
+                world.events.about(id, Event::Hit(id));
+                world.entities.get_mut(id).ok_or(Denied)?.despawn();
+            }
             Action::Enter(ref room) => {
                 let room = room.clone();
                 world.with_rooms(move |rooms| rooms.move_player(player, &room, at).map(drop));

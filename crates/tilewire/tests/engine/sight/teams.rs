@@ -3,7 +3,7 @@
 use tilewire::ClientEvent;
 use tilewire::testing::{Harness, Seat};
 
-use super::fog::{Action, Event, Fog, body_at, throw};
+use super::fog::{Action, Event, Fog, HEARINGS, body_at, throw};
 use crate::support::{lagged, ms};
 
 pub(super) fn seated<const N: usize>(names: [&str; N]) -> (Harness<Fog>, [Seat; N]) {
@@ -90,6 +90,17 @@ fn an_event_reaches_those_who_can_hear_it() {
         vec![here],
     ];
     assert_eq!(seats.map(|seat| heard(&mut harness, seat)), expected);
+}
+
+#[test]
+fn the_game_is_asked_once_who_hears_of_an_entitys_end() {
+    let (mut harness, [ann]) = seated(["ann"]);
+    let ball = throw(harness.server_mut(), body_at([105.0, 20.0]));
+    harness.run(ms(700));
+    HEARINGS.set(0);
+    act(&mut harness, ann, Action::Destroy(ball));
+    assert_eq!(heard(&mut harness, ann), [Event::Hit(ball)]);
+    assert_eq!(HEARINGS.get(), 1);
 }
 
 #[test]
