@@ -336,9 +336,7 @@ fn lengthen(code: u64, round: u64) -> u64 {
 
 #[inline]
 fn write_signed(pair: [i32; 2], writer: &mut Writer<'_>) {
-    for part in pair {
-        writer.write_varint((part << 1 ^ part >> 31).cast_unsigned().into());
-    }
+    <[Varint; 2]>::encode(&pair, writer).expect("every integer has a varint");
 }
 
 #[inline]
