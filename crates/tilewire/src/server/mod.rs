@@ -6,15 +6,17 @@ mod console;
 mod heartbeat;
 #[cfg(native)]
 mod host;
+#[cfg(native)]
+mod ports;
 mod profile;
 mod status;
+mod survey;
 
 #[cfg(native)]
 pub use host::{Host, Stopped};
 pub use profile::{Phase, TickTime};
 pub use status::{RoomTime, Status};
 
-use std::cmp::Reverse;
 use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
@@ -48,8 +50,6 @@ use crate::workers::Workers;
 
 /// While paused, clients are still told of joins, commands and chunks.
 const PAUSED_ROUND_INTERVAL: Duration = Duration::from_millis(100);
-/// How many rooms the status names.
-const SLOWEST_ROOMS: usize = 5;
 
 type PacketHandler<G> = Box<dyn FnMut(&mut Server<G>, PlayerId, Frame<'_>) + Send>;
 type AddCommands<G> = Box<dyn Fn(&mut Commands<Server<G>>) + Send>;
@@ -66,11 +66,8 @@ pub struct Server<G: Game> {
     storage: Storage<G>,
     hub: Hub,
     heartbeat: Heartbeat,
-    /// One for each port that is announced.
-    #[cfg(lan)]
-    announcers: Vec<tilewire_net::lan::Announcer>,
-    #[cfg(lan)]
-    lacks_discovery_port: bool,
+    #[cfg(native)]
+    ports: ports::Ports,
     workers: Workers,
     settings: Settings,
     on_packet: Option<PacketHandler<G>>,
@@ -109,10 +106,8 @@ impl<G: Game> Server<G> {
             storage: Storage::new(),
             hub: Hub::new(),
             heartbeat: Heartbeat::default(),
-            #[cfg(lan)]
-            announcers: Vec::new(),
-            #[cfg(lan)]
-            lacks_discovery_port: false,
+            #[cfg(native)]
+            ports: ports::Ports::default(),
             workers: Workers::new(None),
             settings: Settings::new(),
             on_packet: None,
@@ -291,70 +286,33 @@ impl<G: Game> Server<G> {
         &mut self,
         address: impl std::net::ToSocketAddrs,
     ) -> std::io::Result<std::net::SocketAddr> {
-        /// Connections that are logging in, or being told that the server is full.
-        const SPARE_CONNECTIONS: usize = 1024;
-        let clients = (self.settings.max_players).saturating_add(self.settings.max_spectators);
-        let connections = clients.saturating_add(SPARE_CONNECTIONS);
-        let default = tilewire_channel::ListenOptions::new().max_connections(connections);
-        let mut options = self
-            .settings
-            .listen_options
-            .unwrap_or(default)
-            .probation(true);
-        if let Some(count) = self.settings.max_per_address {
-            options = options.max_per_address(count);
-        }
-        #[cfg(all(net, feature = "browsers"))]
-        let listener = {
-            let key = self.key().clone();
-            tilewire_net::SecureListener::bind_web(address, &key, options, &self.settings.web)?
-        };
-        #[cfg(all(net, not(feature = "browsers")))]
-        let listener = tilewire_net::SecureListener::bind_with(address, self.key(), options)?;
-        #[cfg(not(net))]
-        let listener = tilewire_channel::TcpListener::bind_with(address, options)?;
-        let bound = listener.local_addr();
-        #[cfg(lan)]
-        match crate::discovery::announce::<G>(bound, &self.settings) {
-            Err(error) if error.kind() == std::io::ErrorKind::AddrInUse => {
-                log::warn!("{error}");
-                self.lacks_discovery_port = true;
-            }
-            announcer => self.announcers.extend(announcer?),
-        }
-        self.hub.attach(listener);
-        Ok(bound)
+        (self.ports).bind::<G>(address, &mut self.settings, &mut self.hub)
     }
 
     /// Names this server's [key](Settings::key), for an address of the form `HOST:PORT#FINGERPRINT`.
     #[cfg(net)]
     pub fn fingerprint(&mut self) -> tilewire_channel::Fingerprint {
-        self.key().fingerprint()
+        ports::key(&mut self.settings).fingerprint()
     }
 
     /// The [links](tilewire_net::WebOptions::links) with which a browser joins on `bound`.
     #[cfg(all(net, feature = "browsers"))]
     pub fn web_links(&mut self, bound: std::net::SocketAddr) -> Vec<String> {
-        let key = self.key().clone();
+        let key = ports::key(&mut self.settings).clone();
         self.settings.web.links(&key, bound)
     }
 
     /// Frees every port that was bound, and announces none. Those who are connected stay.
     #[cfg(native)]
     pub fn unbind(&mut self) {
-        self.hub.unbind();
-        #[cfg(lan)]
-        {
-            self.announcers.clear();
-            self.lacks_discovery_port = false;
-        }
+        self.ports.unbind(&mut self.hub);
     }
 
     /// Whether a port is open but not [announced](Settings::announce), because another program has
     /// the discovery port. Players then have to type the address.
     #[cfg(lan)]
     pub fn lacks_discovery_port(&self) -> bool {
-        self.lacks_discovery_port
+        self.ports.lacks_discovery_port
     }
 
     /// Stops game time, or lets it run again. Clients can still join and leave.
@@ -431,43 +389,7 @@ impl<G: Game> Server<G> {
 
     /// How the server is doing.
     pub fn status(&self) -> Status {
-        let [tick_median, tick_p99] = self.profile.percentiles([50, 99]);
-        let (rooms, clock) = (self.rooms(), self.rooms().clock());
-        let (traffic, saves) = (self.hub.totals(), self.storage.saves());
-        let save_age = saves.as_ref().map(|it| self.now - it.saved_at);
-        let saves = saves.unwrap_or_default();
-        let mut refusals = self.gate.refusals.clone();
-        refusals.insert("connections", traffic.refused_connections);
-        let links = (self.gate.roster.iter()).filter_map(|(_, it)| self.hub.channel(it.connection));
-        let (pings, losses) = status::pings_and_losses(links);
-        Status {
-            tick: clock.tick(),
-            rates: clock.rates(),
-            paused: self.scheduler.is_paused(),
-            players: self.gate.roster.players(),
-            spectators: self.gate.roster.spectators(),
-            rooms: rooms.iter().len(),
-            entities: rooms.iter().map(|it| it.entities.iter().count()).sum(),
-            dropped_ticks: self.scheduler.dropped_ticks(),
-            tick_median,
-            tick_p99,
-            tick_mean: self.profile.mean(),
-            slowest_rooms: self.slowest_rooms(),
-            workers: self.workers.count(),
-            max_players: self.settings.max_players,
-            logins: self.gate.roster.logins,
-            refusals,
-            departures: self.gate.roster.departures.clone(),
-            bytes_sent: traffic.bytes_sent,
-            bytes_received: traffic.bytes_received,
-            pings,
-            losses,
-            saves: saves.written,
-            failed_saves: saves.failed,
-            save_age,
-            save_error: saves.failure,
-            recording_error: self.storage.recorder.failure(),
-        }
+        survey::status(self)
     }
 
     /// Has `watch` called with the time of each tick from now on. It runs on the server's thread, so
@@ -477,28 +399,13 @@ impl<G: Game> Server<G> {
         self.profile.watchers.push(Box::new(watch));
     }
 
-    fn slowest_rooms(&self) -> Vec<RoomTime> {
-        let awake = self.rooms().awake().filter(|_| self.profile.is_on());
-        let rates = self.rooms().clock().rates();
-        let times = awake.map(|room| RoomTime {
-            name: room.world.room().into(),
-            simulate: room.tick_time.get(),
-            send: self.clients.round_time(room.world.room()) * rates.update_rate()
-                / rates.tickrate(),
-        });
-        let mut times: Vec<_> = times.collect();
-        times.sort_by_key(|time| Reverse(time.total()));
-        times.truncate(SLOWEST_ROOMS);
-        times
-    }
-
     /// Stops, and keeps a failure for the next call of [`stop`](Self::stop).
     fn shut_down(&mut self) {
         if std::mem::replace(&mut self.is_stopped, true) {
             return;
         }
         #[cfg(lan)]
-        self.announcers.clear();
+        self.ports.stop_announcing();
         // What was said or done just before still reaches the clients.
         self.send_updates();
         self.storage.recorder.last_keyframe(&self.simulation.rooms);
@@ -543,9 +450,7 @@ impl<G: Game> Server<G> {
         let links = self.gate.roster.iter().map(|(_, it)| it.connection);
         self.heartbeat.beat(now, links, &mut self.hub);
         #[cfg(lan)]
-        for announcer in &self.announcers {
-            announcer.set_players(self.gate.roster.players());
-        }
+        self.ports.announce_players(self.gate.roster.players());
         self.hub.flush();
         self.profile.charge(Phase::Send);
         self.storage.poll(now);
@@ -740,11 +645,6 @@ impl<G: Game> Server<G> {
         if let Err(error @ SaveError::Busy) = self.start_save() {
             log::warn!("an automatic save was skipped: {error}");
         }
-    }
-
-    #[cfg(net)]
-    fn key(&mut self) -> &tilewire_net::ServerKey {
-        (self.settings.key).get_or_insert_with(tilewire_net::ServerKey::load_default)
     }
 
     fn channel_of(&self, player: PlayerId) -> Option<&dyn Channel> {

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
-use tilewire_channel::{Channel, Loss};
+use tilewire_channel::Loss;
 use tilewire_tick::Rates;
 
 use super::profile::{Phase, TickTime};
@@ -161,21 +161,6 @@ impl fmt::Display for Status {
         }
         Ok(())
     }
-}
-
-/// [`Status::pings`] and [`Status::losses`].
-pub(super) fn pings_and_losses<'a>(
-    links: impl Iterator<Item = &'a dyn Channel>,
-) -> (Vec<Duration>, Vec<Loss>) {
-    let (mut pings, mut losses) = (Vec::new(), Vec::new());
-    for link in links {
-        let stats = link.stats();
-        pings.extend(stats.round_trip);
-        losses.extend(link.max_unreliable_bytes().map(|_| stats.loss));
-    }
-    pings.sort_unstable();
-    losses.sort_unstable();
-    (pings, losses)
 }
 
 /// What one room costs in a tick, as a mean over the latest few dozen. It is the time of all workers
