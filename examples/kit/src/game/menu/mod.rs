@@ -5,18 +5,21 @@ mod ended;
 mod files;
 mod home;
 mod join;
+mod order;
 mod page;
 mod setup;
+mod stack;
 #[cfg(test)]
 mod tests;
 
 pub(super) use join::Lan;
 #[cfg(not(target_os = "unknown"))]
 pub(super) use join::Listed;
+pub(super) use order::{JoinOrder, Order, PlayOrder};
 pub(super) use page::{Item, Page, Row, Shape, Value};
 pub use setup::MenuFlag;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use tilewire::Ending;
 
@@ -25,45 +28,12 @@ use self::files::{FileKind, Folder};
 use self::join::Recent;
 use self::page::{Field, Texts};
 use self::setup::Setup;
+use self::stack::{Place, Stack};
 use super::typing::{Key, edit};
 
 /// The key under which all games remember the player's name.
 const NAME_KEY: &str = "name";
 const PAGE_STEPS: isize = 8;
-
-/// What the player has asked for.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Order {
-    Play(PlayOrder),
-    Join(JoinOrder),
-    Watch(PathBuf),
-    /// Has the browser ask for a replay.
-    PickReplay,
-    /// Gives up on a link that is still being made.
-    Cancel,
-    ShowKeys,
-    Share,
-    Leave {
-        even_unsaved: bool,
-    },
-    Quit,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct PlayOrder {
-    /// Flags of `play`.
-    pub(super) arguments: Vec<String>,
-    pub(super) name: String,
-    /// Whether the game is open to others from the start.
-    pub(super) is_hosting: bool,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct JoinOrder {
-    pub(super) address: String,
-    pub(super) name: String,
-    pub(super) password: Option<String>,
-}
 
 /// Keeps short texts from one run to the next. It is never given a password.
 pub(super) trait Memory {
@@ -89,31 +59,11 @@ pub(super) struct Facts {
     pub(super) given_name: Option<String>,
 }
 
-enum Place {
-    Main,
-    Setup {
-        is_hosting: bool,
-    },
-    Join,
-    Files(Folder),
-    Connecting(String),
-    Ended(Ended),
-    CannotStart(String),
-    ReplayFailed(String),
-    /// With the label of what F2 does, for a host.
-    InGame(Option<&'static str>),
-    NotSaved(String),
-}
-
 pub(super) struct Menu {
     facts: Facts,
     memory: Box<dyn Memory>,
-    /// The open page is the last, and each has the item that the player has moved to. During a
-    /// game there may be none.
-    stack: Vec<(Place, Option<Item>)>,
+    stack: Stack,
     texts: Texts,
-    after_caret: usize,
-    problem: Option<String>,
     setup: Setup,
     recent: Recent,
     lan: Lan,
@@ -124,14 +74,7 @@ pub(super) struct Menu {
 impl Menu {
     pub(super) fn new(facts: Facts, memory: impl Memory + 'static) -> Self {
         let recall = |key| memory.recall(&format!("{}-{key}", facts.program));
-        let flags = facts.flags.iter().copied();
-        let replays = (facts.data_folder.as_ref()).map(|it| it.join("replays").join(facts.program));
-        let setup = Setup {
-            flags: (flags.filter(|flag| facts.is_desktop || !flag.needs_disk)).collect(),
-            command: facts.command.clone().no_binary_name(true),
-            replay: replays.map(|folder| folder.join("game.replay")),
-            is_recording: false,
-        };
+        let setup = Setup::new(&facts);
         let mut texts = Texts::default();
         let name = (facts.given_name.clone()).or_else(|| memory.recall(NAME_KEY));
         texts.set(Field::Name, &name.unwrap_or_default());
@@ -143,10 +86,8 @@ impl Menu {
             recent: Recent::from_text(&recall("servers").unwrap_or_default()),
             facts,
             memory: Box::new(memory),
-            stack: vec![(Place::Main, None)],
+            stack: Stack::at_main(),
             texts,
-            after_caret: 0,
-            problem: None,
             setup,
             lan: Ok(Vec::new()),
             attempt: None,
@@ -159,7 +100,7 @@ impl Menu {
     }
 
     pub(super) fn is_open(&self) -> bool {
-        !self.stack.is_empty()
+        self.stack.top().is_some()
     }
 
     pub(super) fn is_in_game(&self) -> bool {
@@ -168,15 +109,11 @@ impl Menu {
 
     /// Whether the games on the network are on the screen. Only then may anything look for them.
     pub(super) fn shows_lan(&self) -> bool {
-        matches!(self.place(), Some(Place::Join))
+        matches!(self.stack.top(), Some(Place::Join))
     }
 
     pub(super) fn page(&self) -> Option<Page> {
-        let (place, focus) = self.stack.last()?;
-        let mut page = self.page_of(place);
-        page.problem = self.problem.clone();
-        page.after_caret = self.after_caret;
-        Some(focus.iter().fold(page, Page::focused_on))
+        self.stack.page(|place| self.page_of(place))
     }
 
     pub(super) fn press(&mut self, key: &Key) -> Option<Order> {
@@ -198,12 +135,12 @@ impl Menu {
             }
             _ => return None,
         };
-        self.focus(page.neighbour(steps)?.clone());
+        self.stack.focus(page.neighbour(steps)?.clone());
         None
     }
 
     pub(super) fn click(&mut self, item: Item) -> Option<Order> {
-        self.focus(item.clone());
+        self.stack.focus(item.clone());
         self.choose(item)
     }
 
@@ -216,7 +153,7 @@ impl Menu {
 
     /// Opens the menu over a game. `share` names what F2 does, if the player is the host.
     pub(super) fn open_in_game(&mut self, share: Option<&'static str>) {
-        self.open(Place::InGame(share));
+        self.stack.open(Place::InGame(share));
     }
 
     pub(super) fn found(&mut self, lan: Lan) {
@@ -228,7 +165,7 @@ impl Menu {
         if std::mem::replace(&mut self.is_in_game, true) {
             return;
         }
-        self.stack.clear();
+        self.stack.close_all();
         match &self.attempt {
             Some(Attempt::Join { address, .. }) => {
                 self.recent.add(address, self.texts.get(Field::Alias));
@@ -255,40 +192,38 @@ impl Menu {
             self.texts.set(Field::Password, "");
         }
         self.left();
-        self.open(Place::Ended(ended));
+        self.stack.open(Place::Ended(ended));
     }
 
     pub(super) fn replay_failed(&mut self, why: String) {
         self.left();
-        self.open(Place::ReplayFailed(why));
+        self.stack.open(Place::ReplayFailed(why));
     }
 
     /// There is no game any more, and no link is being made.
     pub(super) fn left(&mut self) {
         if std::mem::take(&mut self.is_in_game) {
-            self.stack = vec![(Place::Main, None)];
+            self.stack = Stack::at_main();
         }
-        (self.stack).retain(|(place, _)| !matches!(place, Place::Connecting(_)));
-        self.problem = None;
+        self.stack
+            .close(|place| matches!(place, Place::Connecting(_)));
+        self.stack.problem = None;
     }
 
     /// The last order could not be carried out.
     pub(super) fn failed(&mut self, why: String) {
         self.left();
-        match self.place() {
-            Some(Place::Main) => self.open(Place::CannotStart(why)),
-            _ => self.problem = Some(why),
+        match self.stack.top() {
+            Some(Place::Main) => self.stack.open(Place::CannotStart(why)),
+            _ => self.stack.problem = Some(why),
         }
     }
 
     /// Leaving would lose the play since the last save.
     pub(super) fn not_saved(&mut self, why: String) {
-        (self.stack).retain(|(place, _)| !matches!(place, Place::NotSaved(_)));
-        self.open(Place::NotSaved(why));
-    }
-
-    fn place(&self) -> Option<&Place> {
-        self.stack.last().map(|(place, _)| place)
+        self.stack
+            .close(|place| matches!(place, Place::NotSaved(_)));
+        self.stack.open(Place::NotSaved(why));
     }
 
     fn page_of(&self, place: &Place) -> Page {
@@ -312,29 +247,14 @@ impl Menu {
         }
     }
 
-    fn open(&mut self, place: Place) {
-        self.stack.push((place, None));
-        (self.problem, self.after_caret) = (None, 0);
-    }
-
     fn back(&mut self) -> Option<Order> {
-        if matches!(self.place()?, Place::Main) {
-            return None;
-        }
-        (self.problem, self.after_caret) = (None, 0);
-        matches!(self.stack.pop()?.0, Place::Connecting(_)).then_some(Order::Cancel)
-    }
-
-    fn focus(&mut self, item: Item) {
-        if let Some((_, focus)) = self.stack.last_mut() {
-            (*focus, self.after_caret) = (Some(item), 0);
-        }
+        matches!(self.stack.back()?, Place::Connecting(_)).then_some(Order::Cancel)
     }
 
     fn type_in(&mut self, field: Field, key: &Key) {
         let text = self.texts.get_mut(field);
         let before = text.clone();
-        edit(text, &mut self.after_caret, key, field.max_chars());
+        edit(text, &mut self.stack.after_caret, key, field.max_chars());
         match field {
             Field::Name => self.memory.remember(NAME_KEY, text),
             Field::Flag(_) if *text != before => self.setup.forget_saved_world(&mut self.texts),
@@ -350,31 +270,32 @@ impl Menu {
         match item {
             Item::Field(_) => {}
             Item::Back => return self.back(),
-            Item::Play => self.open(Place::Setup { is_hosting: false }),
-            Item::Host => self.open(Place::Setup { is_hosting: true }),
+            Item::Play => self.stack.open(Place::Setup { is_hosting: false }),
+            Item::Host => self.stack.open(Place::Setup { is_hosting: true }),
             Item::Record => self.setup.is_recording ^= true,
             Item::Start => {
-                let is_hosting = matches!(self.place(), Some(Place::Setup { is_hosting: true }));
+                let is_hosting =
+                    matches!(self.stack.top(), Some(Place::Setup { is_hosting: true }));
                 self.attempt = Some(Attempt::Play { is_hosting });
                 return self.try_attempt();
             }
-            Item::Join => self.open(Place::Join),
+            Item::Join => self.stack.open(Place::Join),
             Item::Connect => match self.texts.get(Field::Address).map(String::from) {
                 Some(address) => return self.join(&address, None),
-                None => self.problem = Some("Type the server's address first.".into()),
+                None => self.stack.problem = Some("Type the server's address first.".into()),
             },
             Item::Recent(address) => return self.join(&address, None),
             Item::Lan { address } => return self.join_listed(&address),
             Item::Retry => return self.try_attempt(),
             Item::AcceptKey => return self.accept_key(),
-            Item::Browse(kind) => self.browse(kind),
+            Item::Browse(kind) => self.show_folder(self.setup.browse(kind, &self.texts)),
             Item::OpenTypedPath | Item::Folder(_) | Item::File(_) | Item::NewWorld => {
                 return self.pick(item);
             }
             Item::Order(order) => {
                 if matches!(order, Order::ShowKeys | Order::Share | Order::Quit) && self.is_in_game
                 {
-                    self.stack.clear();
+                    self.stack.close_all();
                 }
                 self.attempt.take_if(|_| order == Order::PickReplay);
                 return Some(order);
@@ -407,7 +328,7 @@ impl Menu {
     }
 
     fn accept_key(&mut self) -> Option<Order> {
-        if let Some((Place::Ended(ended), _)) = self.stack.last()
+        if let Some(Place::Ended(ended)) = self.stack.top()
             && let Ending::ChangedKey(change) = &ended.ending
             && let Some(Attempt::Join {
                 accepting_address, ..
@@ -419,17 +340,18 @@ impl Menu {
     }
 
     fn try_attempt(&mut self) -> Option<Order> {
-        (self.stack).retain(|(place, _)| !matches!(place, Place::Ended(_)));
+        self.stack.close(|place| matches!(place, Place::Ended(_)));
         match self.attempt.clone()? {
             Attempt::Play { is_hosting } => {
-                let order = self.play_order(is_hosting);
+                let order = self.setup.order(&self.texts, self.name(), is_hosting);
                 order.map_err(|why| self.failed(why)).ok().map(Order::Play)
             }
             Attempt::Join {
                 address,
                 accepting_address,
             } => {
-                self.open(Place::Connecting(join::server(&address).into()));
+                self.stack
+                    .open(Place::Connecting(join::server(&address).into()));
                 Some(Order::Join(JoinOrder {
                     address: accepting_address.unwrap_or(address),
                     name: self.texts.get(Field::Alias).unwrap_or(self.name()).into(),
@@ -439,49 +361,19 @@ impl Menu {
         }
     }
 
-    fn play_order(&self, is_hosting: bool) -> Result<PlayOrder, String> {
-        let (name, mut arguments) = (self.name(), self.setup.arguments(&self.texts)?);
-        if self.facts.is_desktop {
-            arguments.extend(setup::network_arguments(&self.texts, name, is_hosting)?);
-        }
-        Ok(PlayOrder {
-            arguments,
-            name: name.into(),
-            is_hosting,
-        })
-    }
-
-    /// Starts beside the last choice, or where the game keeps such files, or in the working folder.
-    fn browse(&mut self, kind: FileKind) {
-        let flag = self.setup.flags.iter().find(|it| it.file == Some(kind));
-        let last = match flag {
-            Some(flag) => self.texts.get(Field::Flag(flag.name)).map(Path::new),
-            None => self.setup.replay.as_deref(),
-        };
-        let usual = self.usual_folder(kind);
-        let starts = [last.and_then(Path::parent), usual.as_deref()];
-        let start = starts.into_iter().flatten().find(|path| path.is_dir());
-        self.show_folder(Folder::open(kind, start.unwrap_or(Path::new("."))));
-    }
-
-    fn usual_folder(&self, kind: FileKind) -> Option<PathBuf> {
-        let flag = self.setup.flags.iter().find(|it| it.file == Some(kind))?;
-        Some(self.facts.data_folder.as_ref()?.join(flag.folder?))
-    }
-
     fn show_folder(&mut self, folder: Result<Folder, String>) {
         match folder {
             Ok(folder) => {
-                (self.stack).retain(|(place, _)| !matches!(place, Place::Files(_)));
+                self.stack.close(|place| matches!(place, Place::Files(_)));
                 self.texts.set(Field::Path, "");
-                self.open(Place::Files(folder));
+                self.stack.open(Place::Files(folder));
             }
-            Err(why) => self.problem = Some(why),
+            Err(why) => self.stack.problem = Some(why),
         }
     }
 
     fn pick(&mut self, item: Item) -> Option<Order> {
-        let Place::Files(folder) = self.place()? else {
+        let Place::Files(folder) = self.stack.top()? else {
             return None;
         };
         let (kind, typed) = (folder.kind, self.texts.get(Field::Path));
@@ -492,7 +384,7 @@ impl Menu {
         match (item, kind) {
             (Item::Folder(path), _) => self.show_folder(Folder::open(kind, &path)),
             (Item::File(Some(path)), _) if !path.exists() => {
-                self.problem = Some(format!("There is no {}.", path.display()));
+                self.stack.problem = Some(format!("There is no {}.", path.display()));
             }
             (Item::File(path), FileKind::Replay) => {
                 self.attempt = None;
@@ -500,6 +392,7 @@ impl Menu {
             }
             (Item::NewWorld, FileKind::World(flag)) => {
                 let home = self
+                    .setup
                     .usual_folder(kind)
                     .unwrap_or_else(|| folder.path.clone());
                 let path = files::unused_path(&home, self.facts.program)?;
@@ -507,12 +400,7 @@ impl Menu {
                 self.back();
             }
             (Item::File(path), FileKind::Map(flag) | FileKind::World(flag)) => {
-                let path = path.unwrap_or_default();
-                let before = self.texts.get(Field::Flag(flag)).unwrap_or_default();
-                if path != Path::new(before) {
-                    self.setup.forget_saved_world(&mut self.texts);
-                }
-                self.texts.set(Field::Flag(flag), &path.to_string_lossy());
+                (self.setup).choose_file(flag, &path.unwrap_or_default(), &mut self.texts);
                 self.back();
             }
             _ => {}

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::Order;
 use super::files::FileKind;
+use super::order::Order;
 
 #[derive(Debug, Default)]
 pub(in crate::game) struct Page {

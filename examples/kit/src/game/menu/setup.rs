@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use clap::error::ErrorKind;
 
-use super::files::{FileKind, file_name};
+use super::Facts;
+use super::files::{FileKind, Folder, file_name};
+use super::order::PlayOrder;
 use super::page::{Field, Item, Page, Row, Texts};
 
 const DEFAULT_PORT: &str = "7777";
@@ -16,10 +18,10 @@ const DEFAULT_PORT: &str = "7777";
 pub struct MenuFlag {
     pub(super) name: &'static str,
     label: &'static str,
-    pub(super) file: Option<FileKind>,
+    file: Option<FileKind>,
     /// Where the choosing begins, within the data folder.
-    pub(super) folder: Option<&'static str>,
-    pub(super) needs_disk: bool,
+    folder: Option<&'static str>,
+    needs_disk: bool,
 }
 
 impl MenuFlag {
@@ -65,13 +67,28 @@ impl MenuFlag {
 pub(super) struct Setup {
     pub(super) flags: Vec<MenuFlag>,
     /// All the game's own flags.
-    pub(super) command: clap::Command,
+    command: clap::Command,
+    is_desktop: bool,
+    data_folder: Option<PathBuf>,
     /// Where a replay would go.
-    pub(super) replay: Option<PathBuf>,
+    replay: Option<PathBuf>,
     pub(super) is_recording: bool,
 }
 
 impl Setup {
+    pub(super) fn new(facts: &Facts) -> Self {
+        let flags = facts.flags.iter().copied();
+        let replays = (facts.data_folder.as_ref()).map(|it| it.join("replays").join(facts.program));
+        Self {
+            flags: (flags.filter(|flag| facts.is_desktop || !flag.needs_disk)).collect(),
+            command: facts.command.clone().no_binary_name(true),
+            is_desktop: facts.is_desktop,
+            data_folder: facts.data_folder.clone(),
+            replay: replays.map(|folder| folder.join("game.replay")),
+            is_recording: false,
+        }
+    }
+
     pub(super) fn page(&self, texts: &Texts, player: &str, is_hosting: bool) -> Page {
         let mut rows = Vec::new();
         if is_hosting {
@@ -100,8 +117,54 @@ impl Setup {
         page.focused_on(&Item::Start)
     }
 
+    /// What Start asks for, or what is wrong with the page.
+    pub(super) fn order(
+        &self,
+        texts: &Texts,
+        player: &str,
+        is_hosting: bool,
+    ) -> Result<PlayOrder, String> {
+        let mut arguments = self.arguments(texts)?;
+        if self.is_desktop {
+            arguments.extend(network_arguments(texts, player, is_hosting)?);
+        }
+        Ok(PlayOrder {
+            arguments,
+            name: player.into(),
+            is_hosting,
+        })
+    }
+
+    /// Starts beside the last choice, or where the game keeps such files, or in the working folder.
+    pub(super) fn browse(&self, kind: FileKind, texts: &Texts) -> Result<Folder, String> {
+        let last = match self.flag_for(kind) {
+            Some(flag) => texts.get(Field::Flag(flag.name)).map(Path::new),
+            None => self.replay.as_deref(),
+        };
+        let usual = self.usual_folder(kind);
+        let starts = [last.and_then(Path::parent), usual.as_deref()];
+        let start = starts.into_iter().flatten().find(|path| path.is_dir());
+        Folder::open(kind, start.unwrap_or(Path::new(".")))
+    }
+
+    pub(super) fn usual_folder(&self, kind: FileKind) -> Option<PathBuf> {
+        Some(
+            self.data_folder
+                .as_ref()?
+                .join(self.flag_for(kind)?.folder?),
+        )
+    }
+
+    /// An empty path goes back to the game's own choice.
+    pub(super) fn choose_file(&self, flag: &'static str, path: &Path, texts: &mut Texts) {
+        if path != Path::new(texts.get(Field::Flag(flag)).unwrap_or_default()) {
+            self.forget_saved_world(texts);
+        }
+        texts.set(Field::Flag(flag), &path.to_string_lossy());
+    }
+
     /// The game's own flags and `--record`, or what is wrong with them.
-    pub(super) fn arguments(&self, texts: &Texts) -> Result<Vec<String>, String> {
+    fn arguments(&self, texts: &Texts) -> Result<Vec<String>, String> {
         let given = |flag: &MenuFlag| {
             let value = texts.get(Field::Flag(flag.name))?;
             Some(format!("--{}={value}", flag.name))
@@ -123,6 +186,10 @@ impl Setup {
                 texts.set(field, "");
             }
         }
+    }
+
+    fn flag_for(&self, kind: FileKind) -> Option<&MenuFlag> {
+        self.flags.iter().find(|flag| flag.file == Some(kind))
     }
 
     fn row(&self, flag: &MenuFlag, texts: &Texts) -> Row {
@@ -163,11 +230,7 @@ impl Setup {
 }
 
 /// The flags that say how the game is opened to others, whenever it is.
-pub(super) fn network_arguments(
-    texts: &Texts,
-    player: &str,
-    is_hosting: bool,
-) -> Result<Vec<String>, String> {
+fn network_arguments(texts: &Texts, player: &str, is_hosting: bool) -> Result<Vec<String>, String> {
     let given = |field| texts.get(field).filter(|_| is_hosting);
     let port = given(Field::Port).unwrap_or(DEFAULT_PORT).parse::<u16>();
     let port = port.map_err(|_| "Port: a port is a number up to 65535.")?;
