@@ -48,11 +48,6 @@ impl Camera {
     pub fn position(&self) -> Option<[f64; 2]> {
         self.position
     }
-
-    /// Notes that something else has set it on a player.
-    pub(crate) fn forget_position(&mut self) {
-        self.position = None;
-    }
 }
 
 pub(crate) fn tile_at(position: [f64; 2]) -> [i32; 2] {

@@ -55,7 +55,7 @@ pub struct Client<G: Game> {
     identity: Option<Identity>,
     login: Option<PendingLogin>,
     playback: Option<Box<Playback<G>>>,
-    /// Only a client with no body has one.
+    /// Only a spectator has one. A replay's is in its playback.
     pub(crate) camera: Option<Camera>,
     state: ClientState<G>,
     /// The real time, and that at which the last of the login was sent.
@@ -90,7 +90,6 @@ impl<G: Game> Client<G> {
         let (playback, channel) = Playback::new(replay);
         let mut client = Self::new(replay.game().clone(), Box::new(channel));
         client.playback = Some(Box::new(playback));
-        client.camera = Some(Camera::default());
         client
     }
 
@@ -112,7 +111,7 @@ impl<G: Game> Client<G> {
 
     /// Does something once. It is predicted in the next tick, and the server runs it exactly once.
     pub fn act(&mut self, action: G::Action) -> Result<(), ActError> {
-        if self.ended.is_some() || self.camera.is_some() {
+        if self.ended.is_some() || !self.has_body() {
             return Err(ActError::NotPlaying);
         }
         self.state.act(&action, self.drawn())
@@ -166,7 +165,8 @@ impl<G: Game> Client<G> {
 
     /// What steers a [spectator](Identity::spectating) or a replay. A player has none.
     pub fn camera(&mut self) -> Option<&mut Camera> {
-        self.camera.as_mut()
+        let of_replay = self.playback.as_mut().map(|it| &mut it.camera);
+        of_replay.or(self.camera.as_mut())
     }
 
     /// Off, the own player is drawn where the server last had it, as the others are. For comparing.
@@ -197,6 +197,10 @@ impl<G: Game> Client<G> {
         }
     }
 
+    fn has_body(&self) -> bool {
+        self.camera.is_none() && self.playback.is_none()
+    }
+
     fn send(&mut self, packet: &dyn EncodePacket) -> Result<(), SendError> {
         match &mut self.login {
             Some(login) if self.ended.is_none() => login.hold(packet),
@@ -213,8 +217,8 @@ impl<G: Game> Client<G> {
         }
         let drawn = self.drawn();
         self.state.advance(elapsed);
-        if let (Some(playback), Some(camera)) = (&mut self.playback, &mut self.camera) {
-            if playback.advance(elapsed, camera) {
+        if let Some(playback) = &mut self.playback {
+            if playback.advance(elapsed) {
                 self.state.forget_time();
             }
             self.state.player = playback.followed();

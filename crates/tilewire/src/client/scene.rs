@@ -178,7 +178,7 @@ impl<G: Game> Client<G> {
 
     fn shown_prediction(&self) -> Option<&Prediction<G>> {
         self.prediction()
-            .filter(|_| self.shows_prediction && self.camera.is_none())
+            .filter(|_| self.shows_prediction && self.has_body())
     }
 
     fn own_entity(&self) -> Option<EntityId> {

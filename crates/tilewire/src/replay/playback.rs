@@ -23,6 +23,7 @@ pub struct Playback<G: Game> {
     cursor: Cursor<G>,
     time: Duration,
     speed: f64,
+    pub(crate) camera: Camera,
     target: Target,
     /// The one that is shown.
     room: RoomName,
@@ -88,6 +89,8 @@ impl<G: Game> Playback<G> {
     /// Shows what this player saw, in whichever room, whenever it is in the game. The client's
     /// [`Camera`] has more choices.
     pub fn follow(&mut self, player: PlayerId) {
+        self.camera.follow(player);
+        // A later wish in this frame starts from that player.
         self.target = Target::Player(player);
     }
 
@@ -108,6 +111,7 @@ impl<G: Game> Playback<G> {
             time: cursor.rooms().clock().time(),
             cursor,
             speed: 1.0,
+            camera: Camera::default(),
             target: Target::Anyone,
             room: MAIN_ROOM.into(),
             is_replaced: true,
@@ -122,12 +126,9 @@ impl<G: Game> Playback<G> {
 
     /// Plays on, and sends the client what it would have been sent. Says whether that begins
     /// with a jump in time.
-    pub(crate) fn advance(&mut self, elapsed: Duration, camera: &mut Camera) -> bool {
-        if let Some(wish) = camera.wish.take() {
+    pub(crate) fn advance(&mut self, elapsed: Duration) -> bool {
+        if let Some(wish) = self.camera.wish.take() {
             self.target = self.target.after(&wish, self.cursor.rooms());
-        }
-        if matches!(self.target, Target::Player(_)) {
-            camera.forget_position();
         }
         let has_jumped = self.is_replaced;
         if let Err(error) = self.try_advance(elapsed) {

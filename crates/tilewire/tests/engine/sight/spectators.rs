@@ -413,6 +413,18 @@ fn a_replays_camera_goes_back_to_its_last_tile_after_the_playback_has_followed()
         assert_eq!(client.player(), Some(ann));
     }
     assert_eq!(client.camera().unwrap().position(), None);
+
+    // Within one frame, the last call holds.
+    client.camera().unwrap().move_to([300.0, 20.0]);
+    client.playback().unwrap().follow(ann);
+    client.update(ms(500), [0, 0]);
+    assert_eq!(client.player(), Some(ann));
+    for _ in 0..2 {
+        client.playback().unwrap().follow(ann);
+        client.camera().unwrap().move_to([300.0, 20.0]);
+        client.update(ms(500), [0, 0]);
+        assert_eq!(client.player(), None);
+    }
 }
 
 #[test]
