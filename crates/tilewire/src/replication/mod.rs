@@ -35,6 +35,7 @@ mod aged;
 mod bandwidth;
 mod budget;
 mod chunks;
+mod due;
 mod frame;
 mod grid;
 mod in_flight;

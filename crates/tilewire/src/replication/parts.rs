@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use tilewire_collide::TilePos;
 
+use super::due::Due;
 use super::replicas::Replicas;
 use super::snapshot::Snapshot;
 use crate::ids::EntityId;
@@ -29,8 +30,7 @@ pub(super) struct Parts {
     bytes: Vec<u8>,
     /// For each part, its bytes and its share of the replicas that are due.
     parts: Vec<(Range<usize>, Range<usize>)>,
-    newcomers: Vec<u32>,
-    sort_keys: Vec<u64>,
+    due: Due,
 }
 
 impl Parts {
@@ -38,40 +38,41 @@ impl Parts {
     /// wait, or had to, the most urgent go first.
     pub(super) fn fill(
         &mut self,
-        replicas: &mut Replicas,
+        replicas: &Replicas,
         snapshot: &Snapshot,
         centre: TilePos,
         space: Space,
     ) -> Result<(), TooLarge> {
+        self.due.list(replicas);
         // Most often all fit one part, and their order does not matter.
-        let write_all = |parts: &mut Self, replicas: &Replicas, max_parts| {
-            parts.write(replicas, snapshot, space, max_parts).is_ok() && !parts.is_cut(replicas)
+        let write_all = |parts: &mut Self, max_parts| {
+            parts.write(replicas, snapshot, space, max_parts).is_ok() && !parts.is_cut()
         };
-        if replicas.due.len() <= space.first_part / MOVE_BYTES && write_all(self, replicas, 1) {
+        if self.due.indices.len() <= space.first_part / MOVE_BYTES && write_all(self, 1) {
             return Ok(());
         }
-        if replicas.put_newcomers_first(&mut self.newcomers) && write_all(self, replicas, MAX_PARTS)
-        {
+        if self.due.put_newcomers_first(replicas) && write_all(self, MAX_PARTS) {
             return Ok(());
         }
-        replicas.sort_due(snapshot, centre, &mut self.sort_keys);
+        self.due.sort(replicas, snapshot, centre);
         self.write(replicas, snapshot, space, MAX_PARTS)
     }
 
-    /// Each part's bytes, and which of the replicas that are due it holds. There is at least one.
-    pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = (&[u8], Range<usize>)> {
+    /// Each part's bytes, and the indices of the replicas that it holds. There is at least one.
+    pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = (&[u8], &[u32])> {
         let parts = self.parts.iter().cloned();
-        parts.map(|(bytes, due)| (&self.bytes[bytes], due))
+        parts.map(|(bytes, due)| (&self.bytes[bytes], &self.due.indices[due]))
     }
 
-    /// How many changes the first part holds.
-    pub(super) fn first_count(&self) -> usize {
-        self.parts.first().map_or(0, |(_, due)| due.end)
+    /// The round in which the first entity came that the client may lack, if it gets only the first part.
+    pub(super) fn first_later_arrival(&self, replicas: &Replicas) -> Option<u64> {
+        let count = self.parts.first().map_or(0, |(_, due)| due.end);
+        self.due.first_arrival_after(count, replicas)
     }
 
     /// Whether changes were left out.
-    pub(super) fn is_cut(&self, replicas: &Replicas) -> bool {
-        (self.parts.last()).is_none_or(|(_, due)| due.end < replicas.due.len())
+    pub(super) fn is_cut(&self) -> bool {
+        (self.parts.last()).is_none_or(|(_, due)| due.end < self.due.indices.len())
     }
 
     fn write(
@@ -87,7 +88,7 @@ impl Parts {
         loop {
             let (start, first, mut last) = (self.bytes.len(), next, EntityId(0));
             let mut is_full = false;
-            while let Some(&index) = replicas.due.get(next) {
+            while let Some(&index) = self.due.indices.get(next) {
                 let end = self.bytes.len();
                 replicas.write(index, snapshot, &mut last, &mut self.bytes);
                 let is_spent = self.bytes.len() > space.total && next > 0;

@@ -1,8 +1,6 @@
 //! Which entities one client has, and how well it knows each.
 
-use std::ops::Range;
-
-use tilewire_collide::TilePos;
+use std::hint::select_unpredictable;
 
 use super::aged::Span;
 use super::in_flight::InFlight;
@@ -16,41 +14,33 @@ use crate::protocol::limits::{MAX_ENTITY_WEIGHT, entity_weight};
 
 /// The others leave this much weight for the client's own entity.
 const OWN_WEIGHT: usize = 1 << 20;
-/// Added to each distance in tiles, so that the nearest entity does not get all of a narrow link.
-const NEAR_TILES: f32 = 8.0;
-/// How much more urgent an entity is until the client has it, since notices wait for that.
-const NEWCOMER_URGENCY: f32 = 4.0;
 
 #[derive(Default)]
 pub(super) struct Replicas {
     /// Sorted by id. One that is gone stays until the client has acked that.
-    list: Vec<Replica>,
-    /// The indices of those of which the client may lack a change.
-    pub(super) due: Vec<u32>,
-    /// Whether any of those is new, is gone, or has had to wait.
-    has_urgent: bool,
+    pub(super) list: Vec<Replica>,
     /// Stand-ins for the snapshot's entries of the entities that came into sight in mid-flight. The
     /// flight that others were told would give away where such an entity has been.
     own_flights: Vec<Entry>,
     /// The sum of all weights.
     weight: usize,
-    round: u64,
-    own: Option<EntityId>,
+    pub(super) round: u64,
+    pub(super) own: Option<EntityId>,
 }
 
 #[derive(Clone, Copy)]
-struct Replica {
-    id: EntityId,
+pub(super) struct Replica {
+    pub(super) id: EntityId,
     /// Its index in the snapshot, or `GONE`.
-    entry: u32,
+    pub(super) entry: u32,
     /// The most that it has weighed.
     weight: u32,
     /// The round in which it came or went. Acks of earlier rounds say nothing of it.
-    since: u64,
+    pub(super) since: u64,
     /// The newest round in which the client is known to have had it, or 0.
-    baseline: u64,
+    pub(super) baseline: u64,
     /// The newest round in which the client may have had it, or 0.
-    sent: u64,
+    pub(super) sent: u64,
     /// Its index in `own_flights`, or `SHARED`.
     own_flight: u32,
     /// The client's count of its teleports, and how far that is behind the true one. A return into
@@ -60,51 +50,55 @@ struct Replica {
     is_told: bool,
 }
 
-const GONE: u32 = u32::MAX;
+pub(super) const GONE: u32 = u32::MAX;
 /// Stands for no index in [`Replicas::own_flights`].
 const SHARED: u32 = u32::MAX;
 
 /// Buffers for [`Replicas::track`].
 #[derive(Default)]
 pub(super) struct Scratch {
-    list: Vec<Replica>,
+    /// Empty between calls.
+    newcomers: Vec<Replica>,
     own_flights: Vec<Entry>,
     in_sight: Vec<u32>,
 }
 
 impl Replicas {
-    /// Adds the entities that have come into sight, marks those that have gone, and lists what is due.
+    /// Adds the entities that have come into sight, and marks those that have gone.
     pub(super) fn track<'a, G: Game>(&mut self, sight: &Sight<'a, G>, scratch: &'a mut Scratch) {
-        scratch.list.clone_from(&self.list);
         scratch.own_flights.clear();
         scratch.own_flights.append(&mut self.own_flights);
-        self.list.clear();
-        self.due.clear();
-        self.has_urgent = false;
         (self.round, self.own) = (sight.frame.round, sight.own.map(Entity::id));
-        let (mut old, entries) = (&scratch.list[..], &sight.frame.snapshot.entries[..]);
+        let (mut list, round) = (std::mem::take(&mut self.list), self.round);
+        let (mut rest, mut has_gone) = (&mut list[..], false);
+        let entries = &sight.frame.snapshot.entries[..];
         for index in sight.entities(&mut scratch.in_sight) {
             let entry = &entries[index as usize];
-            while let [passed, rest @ ..] = old
-                && passed.id < entry.id
-            {
-                self.keep_gone(*passed);
-                old = rest;
+            while let Some(passed) = take_first_if(&mut rest, |it| it.id < entry.id) {
+                passed.go(round);
+                has_gone = true;
             }
-            let same = old.first().filter(|same| same.id == entry.id);
-            old = &old[usize::from(same.is_some())..];
-            match same {
+            match take_first_if(&mut rest, |it| it.id == entry.id) {
                 Some(same) if same.is_steady(entry) => {
-                    let span = Span::since(same.baseline, self.round);
-                    self.push_in_sight(same, index, entry, entry.has_changed_within(span));
+                    let is_due = entry.has_changed_within(Span::since(same.baseline, round));
+                    same.stay(index, entry, is_due, round);
                 }
-                _ => {
-                    let replica = same.copied().unwrap_or(Replica::unknown(entry.id));
-                    self.keep_in_sight(replica, index, entry, sight, &scratch.own_flights);
+                Some(same) => has_gone |= !self.keep(same, index, sight, &scratch.own_flights),
+                None if sight.takes_in(entry) => {
+                    let mut new = Replica::unknown(entry.id);
+                    let fits = self.keep(&mut new, index, sight, &[]);
+                    scratch.newcomers.extend(fits.then_some(new));
                 }
+                None => {}
             }
         }
-        old.iter().for_each(|&passed| self.keep_gone(passed));
+        rest.iter_mut().for_each(|passed| passed.go(round));
+        if has_gone || !rest.is_empty() {
+            let forgotten = list.extract_if(.., |it| it.is_forgotten());
+            self.weight -= forgotten.map(|it| it.weight as usize).sum::<usize>();
+        }
+        merge_into(&mut list, &mut scratch.newcomers);
+        self.list = list;
     }
 
     /// Whether the client has an entity, or had it until this round.
@@ -119,60 +113,6 @@ impl Replicas {
     #[inline]
     pub(super) fn entries(&self) -> impl Iterator<Item = u32> {
         self.list.iter().map(|replica| replica.entry)
-    }
-
-    /// Moves the entities that the client may not have to the front of `due`, since notices wait for
-    /// them. It returns false instead if they need [sorting](Self::sort_due): when a change was lost
-    /// or left out, so that the link may be full, or when the client's own entity is new.
-    pub(super) fn put_newcomers_first(&mut self, newcomers: &mut Vec<u32>) -> bool {
-        if !self.has_urgent {
-            return true;
-        }
-        newcomers.clear();
-        for &index in &self.due {
-            let replica = &self.list[index as usize];
-            let is_new = replica.baseline == 0;
-            if replica.waited(self.round) > 1 || is_new && self.own == Some(replica.id) {
-                return false;
-            } else if is_new {
-                newcomers.push(index);
-            }
-        }
-        if !newcomers.is_empty() {
-            (self.due).retain(|&index| self.list[index as usize].baseline > 0);
-            self.due.splice(..0, newcomers.iter().copied());
-        }
-        true
-    }
-
-    /// Sorts `due` by urgency, which grows with the wait and falls with the distance.
-    pub(super) fn sort_due(&mut self, snapshot: &Snapshot, centre: TilePos, keys: &mut Vec<u64>) {
-        keys.clear();
-        keys.extend(self.due.iter().map(|&index| {
-            let replica = &self.list[index as usize];
-            let distance = snapshot
-                .entries
-                .get(replica.entry as usize)
-                .map_or(0, |entry| {
-                    let tile = entry.aabb.center().tile();
-                    tile.x.abs_diff(centre.x).max(tile.y.abs_diff(centre.y))
-                });
-            let waited = replica.waited(self.round);
-            let weight = if replica.baseline == 0 {
-                NEWCOMER_URGENCY
-            } else {
-                1.0
-            };
-            let urgency = match self.own == Some(replica.id) && replica.baseline == 0 {
-                true => f32::MAX,
-                false => weight * waited as f32 / (distance as f32 + NEAR_TILES),
-            };
-            // In steps of half a doubling, so that many stay in the order of their ids.
-            u64::from(!urgency.to_bits() >> 22) << 32 | u64::from(index)
-        }));
-        keys.sort_unstable();
-        self.due.clear();
-        self.due.extend(keys.iter().map(|&key| key as u32));
     }
 
     /// Writes the change to the one at `index`, after the entity `last`, which it then is.
@@ -197,27 +137,9 @@ impl Replicas {
         }
     }
 
-    /// The round in which the first entity came that the client may lack, if it gets only the first
-    /// `count` of `due`.
-    pub(super) fn first_arrival_after(&self, count: usize) -> Option<u64> {
-        if !self.has_urgent {
-            return None;
-        }
-        let left = self.due[count..]
-            .iter()
-            .map(|&index| &self.list[index as usize]);
-        let unknown = left.filter(|replica| replica.baseline == 0 && replica.entry != GONE);
-        unknown.map(|replica| replica.since).min()
-    }
-
-    /// Notes that these of `due` were sent, and adds the ids of those that may be lost to `in_flight`.
-    pub(super) fn on_sent(
-        &mut self,
-        due: Range<usize>,
-        is_reliable: bool,
-        in_flight: &mut InFlight,
-    ) {
-        let (due, list, round) = (&self.due[due], &mut self.list[..], self.round);
+    /// Notes that those at these indices were sent, and adds the ids of those that may be lost to `in_flight`.
+    pub(super) fn on_sent(&mut self, due: &[u32], is_reliable: bool, in_flight: &mut InFlight) {
+        let (list, round) = (&mut self.list[..], self.round);
         for &index in due {
             let replica = &mut list[index as usize];
             (replica.sent, replica.is_told) = (round, true);
@@ -251,15 +173,17 @@ impl Replicas {
         }
     }
 
+    /// Deals with an entity in sight that is not [steady](Replica::is_steady), and says whether the
+    /// client is to have it.
     #[inline(never)]
-    fn keep_in_sight<G: Game>(
+    fn keep<G: Game>(
         &mut self,
-        mut replica: Replica,
+        replica: &mut Replica,
         index: u32,
-        entry: &Entry,
         sight: &Sight<'_, G>,
         old_flights: &[Entry],
-    ) {
+    ) -> bool {
+        let entry = &sight.frame.snapshot.entries[index as usize];
         let mut has_own_flight = replica.own_flight != SHARED;
         let weight = entity_weight(entry.view_bytes());
         if replica.entry == GONE || weight > replica.weight as usize {
@@ -271,7 +195,8 @@ impl Replicas {
             };
             let is_outside = replica.entry == GONE && !sight.takes_in(entry);
             if is_outside || self.weight + growth + spare > MAX_ENTITY_WEIGHT {
-                return self.keep_gone(replica);
+                replica.go(self.round);
+                return false;
             }
             self.weight += growth;
             replica.weight += growth as u32;
@@ -288,23 +213,8 @@ impl Replicas {
             let old = old_flights.get(replica.own_flight as usize);
             (replica.own_flight, is_due) = self.keep_own_flight(index, old, span, sight);
         }
-        self.push_in_sight(&replica, index, entry, is_due);
-    }
-
-    /// It changes the replica in its new place, since copying one that was just changed stalls a CPU.
-    #[inline(always)]
-    fn push_in_sight(&mut self, replica: &Replica, index: u32, entry: &Entry, is_due: bool) {
-        let place = self.list.len();
-        self.list.push(*replica);
-        let kept = &mut self.list[place];
-        kept.entry = index;
-        if is_due {
-            kept.teleports = entry.pose.teleports.wrapping_sub(replica.unseen_teleports);
-            self.has_urgent |= (replica.baseline == 0) | (replica.sent + 1 < self.round);
-            self.due.push(place as u32);
-        } else {
-            (kept.baseline, kept.sent) = (self.round, self.round);
-        }
+        replica.stay(index, entry, is_due, self.round);
+        true
     }
 
     /// Returns the stand-in's index, unless the shared entry will do from now on, and whether it has
@@ -328,35 +238,59 @@ impl Replicas {
         self.own_flights.push(own);
         (self.own_flights.len() as u32 - 1, is_due)
     }
+}
 
-    fn keep_gone(&mut self, mut replica: Replica) {
-        if replica.entry != GONE {
-            replica.own_flight = SHARED;
-            (replica.entry, replica.since, replica.baseline) = (GONE, self.round, 0);
-        }
-        if replica.is_told && replica.baseline == 0 {
-            self.has_urgent = true;
-            self.due.push(self.list.len() as u32);
-            self.list.push(replica);
-        } else {
-            self.weight -= replica.weight as usize;
-        }
+#[inline(always)]
+fn take_first_if<'a>(
+    rest: &mut &'a mut [Replica],
+    is_wanted: impl Fn(&Replica) -> bool,
+) -> Option<&'a mut Replica> {
+    rest.first().filter(|first| is_wanted(first))?;
+    rest.split_off_first_mut()
+}
+
+/// Moves `newcomers` into `list`. Both are sorted by id.
+fn merge_into(list: &mut Vec<Replica>, newcomers: &mut Vec<Replica>) {
+    let mut end = list.len();
+    list.extend_from_slice(newcomers);
+    while let Some(last) = newcomers.pop() {
+        let place = list[..end].partition_point(|it| it.id < last.id);
+        list.copy_within(place..end, place + newcomers.len() + 1);
+        list[place + newcomers.len()] = last;
+        end = place;
     }
 }
 
 impl Replica {
+    /// Notes that it is in sight in this round, with this index in the snapshot.
+    #[inline(always)]
+    fn stay(&mut self, index: u32, entry: &Entry, is_due: bool, round: u64) {
+        self.entry = index;
+        self.teleports = entry.pose.teleports.wrapping_sub(self.unseen_teleports);
+        // Which entities have changed cannot be foreseen, so nothing branches on it.
+        self.baseline = select_unpredictable(is_due, self.baseline, round);
+        self.sent = select_unpredictable(is_due, self.sent, round);
+    }
+
+    /// Notes that it is out of sight in this round.
+    fn go(&mut self, round: u64) {
+        if self.entry != GONE {
+            self.own_flight = SHARED;
+            (self.entry, self.since, self.baseline) = (GONE, round, 0);
+        }
+    }
+
+    /// Whether it is gone, and the client knows that or has never heard of it.
+    fn is_forgotten(&self) -> bool {
+        self.entry == GONE && (self.baseline > 0 || !self.is_told)
+    }
+
     /// Whether it stays in sight as it was, with the shared entry and no more weight.
     #[inline]
     fn is_steady(&self, entry: &Entry) -> bool {
         self.entry != GONE
             && self.own_flight == SHARED
             && entity_weight(entry.view_bytes()) <= self.weight as usize
-    }
-
-    /// The rounds since the client may last have had news of it.
-    #[inline]
-    fn waited(&self, round: u64) -> u64 {
-        round - self.sent.max(self.since - 1)
     }
 
     fn unknown(id: EntityId) -> Self {
@@ -372,5 +306,15 @@ impl Replica {
             unseen_teleports: 0,
             is_told: false,
         }
+    }
+}
+
+#[test]
+fn newcomers_are_merged_in_wherever_they_belong() {
+    for are_new in 0..1_u32 << 6 {
+        let all = (0..6).map(|id| Replica::unknown(EntityId(id)));
+        let (mut newcomers, mut list) = all.partition(|it| are_new >> it.id.0 & 1 == 1);
+        merge_into(&mut list, &mut newcomers);
+        assert!(list.iter().map(|it| it.id.0).eq(0..6) && newcomers.is_empty());
     }
 }

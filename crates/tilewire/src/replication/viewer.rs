@@ -409,7 +409,7 @@ impl<G: Game> Viewer<G> {
                 total,
             };
             (out.parts)
-                .fill(&mut self.told.replicas, frame.snapshot, self.centre, space)
+                .fill(&self.told.replicas, frame.snapshot, self.centre, space)
                 .ok()
         };
         let in_datagrams = datagram_bytes
@@ -424,10 +424,7 @@ impl<G: Game> Viewer<G> {
         }
 
         // An event may name any entity that came before it.
-        let horizon = self
-            .told
-            .replicas
-            .first_arrival_after(out.parts.first_count());
+        let horizon = out.parts.first_later_arrival(&self.told.replicas);
         let (notices, notices_end) = oldest_notices(&self.told.notices, horizon);
         head.notices = notices;
         let mark = HeadMark {
@@ -445,7 +442,7 @@ impl<G: Game> Viewer<G> {
                 after: Some(self.streamed).filter(|&it| it > acked && !is_reliable),
                 part: part as u8,
                 has_more: part + 1 < count,
-                is_cut: out.parts.is_cut(&self.told.replicas),
+                is_cut: out.parts.is_cut(),
                 head: std::mem::take(&mut head),
                 entities,
             };
