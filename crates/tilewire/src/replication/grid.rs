@@ -41,6 +41,8 @@ struct Layout([i32; 2]);
 pub(super) struct Nearby {
     /// A bit for each entity, which puts them in order and drops repeats. All are clear between calls.
     bits: Vec<u64>,
+    /// The words of `bits` that are not zero, each with the number of its first entity.
+    words: Vec<(u64, u32)>,
     list: Vec<u32>,
 }
 
@@ -92,7 +94,7 @@ impl InterestGrid {
 
     /// The numbers of the entities that overlap the region with this index, in rising order.
     pub(super) fn entities_in<'a>(&self, region: usize, nearby: &'a mut Nearby) -> &'a [u32] {
-        let (region, Nearby { bits, list }) = (self.regions[region], nearby);
+        let (region, bits) = (self.regions[region], &mut nearby.bits);
         bits.resize(self.entity_count.div_ceil(u64::BITS) as usize, 0);
         self.layout.for_each_cell(region, |cell| {
             // Half of them overlap, so a branch would cost more than the write.
@@ -101,15 +103,7 @@ impl InterestGrid {
                 bits[(entity / u64::BITS) as usize] |= bit;
             }
         });
-        list.clear();
-        for (word, first) in bits.iter_mut().zip((0..).step_by(u64::BITS as usize)) {
-            let mut word = std::mem::take(word);
-            while word != 0 {
-                list.push(first + word.trailing_zeros());
-                word &= word - 1;
-            }
-        }
-        list
+        nearby.take_bits()
     }
 
     /// A counting sort by cell.
@@ -140,6 +134,31 @@ impl InterestGrid {
     fn span(&self, cell: usize) -> Range<usize> {
         let number = usize::from(self.numbers[cell]);
         self.starts[number] as usize..self.starts[number + 1] as usize
+    }
+}
+
+impl Nearby {
+    /// Lists the bits that are set, and clears them. How many a word has cannot be foreseen, so both
+    /// loops write at every step, and move on only past what counts.
+    fn take_bits(&mut self) -> &[u32] {
+        self.words.resize(self.bits.len(), (0, 0));
+        (self.list).resize(self.bits.len() * u64::BITS as usize + 1, 0);
+        let (words, list) = (&mut self.words[..], &mut self.list[..]);
+        let (mut word_count, mut count) = (0, 0);
+        for (word, first) in (self.bits.iter_mut()).zip((0..).step_by(u64::BITS as usize)) {
+            words[word_count] = (*word, first);
+            word_count += usize::from(std::mem::take(word) != 0);
+        }
+        for &(mut word, first) in &words[..word_count] {
+            while word != 0 {
+                for _ in 0..2 {
+                    list[count] = first + word.trailing_zeros();
+                    count += usize::from(word != 0);
+                    word &= word.wrapping_sub(1);
+                }
+            }
+        }
+        &list[..count]
     }
 }
 
