@@ -2,6 +2,7 @@
 //!
 //! Ages count rounds, and stop at 255. That errs towards young, so it only ever sends too much.
 
+use smallvec::SmallVec;
 use tilewire_codec::{Encode, EncodeError, encode};
 
 use crate::protocol::delta;
@@ -53,11 +54,14 @@ impl Aged<'_> {
     }
 }
 
+/// Most values are small. Each client has several, and each would miss the cache on the heap.
+type Bytes = SmallVec<[u8; 96]>;
+
 /// One value, such as the global state. It is empty at first.
 #[derive(Default)]
 pub(super) struct AgedValue {
-    bytes: Vec<u8>,
-    byte_ages: Vec<u8>,
+    bytes: Bytes,
+    byte_ages: Bytes,
     /// The round of its last change.
     changed: u64,
 }
@@ -84,7 +88,7 @@ impl AgedValue {
                 "a state has at most {MAX_VALUE_BYTES} bytes, not {length}"
             )));
         }
-        if *buffer != self.bytes {
+        if *buffer != self.bytes[..] {
             let rounds = (round - self.changed).try_into().unwrap_or(u8::MAX);
             self.byte_ages.resize(length, 0);
             let pairs = self.bytes.iter().zip(buffer);
@@ -95,7 +99,8 @@ impl AgedValue {
                     0
                 };
             }
-            buffer.clone_into(&mut self.bytes);
+            self.bytes.clear();
+            self.bytes.extend_from_slice(buffer);
             self.changed = round;
         }
         Ok(())
@@ -126,7 +131,7 @@ fn a_delta_is_right_for_every_state_since_its_baseline() {
             _ => {}
         }
         value.set(&list, round, &mut Vec::new()).unwrap();
-        states.push(value.bytes.clone());
+        states.push(value.bytes.to_vec());
         let baseline = round.saturating_sub(1 + (rng.u64(..400) >> rng.u32(..8)));
         let mut written = Vec::new();
         value.write(baseline, &mut written);
@@ -134,7 +139,7 @@ fn a_delta_is_right_for_every_state_since_its_baseline() {
             if !written.is_empty() {
                 delta::apply(&mut tilewire_codec::Reader::new(&written), &mut state).unwrap();
             }
-            assert_eq!(state, value.bytes, "from {baseline} to {round}");
+            assert_eq!(state, value.bytes[..], "from {baseline} to {round}");
         }
     }
 }
