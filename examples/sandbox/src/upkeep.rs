@@ -96,7 +96,8 @@ fn meetings(world: &World<Sandbox>, players: &[Standing]) -> [Vec<Meeting>; 2] {
     let (mut finds, mut fights) = (Vec::new(), Vec::new());
     for player in players {
         // A swing reaches less far.
-        for (found, [x, y]) in around(world, player.aabb, [drops::PULL_TILES; 2]) {
+        let near = around(world, player.aabb, [drops::PULL_TILES; 2]);
+        for (found, [x, y]) in near.filter(|(found, _)| found.player.is_none()) {
             let is_in_swing =
                 x.abs() <= combat::SWING_TILES[0] && y.abs() <= combat::SWING_TILES[1];
             match world.entities.get(found.id).map(|entity| &entity.state) {

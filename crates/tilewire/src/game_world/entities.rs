@@ -4,17 +4,19 @@ use tilewire_collide::Body;
 
 use super::entity::{Entity, Player};
 use super::heirloom::Heirloom;
+use super::id_index::IdIndex;
 use crate::cells::Cells;
 use crate::clock::Clock;
 use crate::game::Game;
 use crate::ids::{EntityId, PlayerId};
 
+const LISTED: &str = "a player's entity is in the list";
+
 /// A world's entities, in the order in which they were spawned.
 pub struct Entities<G: Game> {
     /// Sorted by id. Despawned ones stay until the tick ends, so that indices hold within it.
     pub(crate) list: Heirloom<Vec<Entity<G>>>,
-    /// The ids in `list`. A search among whole entities would miss the cache at every step.
-    ids: Vec<EntityId>,
+    ids: IdIndex,
     /// Sorted by player.
     pub(crate) players: Vec<(PlayerId, EntityId)>,
     /// For each of `players`, its index in `list`.
@@ -81,7 +83,7 @@ impl<G: Game> Entities<G> {
     pub(crate) fn new() -> Self {
         Self {
             list: Heirloom::default(),
-            ids: Vec::new(),
+            ids: IdIndex::default(),
             players: Vec::new(),
             player_indices: Vec::new(),
             last_entity: EntityId(0),
@@ -98,11 +100,11 @@ impl<G: Game> Entities<G> {
 
     /// An entity that was despawned in this tick.
     pub(super) fn despawned(&self, id: EntityId) -> Option<&Entity<G>> {
-        Some(&self.list[self.ids.binary_search(&id).ok()?]).filter(|it| it.despawned)
+        Some(&self.list[self.place_of(id)?]).filter(|it| it.despawned)
     }
 
     pub(crate) fn even_if_despawned(&mut self, id: EntityId) -> Option<&mut Entity<G>> {
-        self.at_mut(self.ids.binary_search(&id).ok()?)
+        self.at_mut(self.place_of(id)?)
     }
 
     /// Takes a spawn back and, if no other has followed, its id too.
@@ -111,7 +113,7 @@ impl<G: Game> Entities<G> {
             entity.despawn();
         }
         if id == self.last_entity && self.list.pop_if(|it| it.id == id && it.despawned).is_some() {
-            self.ids.pop();
+            self.ids.remove(self.list.len());
             self.last_entity.0 -= 1;
             self.cells_mut().touch_all();
         }
@@ -141,7 +143,7 @@ impl<G: Game> Entities<G> {
     pub(crate) fn add_player(&mut self, player: PlayerId, entity: EntityId) {
         let place = self.players.partition_point(|&(other, _)| other < player);
         self.players.insert(place, (player, entity));
-        let index = self.ids.partition_point(|&id| id < entity);
+        let index = self.place_of(entity).expect(LISTED);
         self.player_indices.insert(place, index);
     }
 
@@ -199,14 +201,22 @@ impl<G: Game> Entities<G> {
     }
 
     fn find_players(&mut self) {
-        let players = self.players.iter();
-        let indices = players.map(|(_, entity)| self.ids.partition_point(|id| id < entity));
         self.player_indices.clear();
-        self.player_indices.extend(indices);
+        for &(_, entity) in &self.players {
+            let index = self.place_of(entity).expect(LISTED);
+            self.player_indices.push(index);
+        }
+    }
+
+    /// Its index in `list`, even if it has been despawned.
+    fn place_of(&self, id: EntityId) -> Option<usize> {
+        (self.ids).get(id, |index| {
+            self.list.get(index).is_some_and(|it| it.id == id)
+        })
     }
 
     fn index_of(&self, id: EntityId) -> Option<usize> {
-        let index = self.ids.binary_search(&id);
-        index.ok().filter(|&index| !self.list[index].despawned)
+        self.place_of(id)
+            .filter(|&index| !self.list[index].despawned)
     }
 }

@@ -5,6 +5,7 @@ mod entities;
 mod entity;
 mod events;
 mod heirloom;
+mod id_index;
 mod motion;
 mod near;
 mod patches;
