@@ -11,6 +11,8 @@ use crate::ids::EntityId;
 const SIDE: i32 = 8;
 /// A patch is read again when its entity's middle is nearer to the edge than this many tiles.
 const MARGIN: i32 = 2;
+/// The list is moved together once more than one in so many is a gap.
+const PATCHES_PER_GAP: usize = 16;
 /// Edits are noted in a grid of patch-sized cells that wraps around, with a word for each column.
 const EDIT_COLUMNS: usize = 1024;
 
@@ -18,6 +20,8 @@ const EDIT_COLUMNS: usize = 1024;
 pub(super) struct Patches {
     /// Sorted by owner. Empty until the first pass, which a client never makes.
     list: Vec<Patch>,
+    /// How many of those have lost their owner. To close each gap at once would move all that follow.
+    gaps: usize,
     /// That of the entity whose turn it is, or else one that holds no tile.
     current: Patch,
     /// The cells in which a patch's origin means that it may have been edited since the last pass.
@@ -65,13 +69,19 @@ impl Patches {
         mut visit: impl FnMut(&T, E),
     ) {
         let mut list = std::mem::take(&mut patches(terrain).list);
-        let (mut kept, mut passed) = (0, 0);
+        let closes_gaps = patches(terrain).gaps > list.len() / PATCHES_PER_GAP;
+        let (mut kept, mut passed, mut owned) = (0, 0, 0);
         for (owner, middle, entity) in entities {
-            while list.get(passed).is_some_and(|patch| patch.owner < owner) {
+            while let Some(gap) = list.get_mut(passed).filter(|patch| patch.owner < owner) {
+                // It will miss edits, and entities that replace these could take it over.
+                gap.origin = Patch::default().origin;
                 passed += 1;
             }
             if passed == list.len() {
                 list.push(Patch::default());
+            }
+            if !closes_gaps {
+                kept = passed;
             }
             let old = &list[passed];
             if patches(terrain).is_edited(old) || !old.surrounds(middle) {
@@ -82,11 +92,11 @@ impl Patches {
             }
             patches(terrain).current = list[kept];
             visit(terrain, entity);
-            (kept, passed) = (kept + 1, passed + 1);
+            (kept, passed, owned) = (kept + 1, passed + 1, owned + 1);
         }
         list.truncate(kept);
         let patches = patches(terrain);
-        (patches.list, patches.current) = (list, Patch::default());
+        (patches.list, patches.gaps, patches.current) = (list, kept - owned, Patch::default());
         patches.edits.clear();
         patches.edits.resize(EDIT_COLUMNS, 0);
     }
@@ -185,9 +195,23 @@ fn a_patch_is_right_however_entities_and_tiles_come_and_go_and_is_seldom_read() 
                 }
             },
         );
+        assert!(patches.list.len() <= 50 + 50 / PATCHES_PER_GAP + 1);
         for at in [i32::MIN, 0, entities[49].1[0], i32::MAX] {
             assert_eq!(patches.get([at, entities[49].1[1]].into()), None);
         }
     }
     assert!(reads.get() / (SIDE * SIDE) < 100 * 50 / 10, "{reads:?}");
+}
+
+#[test]
+fn the_patch_of_an_entity_that_was_away_has_missed_no_edit() {
+    let (mut patches, tile) = (Patches::default(), TilePos::new(0, 0));
+    for (away, shape) in [(0, Shape::EMPTY), (1, Shape::SOLID), (0, Shape::SOLID)] {
+        if away > 0 {
+            patches.note_edit(tile);
+        }
+        let turns = (1 + away..99).map(|id| (EntityId(id), tile, ()));
+        let check = |patches: &Patches, ()| assert_eq!(patches.get(tile), Some(shape));
+        Patches::pass(&mut patches, |it| it, |_, _| shape, turns, check);
+    }
 }

@@ -132,14 +132,20 @@ impl<G: Game> Terrain<G> {
         Patches::pass(
             self,
             |terrain| &mut terrain.patches,
-            Self::shape_in_map,
+            Self::read_shape,
             entities.map(|entity| (entity.id, entity.body.aabb().center().tile(), entity)),
             step,
         );
     }
 
+    /// It stands apart so that the loops of a move stay small.
     #[inline(never)]
     fn shape_in_map(&self, tile: TilePos) -> Shape {
+        self.read_shape(tile)
+    }
+
+    #[inline(always)]
+    fn read_shape(&self, tile: TilePos) -> Shape {
         match self.map.get(tile) {
             Some(tile) => self.game.shape(tile),
             // A client does not predict its way into a chunk that it has yet to get.
