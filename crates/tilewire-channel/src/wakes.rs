@@ -108,7 +108,7 @@ mod tests {
         for _ in 0..3 {
             hub.add_channel(Needy(Arc::clone(&thread)));
         }
-        hub.flush();
+        hub.flush_then(|| assert_eq!(thread.wakes.load(SeqCst), 0));
         assert_eq!(*thread.seen.lock().unwrap(), [0; 3]);
         assert!(thread.wakes.load(SeqCst) > 0);
     }

@@ -18,16 +18,19 @@ pub(super) const MAILBOX: Token = Token(usize::MAX);
 #[derive(Debug)]
 pub(super) struct Mailbox {
     waker: mio::Waker,
-    requests: Mutex<Vec<(Token, Request)>>,
+    requests: Mutex<Requests>,
     requested: Condvar,
     takes_writes: AtomicBool,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Request {
-    Turn,
+#[derive(Debug, Default)]
+struct Requests {
+    turns: Vec<Token>,
     /// Only the write of a flush, which saves the turn's read.
-    Write,
+    writes: Vec<Token>,
+    /// Writes wait for the wake, which a hub holds back until it has flushed all. A thread that began
+    /// on them sooner would fight the hub for each connection's lock.
+    is_woken: bool,
 }
 
 /// Lets another thread ask for one socket to get a turn.
@@ -61,12 +64,16 @@ impl Mailbox {
         let requests = lock(&self.requests);
         drop(
             self.requested
-                .wait_timeout_while(requests, duration, |requests| requests.is_empty()),
+                .wait_timeout_while(requests, duration, |requests| !requests.is_woken),
         );
     }
 
-    pub(super) fn empty_into(&self, requests: &mut Vec<(Token, Request)>) {
-        requests.append(&mut lock(&self.requests));
+    pub(super) fn empty_into(&self, turns: &mut Vec<Token>, writes: &mut Vec<Token>) {
+        let mut requests = lock(&self.requests);
+        turns.append(&mut requests.turns);
+        if std::mem::take(&mut requests.is_woken) {
+            writes.append(&mut requests.writes);
+        }
     }
 }
 
@@ -87,17 +94,18 @@ impl Notifier {
 
     /// Asks for a turn.
     pub fn notify(&self) {
-        self.ask_for(Request::Turn);
+        self.join(|requests| &mut requests.turns);
     }
 
     pub(super) fn notify_to_write(&self) {
-        self.ask_for(Request::Write);
+        self.join(|requests| &mut requests.writes);
     }
 
-    fn ask_for(&self, request: Request) {
+    fn join(&self, queue: impl FnOnce(&mut Requests) -> &mut Vec<Token>) {
         let mut requests = lock(&self.mailbox.requests);
-        requests.push((self.token, request));
-        let is_first = requests.len() == 1;
+        let queue = queue(&mut requests);
+        let is_first = queue.is_empty();
+        queue.push(self.token);
         drop(requests);
         if is_first {
             wakes::wake(Arc::clone(&self.mailbox).into());
@@ -107,9 +115,30 @@ impl Notifier {
 
 impl Wake for Mailbox {
     fn wake(self: Arc<Self>) {
+        lock(&self.requests).is_woken = true;
         self.requested.notify_one();
         if let Err(error) = self.waker.wake() {
             log::error!("cannot wake the network thread: {error}");
         }
     }
+}
+
+#[test]
+fn writes_wait_for_the_end_of_a_flush_and_turns_do_not() {
+    let poll = mio::Poll::new().unwrap();
+    let mailbox = Mailbox::new(poll.registry()).unwrap();
+    let take = || {
+        let (mut turns, mut writes) = (Vec::new(), Vec::new());
+        mailbox.empty_into(&mut turns, &mut writes);
+        [turns, writes]
+    };
+    let hold = wakes::Hold::new();
+    mailbox.notifier(Token(1)).notify_to_write();
+    mailbox.notifier(Token(2)).notify();
+    assert_eq!(take(), [vec![Token(2)], vec![]]);
+    mailbox.notifier(Token(3)).notify_to_write();
+    drop(hold);
+    assert_eq!(take(), [vec![], vec![Token(1), Token(3)]]);
+    mailbox.notifier(Token(4)).notify_to_write();
+    assert_eq!(take(), [vec![], vec![Token(4)]]);
 }

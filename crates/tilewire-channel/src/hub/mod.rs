@@ -259,11 +259,18 @@ impl Hub {
 
     /// Flushes every connection. A network thread that has to write them is woken once, at the end.
     pub fn flush(&mut self) {
+        self.flush_then(|| ());
+    }
+
+    /// [Flushes](Self::flush), and calls `done` just before that wake. Stop a tick's timer there: on a
+    /// busy machine the network thread takes the caller's core, for all its writing.
+    pub fn flush_then(&mut self, done: impl FnOnce()) {
         #[cfg(all(feature = "tcp", not(target_os = "unknown")))]
         let _hold = crate::wakes::Hold::new();
         for (_, channel) in &mut self.connections {
             channel.flush();
         }
+        done();
     }
 
     /// As [`Channel::admit`]: the peer has logged in. A stale id is ignored.

@@ -451,8 +451,8 @@ impl<G: Game> Server<G> {
         self.heartbeat.beat(now, links, &mut self.hub);
         #[cfg(lan)]
         self.ports.announce_players(self.gate.roster.players());
-        self.hub.flush();
-        self.profile.charge(Phase::Send);
+        self.hub.flush_then(|| self.profile.charge(Phase::Send));
+        self.profile.resume();
         self.storage.poll(now);
         if now - self.last_save >= self.settings.autosave_interval {
             self.autosave();

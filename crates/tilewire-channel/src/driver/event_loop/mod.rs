@@ -11,7 +11,7 @@ use super::accept_queue::AcceptQueue;
 use super::acceptor::Acceptor;
 use super::budget::Budget;
 use super::connection::abort;
-use super::mailbox::{MAILBOX, Mailbox, Notifier, Request};
+use super::mailbox::{MAILBOX, Mailbox, Notifier};
 use super::peers::{Change, Peers};
 use crate::clock;
 use crate::disconnect::Disconnect;
@@ -33,7 +33,7 @@ pub(super) struct EventLoop {
     accept_loop: Option<AcceptLoop>,
     /// Those who are served in this turn.
     due: Vec<Token>,
-    requests: Vec<(Token, Request)>,
+    writes: Vec<Token>,
 }
 
 impl EventLoop {
@@ -46,7 +46,7 @@ impl EventLoop {
             mailbox,
             accept_loop: None,
             due: Vec::new(),
-            requests: Vec::new(),
+            writes: Vec::new(),
         })
     }
 
@@ -182,26 +182,19 @@ impl EventLoop {
     }
 
     fn take_requests(&mut self) {
-        let mut requests = mem::take(&mut self.requests);
-        self.mailbox.empty_into(&mut requests);
-        let mut writes = 0;
-        for (token, request) in requests.drain(..) {
-            match request {
-                Request::Turn => self.peers.schedule.ready.push(token),
-                Request::Write => {
-                    if writes == 0 {
-                        self.set_corked(true);
-                    }
-                    self.peers.write(token);
-                    self.keep_reading(writes);
-                    writes += 1;
-                }
-            }
+        (self.mailbox).empty_into(&mut self.peers.schedule.ready, &mut self.writes);
+        if self.writes.is_empty() {
+            return;
         }
-        if writes > 0 {
-            self.set_corked(false);
+        let mut writes = mem::take(&mut self.writes);
+        self.set_corked(true);
+        // Against the order of a hub's reads, or it would follow this thread from lock to lock.
+        for (index, token) in writes.drain(..).rev().enumerate() {
+            self.peers.write(token);
+            self.keep_reading(index);
         }
-        self.requests = requests;
+        self.set_corked(false);
+        self.writes = writes;
     }
 }
 
