@@ -1,4 +1,3 @@
-use std::collections::VecDeque;
 use std::time::Duration;
 
 const BUCKET_SECONDS: f64 = 0.25;
@@ -17,7 +16,8 @@ const SNAP_SECONDS: f64 = 0.2;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Offset {
     /// The highest sample in each recent stretch of time that had any, newest first.
-    peaks: VecDeque<f64>,
+    peaks: [f64; BUCKETS],
+    peak_count: usize,
     newest_peak_age: f64,
     target: f64,
     value: f64,
@@ -38,22 +38,16 @@ impl Offset {
     }
 
     pub(crate) fn observe(&mut self, sample: f64) {
-        if self.peaks.is_empty() {
+        if self.peak_count == 0 {
             self.value = sample;
         }
-        match self.peaks.front_mut() {
-            Some(peak) if self.newest_peak_age < BUCKET_SECONDS => {
-                if sample <= *peak {
-                    return;
-                }
-                *peak = sample;
-            }
-            _ => {
-                self.peaks.truncate(BUCKETS - 1);
-                self.peaks.push_front(sample);
-                self.newest_peak_age = 0.0;
-            }
+        if self.peak_count == 0 || self.newest_peak_age >= BUCKET_SECONDS {
+            self.peaks.rotate_right(1);
+            (self.peak_count, self.newest_peak_age) = ((self.peak_count + 1).min(BUCKETS), 0.0);
+        } else if sample <= self.peaks[0] {
+            return;
         }
+        self.peaks[0] = sample;
         self.target = self.usual_peak();
     }
 
@@ -67,14 +61,18 @@ impl Offset {
     }
 
     fn usual_peak(&self) -> f64 {
-        let mut sorted = [f64::MIN; BUCKETS];
-        for (slot, &peak) in sorted.iter_mut().zip(&self.peaks) {
-            *slot = peak;
+        let peaks = &self.peaks[..self.peak_count];
+        let mut highest = [f64::MIN; BUCKETS_FOR_OUTLIERS.len() + 1];
+        for mut peak in peaks.iter().copied() {
+            for high in &mut highest {
+                if peak > *high {
+                    std::mem::swap(high, &mut peak);
+                }
+            }
         }
-        let ceiling = higher(sorted[0], sorted[1]) + MEMORY_SECONDS;
-        sorted.sort_unstable_by(|a, b| b.total_cmp(a));
-        let outliers = BUCKETS_FOR_OUTLIERS.partition_point(|&count| count <= self.peaks.len());
-        sorted[outliers].clamp(f64::MIN, ceiling)
+        let ceiling = higher(peaks[0], *peaks.get(1).unwrap_or(&f64::MIN)) + MEMORY_SECONDS;
+        let outliers = BUCKETS_FOR_OUTLIERS.partition_point(|&count| count <= peaks.len());
+        highest[outliers].clamp(f64::MIN, ceiling)
     }
 }
 
