@@ -24,6 +24,7 @@ impl game::Bot<Sandbox> for Bot {
     }
 
     fn think(&mut self, client: &mut Client<Sandbox>, elapsed: Duration) -> Input {
+        client.ignore_entities();
         let Some((body, miner)) = client.body().zip(client.owned()) else {
             return Input::default();
         };

@@ -18,7 +18,7 @@ use tilewire::{Client, Game};
 
 use self::link::Link;
 use self::player::Player;
-use self::report::{Outcome, Report};
+use self::report::{Gaps, Outcome, Report};
 use crate::error::HostError;
 use crate::output::print_result;
 use crate::signal::StopSignal;
@@ -84,12 +84,12 @@ impl Bots {
             log::warn!("cannot raise the limit on open files: {error}");
         }
         let (stop, started) = (StopSignal::install()?, Instant::now());
-        let outcomes = self.play(&stop, |number| {
+        let (outcomes, gaps) = self.play(&stop, |number| {
             let seed = self.seed.rotate_left(32) ^ number as u64;
             let client = self.link.log_in(game.clone(), self.name_of(number), seed);
             Player::new(client, new_bot(seed))
         });
-        let report = Report::new(&outcomes, started.elapsed());
+        let report = Report::new(&outcomes, &gaps, started.elapsed());
         let text = if self.json {
             report.to_json()
         } else {
@@ -116,7 +116,7 @@ impl Bots {
         &self,
         stop: &StopSignal,
         connect: impl Fn(usize) -> Player<G, Play> + Sync,
-    ) -> Vec<Outcome>
+    ) -> (Vec<Outcome>, Vec<Gaps>)
     where
         Play: FnMut(&mut Client<G>, Duration) -> G::Input,
     {
@@ -129,10 +129,11 @@ impl Bots {
                 scope.spawn(move || self.play_on_this_thread(players.collect(), stop))
             };
             let threads: Vec<_> = (1..=threads).map(start).collect();
-            let outcomes = threads.into_iter().map(|thread| thread.join());
-            outcomes
-                .flat_map(|outcomes| outcomes.unwrap_or_else(|cause| panic::resume_unwind(cause)))
-                .collect()
+            let results = threads.into_iter().map(|thread| thread.join());
+            let (outcomes, gaps): (Vec<_>, _) = results
+                .map(|result| result.unwrap_or_else(|cause| panic::resume_unwind(cause)))
+                .unzip();
+            (outcomes.into_iter().flatten().collect(), gaps)
         })
     }
 
@@ -140,20 +141,20 @@ impl Bots {
         &self,
         mut players: Vec<Player<G, Play>>,
         stop: &StopSignal,
-    ) -> Vec<Outcome>
+    ) -> (Vec<Outcome>, Gaps)
     where
         Play: FnMut(&mut Client<G>, Duration) -> G::Input,
     {
         let frame = Duration::from_secs(1) / u32::from(self.frame_rate.get());
-        let mut due = Instant::now();
+        let (mut due, mut gaps) = (Instant::now(), Gaps::default());
         let end = due + self.seconds;
         while due < end && !stop.is_raised() && players.iter().any(Player::is_linked) {
             // A thread that is behind skips frames, and the next one covers their time.
             due = (due + frame).max(Instant::now()).min(end);
             thread::sleep(due.saturating_duration_since(Instant::now()));
-            players.iter_mut().for_each(Player::run_frame);
+            players.iter_mut().for_each(|it| it.run_frame(&mut gaps));
         }
-        players.into_iter().map(Player::finish).collect()
+        (players.into_iter().map(Player::finish).collect(), gaps)
     }
 }
 

@@ -11,7 +11,6 @@ pub(super) struct Player<G: Game, Play> {
     last_frame: Instant,
     /// For how long it has been in the game, counted from the frame in which it got in.
     played: Option<Duration>,
-    gaps: Gaps,
 }
 
 impl<G: Game, Play: FnMut(&mut Client<G>, Duration) -> G::Input> Player<G, Play> {
@@ -21,7 +20,6 @@ impl<G: Game, Play: FnMut(&mut Client<G>, Duration) -> G::Input> Player<G, Play>
             play,
             last_frame: Instant::now(),
             played: None,
-            gaps: Gaps::default(),
         }
     }
 
@@ -29,7 +27,7 @@ impl<G: Game, Play: FnMut(&mut Client<G>, Duration) -> G::Input> Player<G, Play>
         self.client.disconnect_reason().is_none()
     }
 
-    pub(super) fn run_frame(&mut self) {
+    pub(super) fn run_frame(&mut self, gaps: &mut Gaps) {
         if !self.is_linked() {
             return;
         }
@@ -43,7 +41,7 @@ impl<G: Game, Play: FnMut(&mut Client<G>, Duration) -> G::Input> Player<G, Play>
         let gap = self.client.stats().update_age + elapsed;
         let events = self.client.update(elapsed, input);
         if was_playing && self.client.stats().update_age < gap {
-            self.gaps.add(gap);
+            gaps.add(gap);
         }
         if events
             .iter()
@@ -59,7 +57,6 @@ impl<G: Game, Play: FnMut(&mut Client<G>, Duration) -> G::Input> Player<G, Play>
     pub(super) fn finish(self) -> Outcome {
         Outcome {
             played: self.played,
-            gaps: self.gaps,
             stats: self.client.stats(),
             ended: self.client.disconnect_reason().cloned(),
         }

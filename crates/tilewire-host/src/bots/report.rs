@@ -10,7 +10,6 @@ pub(super) struct Outcome {
     /// For how long it was in the game, if it got in.
     pub(super) played: Option<Duration>,
     pub(super) stats: ClientStats,
-    pub(super) gaps: Gaps,
     pub(super) ended: Option<Disconnect>,
 }
 
@@ -23,8 +22,8 @@ impl Gaps {
         *self.0.entry(gap.as_millis()).or_default() += 1;
     }
 
-    fn p99_millis<'a>(all: impl Iterator<Item = &'a Self>) -> Option<u128> {
-        let mut counts: Vec<_> = all.flat_map(|gaps| &gaps.0).collect();
+    fn p99_millis(all: &[Self]) -> Option<u128> {
+        let mut counts: Vec<_> = all.iter().flat_map(|gaps| &gaps.0).collect();
         counts.sort_unstable();
         let mut above: u64 = counts.iter().map(|(_, count)| *count).sum();
         let allowed = above / 100;
@@ -55,7 +54,7 @@ pub(super) struct Report {
 }
 
 impl Report {
-    pub(super) fn new(outcomes: &[Outcome], elapsed: Duration) -> Self {
+    pub(super) fn new(outcomes: &[Outcome], gaps: &[Gaps], elapsed: Duration) -> Self {
         let connected = || outcomes.iter().filter(|bot| bot.played.is_some());
         let played: Duration = outcomes.iter().filter_map(|bot| bot.played).sum();
         let total = |figure: fn(&ClientStats) -> u64| -> u64 {
@@ -91,7 +90,7 @@ impl Report {
             corrections,
             corrections_per_client_per_second: per_second(corrections),
             stale_percent: mean(|stats| stats.stale_percent),
-            update_gap_p99_ms: Gaps::p99_millis(outcomes.iter().map(|bot| &bot.gaps)),
+            update_gap_p99_ms: Gaps::p99_millis(gaps),
             late_inputs_percent: mean(|stats| stats.late_inputs_percent),
             reasons: count_reasons(outcomes),
         }
@@ -169,10 +168,7 @@ fn rates_count_only_the_time_in_the_game() {
         stats.corrections = 2;
         stats.stale_percent = bytes as f64 / 1000.0;
         let played = seconds.map(Duration::from_secs);
-        let mut gaps = Gaps::default();
-        (1..=100).for_each(|millis| gaps.add(Duration::from_millis(millis)));
         Outcome {
-            gaps,
             played,
             stats,
             ended,
@@ -183,7 +179,9 @@ fn rates_count_only_the_time_in_the_game() {
         bot(Some(2), 3000, Some(Disconnect::TimedOut)),
         bot(None, 50, Some(Disconnect::ServerFull)),
     ];
-    let report = Report::new(&outcomes, Duration::from_secs(8));
+    let mut gaps = [Gaps::default(), Gaps::default()];
+    (1..=100).for_each(|millis| gaps[millis as usize % 2].add(Duration::from_millis(millis)));
+    let report = Report::new(&outcomes, &gaps, Duration::from_secs(8));
     assert_eq!((report.connected, report.disconnected), (2, 1));
     assert_eq!(report.bytes_per_client_per_second, 1100.0);
     assert_eq!(report.corrections_per_client_per_second, 0.4);

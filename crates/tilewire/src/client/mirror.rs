@@ -158,7 +158,7 @@ impl<G: Game> Mirror<G> {
         let Some(clock) = self.confirmed.filter(|_| !body_bytes.is_empty()) else {
             return Ok(None);
         };
-        let id = player.and_then(|player| self.players.entity_of(player));
+        let id = player.and_then(|player| self.players.own_entity(player));
         let (body, owned) = (decode(body_bytes)?, decode(owned_bytes)?);
         let mut state = Predicted::alone(id.unwrap_or(EntityId(0)), body, owned);
         exact::read_into(others, &mut state)?;

@@ -30,6 +30,7 @@ use tilewire_codec::EncodePacket;
 
 use self::login::PendingLogin;
 use self::places::Drawn;
+use self::remote::RemoteEntities;
 use self::state::ClientState;
 use crate::camera::Camera;
 use crate::game::Game;
@@ -177,6 +178,15 @@ impl<G: Game> Client<G> {
     /// Off, the others are drawn as the latest update has them. For comparing.
     pub fn show_interpolation(&mut self, on: bool) {
         self.interpolates = on;
+    }
+
+    /// From now on skips what updates say of entities, which makes a bot that does not look around
+    /// cheaper. The server does the same work as before. [`entities`](Self::entities) then lists only
+    /// what this client predicts, and it cannot be undone.
+    pub fn ignore_entities(&mut self) {
+        if !std::mem::replace(&mut self.state.ignores_entities, true) {
+            self.state.mirror.entities = RemoteEntities::new();
+        }
     }
 
     fn new(game: G, channel: Box<dyn Channel + Send + Sync>) -> Self {

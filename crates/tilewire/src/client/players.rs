@@ -15,6 +15,8 @@ pub(super) struct Players {
     pub(super) list: Vec<PlayerInfo>,
     /// Each one's newest entity.
     entities: BTreeMap<PlayerId, EntityId>,
+    /// The last answer of [`own_entity`](Self::own_entity), until the list changes.
+    own: Option<(PlayerId, EntityId)>,
 }
 
 impl Players {
@@ -31,6 +33,7 @@ impl Players {
             let newest = self.entities.entry(player.id).or_insert(player.entity);
             *newest = player.entity.max(*newest);
             self.list.insert(index, player.clone());
+            self.own = None;
         }
         Ok(player)
     }
@@ -38,6 +41,7 @@ impl Players {
     pub(super) fn remove(&mut self, entity: EntityId) {
         if let Ok(index) = self.index_of(entity) {
             let id = self.list.remove(index).id;
+            self.own = None;
             if self.entity_of(id) == Some(entity) {
                 self.entities.remove(&id);
             }
@@ -59,6 +63,14 @@ impl Players {
 
     pub(super) fn entity_of(&self, id: PlayerId) -> Option<EntityId> {
         self.entities.get(&id).copied()
+    }
+
+    /// The same, for the one player that every update asks about.
+    pub(super) fn own_entity(&mut self, id: PlayerId) -> Option<EntityId> {
+        if self.own.is_none_or(|(player, _)| player != id) {
+            self.own = self.entity_of(id).map(|entity| (id, entity));
+        }
+        self.own.map(|(_, entity)| entity)
     }
 
     pub(super) fn with_entity(&self, entity: EntityId) -> Option<&PlayerInfo> {

@@ -33,6 +33,7 @@ const CHUNK_AREA: usize = (CHUNK_SIDE * CHUNK_SIDE) as usize;
 pub(super) struct ClientState<G: Game> {
     pub(super) is_approved: bool,
     pub(super) is_spectator: bool,
+    pub(super) ignores_entities: bool,
     /// The own player, or the followed one.
     pub(super) player: Option<PlayerId>,
     /// Whom a spectator follows from the next Welcome on.
@@ -69,6 +70,7 @@ impl<G: Game> ClientState<G> {
         Self {
             is_approved: false,
             is_spectator: false,
+            ignores_entities: false,
             player: None,
             next_followed: None,
             mirror: Mirror::new(game, nothing, ""),
@@ -202,7 +204,7 @@ impl<G: Game> ClientState<G> {
         }
         self.with_moment(Ahead::after_correction);
         // A teleport is shown at once, however short it is.
-        let own = self.player.and_then(|id| self.mirror.players.entity_of(id));
+        let own = self.prediction.as_ref().map(|own| own.state.id);
         let teleports = own.and_then(|id| self.mirror.entities.teleports(id));
         if std::mem::replace(&mut self.own_teleports, teleports) != teleports {
             self.smoother = Smoother::new(MAX_SMOOTHED_TILES);
@@ -335,14 +337,19 @@ impl<G: Game> ClientState<G> {
         }
         // A chunk among the edits takes some 32 bytes at least.
         self.work += update.head.edits.items.len() * (CHUNK_AREA / 32);
+        let clock = Clock::at(self.mirror.stage.clock.epoch, update.ticks);
         if progress.begins_update {
-            self.work += self.mirror.entities.len();
-            let clock = Clock::at(self.mirror.stage.clock.epoch, update.ticks);
-            self.mirror.entities.begin_update(clock);
             self.timeline.begin_update(clock);
         }
         if progress.completes_update {
             self.timeline.complete_update();
+        }
+        if self.ignores_entities {
+            return Ok(());
+        }
+        if progress.begins_update {
+            self.work += self.mirror.entities.len();
+            self.mirror.entities.begin_update(clock);
         }
         let is_whole = progress.completes_update && !update.is_cut;
         self.mirror.entities.apply(update.entities, is_whole)

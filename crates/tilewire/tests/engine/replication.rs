@@ -357,3 +357,23 @@ fn a_running_game_allocates_only_the_lists_of_events() {
     assert!(lists < 30, "{lists} of 600 frames had events");
     assert_eq!(allocations.count_total, lists);
 }
+
+#[test]
+fn a_client_that_ignores_entities_lists_none_and_plays_as_before() {
+    let [looking, ignoring] = [false, true].map(|ignores| {
+        let mut harness = lagged(server()).with_loss(0.05);
+        let [ann, _] = ["ann", "bob"].map(|name| harness.join(name));
+        harness.server_mut().command("ball 50").unwrap();
+        harness.run(ms(1000));
+        if ignores {
+            harness.client_mut(ann).ignore_entities();
+        }
+        harness.input_mut(ann).right = true;
+        harness.run(ms(2000));
+        let (client, stats) = (harness.client(ann), harness.client(ann).stats());
+        assert_eq!(client.entities().count() == 0, ignores);
+        let body = *client.body().unwrap();
+        (body, stats.corrections, stats.link.bytes_received)
+    });
+    assert_eq!(looking, ignoring);
+}
