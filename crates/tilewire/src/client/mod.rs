@@ -181,8 +181,11 @@ impl<G: Game> Client<G> {
     }
 
     /// From now on skips what updates say of entities, which makes a bot that does not look around
-    /// cheaper. The server does the same work as before. [`entities`](Self::entities) then lists only
-    /// what this client predicts, and it cannot be undone.
+    /// cheaper. The server does the same work as before. It cannot be undone.
+    ///
+    /// [`entities`](Self::entities), [`me`](Self::me) and a predicted hook's
+    /// [`near`](crate::Context::near) then find at most what this client predicts.
+    /// [`body`](Self::body), [`owned`](Self::owned), the tiles and the events are as before.
     pub fn ignore_entities(&mut self) {
         if !std::mem::replace(&mut self.state.ignores_entities, true) {
             self.state.mirror.entities = RemoteEntities::new();
