@@ -153,7 +153,7 @@ Object.assign(joinedTests, {
     const page = await browser.open(test, `${server.link}&name=ann`);
     const { link, guest } = await joined(page);
     assert.deepEqual({ link, guest }, { link: "websocket", guest: false });
-    await server.ask("list", /^ann \(.* 127\.0\.0\.1:/m);
+    await server.ask("list", /^ann \(.* 127\.0\.0\.1,/m);
 
     const start = await atRest(server);
     await holding(page, ["d", " "], () => seeOnServer(server, "ann run", (ann) => ann.x > start.x + 2));
